@@ -45,10 +45,13 @@ def xml_id(prefix: str, gesture: Gesture) -> str:
 
 
 def _affiliate(words: str, name: str | None) -> tuple[int, int]:
-    """Where a sentence names the referent, from the article on; or else all of it."""
-    phrase = rf"(?:{_ARTICLE}(?:(?!{_ARTICLE})\S{{1,40}} ){{0,3}})?(?<!\w){re.escape(name or '')}\w*"
-    found = re.search(phrase, words, re.IGNORECASE) if name else None
-    return found.span() if found else (0, len(words))
+    """Where a sentence names the referent, from the article on; or else all of it. A "mill wheel" is a wheel too."""
+    named = (name or "").split()
+    for noun in (" ".join(named), *named[-1:]) if named else ():
+        phrase = rf"(?:{_ARTICLE}(?:(?!{_ARTICLE})\S{{1,40}} ){{0,3}})?(?<!\w){re.escape(noun)}\w*"
+        if found := re.search(phrase, words, re.IGNORECASE):
+            return found.span()
+    return 0, len(words)
 
 
 def _line(block: Element) -> str:

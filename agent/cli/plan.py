@@ -25,7 +25,7 @@ class Format(enum.StrEnum):
 def command(
     file: Documents = None,
     model: Model = None,
-    format: Annotated[Format, typer.Option(help="What to print.")] = Format.json,
+    format: Annotated[Format, typer.Option(case_sensitive=False, help="What to print.")] = Format.json,
     speaker: Annotated[str, typer.Option(metavar="NAME", help="The style of requests that name none.")] = "average",
     seed: Seed = 0,
 ) -> None:

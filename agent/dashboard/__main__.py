@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--requests", required=True, help="where the agent takes requests")
     parser.add_argument("--frames", required=True, help="where the agent takes the frames of a dropped BVH file")
     parser.add_argument("--model", type=Path, help="a model folder with its own fingers.csv")
+    parser.add_argument("--scene", type=Path, help="the landmarks to offer, instead of the town's")
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the page holds nothing that must be saved

@@ -16,7 +16,8 @@ from agent.dashboard.upload import MAX_BVH_BYTES, Player
 from agent.dashboard.viewer import Viewer
 from agent.errors import UserError
 from agent.messages.wire import MAX_MESSAGE_BYTES
-from agent.planner import scene
+from agent.planner.scene import load_scene
+from agent.planner.scene import requests as landmark_requests
 from agent.streams.zeromq import open_socket
 
 STATIC = Path(__file__).parent / "static"
@@ -30,9 +31,9 @@ HEADERS = {
 }
 
 
-async def serve(port: int, publish: str, requests: str, frames: str, model: Path | None) -> None:
+async def serve(port: int, publish: str, requests: str, frames: str, model: Path | None, scene: Path | None) -> None:
     """Print the page's URL, and serve it for ever."""
-    handshapes, landmarks = Handshapes(model), scene.requests(scene.load_scene(None, model))
+    handshapes, landmarks = Handshapes(model), landmark_requests(load_scene(scene, model))
     welcome = {"type": "welcome", "landmarks": landmarks, "uploads": frames} | figure(Animator(handshapes))
     viewers = asyncio.Semaphore(MAX_VIEWERS)
 

@@ -46,7 +46,8 @@ class Agent:
         self._settings, self._opened = settings, opened
         self._seed = secrets.randbits(32)
         self._session = Session(settings.model, settings.behaviour, self._seed)
-        self._scene = settings.scene and load_scene(None if settings.scene == TOWN else settings.scene, settings.model)
+        self._scene_file = None if settings.scene == TOWN else settings.scene
+        self._scene = settings.scene and load_scene(self._scene_file, settings.model)
         self._health = Health(self._session)
         self._names = Names(settings.subjects)
         self._backlog = Backlog(self._sense)
@@ -74,6 +75,7 @@ class Agent:
             self._feeds.append(Feed(Source.parse(f"@{uploads}"), self._names, self._backlog))
             arguments = ["--publish", self.publish, "--requests", self.requests, "--frames", uploads]
             arguments += ["--model", str(settings.model)] if settings.model else []
+            arguments += ["--scene", str(self._scene_file)] if self._scene_file else []
             jobs.append(partial(keep_page, settings.dashboard, arguments, self._opened))
         jobs += [self._mirror.run] if self._mirror else []
         jobs += [self._narrate] if self._scene else []

@@ -98,7 +98,7 @@ def bones(wrist: Array, swivel: Array) -> tuple[Array, Array, Array, Array]:
     radius = np.sqrt(np.maximum(UPPER_ARM_M**2 - to_elbow**2, 0))
     upper = (to_elbow * along + radius * out) / UPPER_ARM_M
     forearm = ((distance - to_elbow) * along - radius * out) / FOREARM_M
-    return upper, forearm, cross(along, out), np.arccos(dot(upper, forearm).clip(-1, 1))
+    return upper, forearm, cross(along, out), np.arccos(np.vecdot(upper, forearm).clip(-1, 1))
 
 
 def clearance(points: Array) -> Array:
@@ -112,7 +112,7 @@ def _try_swivels(wrist: Array, palm: Array, fingers: Array) -> tuple[Array, Arra
     """The (N, swivels, LIMITS) angles and (N, swivels, 3) elbow positions that reach each waypoint."""
     upper, forearm, hinge, elbow = bones(wrist[:, None], _SWIVELS)
     ahead = _carry(np.array([0.0, 0.0, 1.0]), np.sqrt(0.5) * np.array([1.0, -1.0, 0.0]), upper)
-    rotation = np.arctan2(dot(hinge, -ahead), dot(cross(upper, hinge), ahead))
+    rotation = np.arctan2(np.vecdot(hinge, -ahead), np.vecdot(cross(upper, hinge), ahead))
     extension, adduction = np.arcsin(-upper[..., 2].clip(-1, 1)), np.arcsin(-upper[..., 0].clip(-1, 1))
     hand = _hand_angles(forearm, hinge, palm[:, None], fingers[:, None])
     arm = np.stack([rotation, extension, adduction, elbow], -1)
@@ -123,9 +123,11 @@ def _hand_angles(forearm: Array, hinge: Array, palm: Array, fingers: Array) -> A
     """Twist, deviation and flexion: the hand is the forearm turned about its X, then -Y, then -Z."""
     fingers = unit(fingers)
     thumb = unit(cross(palm, fingers))
-    twist = np.arctan2(-dot(thumb, hinge), dot(thumb, cross(forearm, hinge)))
-    deviation = np.arcsin(-dot(thumb, forearm).clip(-1, 1))
-    return np.stack([twist, deviation, np.arctan2(dot(cross(thumb, fingers), forearm), dot(fingers, forearm))], -1)
+    twist = np.arctan2(-np.vecdot(thumb, hinge), np.vecdot(thumb, cross(forearm, hinge)))
+    deviation = np.arcsin(-np.vecdot(thumb, forearm).clip(-1, 1))
+    return np.stack(
+        [twist, deviation, np.arctan2(np.vecdot(cross(thumb, fingers), forearm), np.vecdot(fingers, forearm))], -1
+    )
 
 
 def _excess(angles: Array, elbows: Array) -> Array:
@@ -140,18 +142,15 @@ def _carry(vector: Array, start: Array, end: Array) -> Array:
     return carried
 
 
-def dot(a: Array, b: Array) -> Array:
-    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
-
-
 def cross(a: Array, b: Array) -> Array:
-    """As `np.cross`, whose overhead outweighs the sums on arrays this small."""
+    """`np.cross` is slow on arrays this small, and `kinematics.cross` would make the planner import numba."""
     (ax, ay, az), (bx, by, bz) = (a[..., 0], a[..., 1], a[..., 2]), (b[..., 0], b[..., 1], b[..., 2])
     return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], -1)
 
 
 def norm(vectors: Array) -> Array:
-    return np.sqrt(dot(vectors, vectors))
+    lengths: Array = np.sqrt(np.vecdot(vectors, vectors))
+    return lengths
 
 
 def unit(vectors: Array) -> Array:

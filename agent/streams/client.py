@@ -6,13 +6,14 @@ import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any, Self, TypeVar
 
+import msgspec
 import zmq
 import zmq.asyncio
 
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import Cancel, Cancelled, Command, Done, Gesture, Perform, Referent, Reset
 from agent.messages.schema import OUTPUTS
-from agent.messages.wire import Decoder, Error, Id, Output, pack
+from agent.messages.wire import Decoder, Error, Id, Output
 from agent.streams.zeromq import PUBLISH, REQUESTS, Socket, open_socket
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Client:
 
     def send(self, command: Command | dict[str, Any]) -> Output:
         """Send any message to the request socket, and return the reply."""
-        payload = pack(command)
+        payload = msgspec.msgpack.encode(command, enc_hook=_plain)
         socket = self._requester = self._requester or open_socket(zmq.REQ, self._requests)
         try:
             socket.send(payload)
@@ -106,6 +107,13 @@ class Client:
         if self._requester:
             self._requester.close()
             self._requester = None
+
+
+def _plain(value: Any) -> object:
+    """NumPy's arrays and numbers."""
+    if not hasattr(value, "tolist"):
+        raise MessageError(f"a message cannot hold a {type(value).__name__}: use numbers, texts, lists and dicts")
+    return value.tolist()
 
 
 def _milliseconds(seconds: float) -> int:

@@ -110,6 +110,11 @@ def test_bml_ties_the_stroke_to_the_noun_phrase(text, marked):
     assert gesture.find(f"{BML}description/{MURML}murmlgesture") is not None
 
 
+def test_the_marks_enclose_a_part_that_is_named_after_its_landmark():
+    speech, _ = xml(make(text="It has a round wheel.", referent=Features(name="mill wheel")), "bml")
+    assert speech.find(".//*[@id='np0']").tail == "a round wheel"
+
+
 def test_bml_without_words_keeps_the_timing():
     [gesture] = xml(make(start=0.9), "bml")
     assert [float(gesture.get(name)) for name in ("strokeStart", "strokeEnd", "relax", "end")] == [0.9, 1.9, 2.2, 2.7]

@@ -88,8 +88,8 @@ def start_server(running_agent):
     """Starts the page's process, and gives it with the line that it printed."""
     started = []
 
-    def start(port=0):
-        options = [f"--{name}={value}" for name, value in {"port": port, **running_agent.endpoints}.items()]
+    def start(port=0, **more):
+        options = [f"--{name}={value}" for name, value in {"port": port, **running_agent.endpoints, **more}.items()]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         started.append(subprocess.Popen([sys.executable, "-m", "agent.dashboard", *options], text=True, **pipes))
         return started[-1], started[-1].stdout.readline().strip()

@@ -110,3 +110,9 @@ async def test_a_dropped_bvh_is_played_to_the_agent(http, url, agent):
     frames = [msgpack.unpackb(agent.frames.recv_multipart()[1]) for _ in range(30) if agent.frames.poll(30_000)]
     assert {frame["subject"] for frame in frames} == {"My take"}
     assert frames[-1]["joints"]["right_wrist"][1] > frames[0]["joints"]["right_wrist"][1] + 0.3
+
+
+async def test_the_page_offers_the_landmarks_of_a_labs_own_scene(http, start_server, tmp_path):
+    (scene := tmp_path / "farm.json").write_text('{"landmarks": [{"name": "mill", "extents": [5, 14, 5]}]}')
+    async with http.ws_connect(start_server(scene=scene)[1] + "live") as page:
+        assert [landmark["text"] for landmark in (await next_of(page, "welcome"))["landmarks"]] == ["a tall mill"]

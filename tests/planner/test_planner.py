@@ -199,6 +199,7 @@ trees = st.recursive(
 @given(trees, st.sampled_from(["indexing", "placing", "shaping", "drawing"]), st.sampled_from(["rh", "2h"]))
 @example({"extents": (1e-320, 0, 0), "parts": [{"extents": (1, 1, 1)}]}, "placing", "rh")
 @example({"extents": (1e-320, 1e-320, 9), "profile": "pointed"}, "drawing", "rh")
+@example({"extents": (0, 0, 5e-324)}, "shaping", "rh")
 def test_any_tree_gets_a_finite_gesture_or_a_refusal(plan, tree, technique, handedness):
     try:
         gesture = plan({"idt": tree}, evidence={"technique": technique, "handedness": handedness})

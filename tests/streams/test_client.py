@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import msgpack
+import numpy as np
 import pytest
 import zmq
 
@@ -28,9 +29,9 @@ def test_an_unanswered_request_times_out_and_never_reaches_a_later_agent(free_po
             refusal = {"type": "error", "code": "unknown", "message": "no such speaker"}
             threading.Thread(target=answer, args=(agent, refusal, heard)).start()
             with pytest.raises(MessageError, match="no such speaker") as raised:
-                client.request({"shape": "box"}, speaker="nobody")
+                client.request({"extents": np.ones(3)}, speaker="nobody", seed=np.int64(3))
     assert raised.value.code == "unknown"
-    assert heard == [{"type": "request", "referent": {"shape": "box"}, "speaker": "nobody"}]
+    assert heard == [{"type": "request", "referent": {"extents": [1, 1, 1]}, "speaker": "nobody", "seed": 3}]
 
 
 async def test_damaged_messages_and_newer_topics_are_passed_over(free_port):
