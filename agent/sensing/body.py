@@ -9,7 +9,9 @@ from agent.motion.kinematics import Vector, cross, dot, formula, minus, turned
 from agent.motion.skeleton import (
     HEAD,
     HIPS,
+    LEFT_ELBOW,
     LEFT_SHOULDER,
+    LEFT_WRIST,
     NECK,
     POSITIONS,
     RIGHT_SHOULDER,
@@ -79,10 +81,15 @@ def measure(row: Array, out: Array) -> bool:
     width = math.sqrt(dot(across, across))
 
     axes = left, up, forward
-    for bone in range(4):
-        start = LEFT_SHOULDER + bone + bone // 2
-        _put(out, BONES + 3 * bone, _unit(minus(_joint(row, start + 1), _joint(row, start))), axes)
-        out[BONES + 3 * bone] *= 1 if bone < 2 else -1
+    for side in range(2):
+        shoulder, column = shoulders[side], BONES + 6 * side
+        elbow, wrist = _joint(row, LEFT_ELBOW + 3 * side), _joint(row, LEFT_WRIST + 3 * side)
+        if math.isnan(elbow[0]):
+            elbow = _mix(shoulder, 0.5, minus(wrist, shoulder))
+        _put(out, column, _unit(minus(elbow, shoulder)), axes)
+        _put(out, column + 3, _unit(minus(wrist, elbow)), axes)
+        out[column] *= 1 - 2 * side
+        out[column + 3] *= 1 - 2 * side
 
     x, y, z, w = row[ROTATION], row[ROTATION + 1], row[ROTATION + 2], row[ROTATION + 3]
     scale = 1 / math.sqrt(x * x + y * y + z * z + w * w)

@@ -7,23 +7,24 @@ from numpy.typing import NDArray
 
 from agent.jit import kernel
 from agent.motion.resample import FPS
-from agent.motion.skeleton import Array
+from agent.motion.skeleton import ROTATION, Array
 from agent.sensing.body import BONES, FACE, HEAD_PLACE, HEADING, SIDE_LEAN, SIGNALS, measure
 
 Floats = NDArray[np.float32]
 
 HANDS, HEAD = 24, 6  # each channel's dimensions: positions, then velocities
 
+_STUCK_FRAMES = 12
 _SMOOTHING = 0.3  # of the channels' velocities, per frame: a tracker's jitter would otherwise swamp them
 
 
 class Features:
     def __init__(self) -> None:
-        self._state = np.full((4, SIGNALS), np.nan)  # scratch, the previous signals, each channel's velocities
+        self._state = np.full((5, SIGNALS), np.nan)  # scratch, last signals, two channels' velocities, last turn
 
     def restart(self) -> None:
         """Take no velocity between the last frame and the next."""
-        self._state[:] = np.nan
+        self._state[:4] = np.nan
 
     def push(self, frames: Array) -> tuple[Floats, Floats, Floats]:
         """(T, ROW) frames -> the body's (T, 2, SIGNALS) values and velocities, (T, HANDS) and (T, HEAD).
@@ -46,6 +47,8 @@ def _fill(frames: Array, state: Array, body: Floats, hands: Floats, head: Floats
     for n in range(len(frames)):
         value, velocity = body[n, 0], body[n, 1]
         measure(frames[n], signals)
+        if _is_stuck(frames[n, ROTATION:], state[4]):
+            signals[FACE:HEAD_PLACE] = math.nan
         joined = True
         for j in range(SIDE_LEAN, SIGNALS):  # the torso's frame shifts when the hips or a shoulder come or go
             joined &= math.isnan(signals[j]) == math.isnan(previous[j])
@@ -68,6 +71,17 @@ def _fill(frames: Array, state: Array, body: Floats, hands: Floats, head: Floats
                 column, gain = HEAD_PLACE + 2 * (j == 1), -2.0 * (j > 0)
             head[n, j] = 0.0 if math.isnan(value[column]) else gain * value[column]
             head[n, HEAD // 2 + j] = state[3, j] = _smooth(state[3, j], gain * velocity[column])
+
+
+@kernel
+def _is_stuck(rotation: Array, last: Array) -> bool:
+    """A head rotation that never changes is a sender's placeholder. `last` holds it, then how often it came."""
+    same = True
+    for j in range(4):
+        same &= rotation[j] == last[j]
+        last[j] = rotation[j]
+    last[4] = last[4] + 1 if same else 0
+    return bool(last[4] >= _STUCK_FRAMES)
 
 
 @kernel

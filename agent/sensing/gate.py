@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 from agent.jit import kernel
 from agent.motion.resample import CONTINUE, FPS, RESTART, SKIP
 from agent.motion.skeleton import TIME, Array
-from agent.sensing.body import BONES, HEAD_PLACE, HEADING, SIGNALS, measure
+from agent.sensing.body import BONES, HEADING, SIGNALS, measure
 
 GAP_S = 0.35  # frames further apart than this are not interpolated
 LOST_S = 0.5  # this long without a usable frame is lost tracking
 FORGET_S = 10.0  # after this long without a usable frame, the evidence starts afresh
 MAX_T = 1e10  # seconds: beyond Unix time for centuries, and below Unix time in milliseconds
+BAD_TIMES = f"repeated, out of order, over {GAP_S} s apart or not in seconds"
 
 # Events, as bits.
 REFUSED, BROKEN, FORGOTTEN, DUE, LOST = 1, 2, 4, 8, 16
 
 _LATE_S = 0.5  # a frame less far behind than this came out of order; one further behind may be a restarted clock
+_BUNCHED_S = 0.003  # frames this close were stamped as they came in a batch, and would look violent
 _BREAK_S = GAP_S + 1e-3
 # A snap is a change of pose that its velocity does not foretell, by more than these allow together.
 _SNAP_PER_S, _SNAP_PER_SHAKE = 1.2, 5.0
@@ -26,7 +28,7 @@ _LONGEST_STEP = 1.2  # of a signal in one frame, whatever came before: about a r
 _FROZEN = 2e-6
 _T_POSE = 0.95  # cosine: every arm bone within 18 degrees of straight out
 
-_CLOCK, _STRAY, _USED, _NEXT, _IS_LOST, _SHAKE, _PREVIOUS = range(7)
+_CLOCK, _STRAY, _USED, _NEXT, _IS_LOST, _SHAKE, _AHEAD, _PREVIOUS = range(8)
 
 
 class Gate:
@@ -65,7 +67,11 @@ def _judge(rows: Array, state: Array, period_s: float) -> NDArray[np.int64]:
         elif ahead < 0:  # a restarted clock counts as a short gap
             state[_USED] += ahead - _BREAK_S
             state[_NEXT] = t
-        state[_CLOCK], state[_STRAY] = t, math.nan
+        sparse = ahead > GAP_S and state[_AHEAD] > GAP_S  # frames that never join show no movement
+        state[_CLOCK], state[_STRAY], state[_AHEAD] = t, math.nan, ahead
+        if sparse or (ahead < _BUNCHED_S and t - state[_USED] < 4 * _BUNCHED_S):
+            verdicts[1, i] = REFUSED * sparse
+            continue
 
         idle_s = t - state[_USED]
         if measure(rows[i], signals) and _is_moving_person(signals, previous):
@@ -83,14 +89,14 @@ def _judge(rows: Array, state: Array, period_s: float) -> NDArray[np.int64]:
 
 @kernel
 def _is_moving_person(signals: Array, previous: Array) -> bool:
-    """Not frozen, not in a T-pose, and with an arm or the head in view."""
+    """Not frozen, not in a T-pose, and with an arm in view."""
     changed, seen, sideways = False, 0, 0
     for j in range(HEADING):
         changed |= abs(signals[j] - previous[j]) > _FROZEN or math.isnan(signals[j]) != math.isnan(previous[j])
     for j in range(BONES, BONES + 12, 3):
         seen += not math.isnan(signals[j])
         sideways += signals[j] > _T_POSE
-    return changed and not sideways == seen > 1 and (seen > 0 or not math.isnan(signals[HEAD_PLACE]))
+    return changed and not sideways == seen > 1 and seen > 0
 
 
 @kernel

@@ -39,7 +39,12 @@ class Manifest(msgspec.Struct):
 def perform(seed: int = 0, folder: Path | None = None) -> Iterator[Motion]:
     """Without end, a frame at a time. The mood changes every MOOD_S seconds."""
     arrays = models.load(folder, PART, Manifest)[1]
-    return sample([Mood(*parts) for parts in zip(*(arrays[name] for name in Mood._fields), strict=True)], seed)
+    try:
+        moods = [Mood(*parts) for parts in zip(*(arrays[name] for name in Mood._fields), strict=True)]
+        next(sample(moods, seed))
+    except (LookupError, TypeError, ValueError) as error:
+        raise models.damaged(models.find(folder, PART), error) from None
+    return sample(moods, seed)
 
 
 def sample(moods: Sequence[Mood], seed: int) -> Iterator[Motion]:

@@ -20,7 +20,7 @@ from agent.sensing.window import INPUTS, STATISTICS, WINDOW_TICKS, describe, noi
 
 # Rows of a tick's scores: the two models', their weighted sum, and that as a vote that no one window can make large.
 DISCRIMINANT, NETWORK, JOINED, VOTE = range(4)
-PROFILE = JOINED  # gains have the same places, but for this one
+PROFILE = 2  # gains are in the order DISCRIMINANT, NETWORK, PROFILE, VOTE
 CLIP = 4.0  # deviations: no one input, however odd the rig, decides alone
 
 OPENING_TICKS = 60

@@ -74,7 +74,9 @@ def stillness(statistics: Floats) -> float:
         for group in _STIRRING:
             part = math.exp(statistics[band * GROUP_COUNT + group])
             energy += 0 if math.isnan(part) else part
-    return 1 / (1 + (energy / STILL**2) ** 4)
+        if math.isnan(statistics[band * GROUP_COUNT + _STIRRING[0]]):  # with no wrists, the upper arms tell
+            energy += math.exp(statistics[band * GROUP_COUNT + GROUP_OF[body.BONES]])
+    return 0.0 if math.isnan(energy) else 1 / (1 + (energy / STILL**2) ** 4)
 
 
 @vector_kernel

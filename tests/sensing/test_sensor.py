@@ -126,11 +126,38 @@ def test_a_short_gap_or_a_restarted_clock_keeps_the_evidence_and_a_long_gap_does
     assert emotions(rows)[-1].evidence_s == pytest.approx(evidence_s, abs=0.25)
 
 
-@pytest.mark.parametrize("joints", [[0], [1, 2], [4, 5], [3, 4, 5], [4, 5, 7, 8], [0, 6, 7, 8]])
+@pytest.mark.parametrize("joints", [[0], [1, 2], [4, 5], [3, 4, 5], [4, 7], [5, 8], [0, 6, 7, 8]])
 def test_part_of_a_body_is_enough(joints):
     messages = emotions(without(rows_of(6), joints, head_rotation=True))
     assert len(messages) >= 58
     assert chances(messages).sum(1) == pytest.approx(1)
+    assert messages[-1].probabilities["subdued"] < 1 / 3  # the performer is lively: untracked is not still
+
+
+def test_what_cannot_show_movement_gives_no_evidence():
+    armless, by_index = without(rows_of(20), [4, 5, 7, 8]), rows_of(20)
+    by_index[:, TIME] = np.arange(len(by_index))
+    assert [message.tracking for message in emotions(armless)] == ["lost"]
+    assert all(message.evidence_s < 0.1 for message in emotions(by_index))
+
+
+def test_frames_stamped_as_they_arrive_in_batches_read_as_a_slower_tracker():
+    rows = rows_of(10)
+    bunched = rows.copy()
+    bunched[:, TIME] = rows[::3, TIME].repeat(3) + np.tile([0, 1e-4, 2e-4], 100)
+    assert sense(bunched) == sense(rows[::3])
+
+
+def test_a_head_rotation_that_never_changes_counts_as_none():
+    rows = rows_of(40)
+    rows[:, ROTATION:] = 0, 0, 0, 1
+    expected = emotions(without(rows, head_rotation=True))[-1].probabilities
+    assert emotions(rows)[-1].probabilities == pytest.approx(expected, abs=0.03)
+
+
+def test_json_may_hold_nan_as_python_writes_it():
+    rows = decode_frame(json.dumps({"t": 1, "joints": {"head": [np.nan] * 3, "neck": [0, 1, 0]}}).encode()).rows
+    assert np.isfinite(positions(rows)[0]).all(1).nonzero()[0].tolist() == [skeleton.NECK]
 
 
 @pytest.mark.parametrize("jitter_m", [0.001, 0.003, 0.005, 0.01, 0.02])

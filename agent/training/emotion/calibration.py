@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 from agent.motion.skeleton import Array
 from agent.sensing.evidence import Evidence, confidence
 from agent.sensing.features import Floats
-from agent.sensing.scorer import JOINED, VOTE, FrameModel, Scorer
+from agent.sensing.scorer import JOINED, PROFILE, VOTE, FrameModel, Scorer
 from agent.training.emotion.pieces import Indices
 
 # At each of `augment.JITTERS_M`. The network sees single ticks, which drown in jitter.
@@ -27,7 +27,7 @@ def weigh(samples: Iterable[Iterable[tuple[Floats, FrameModel]]]) -> Floats:
     for level, (sample, share) in enumerate(zip(samples, NETWORK_SHARES, strict=True)):
         scores = np.concatenate([Scorer(model).push(ticks, len(ticks)) for ticks, model in sample])
         spreads = (scores - scores.mean(2, keepdims=True)).std((0, 2)) + 1e-6
-        gains[level, :JOINED] = SHARPNESS * np.array([1 - share, share]) / spreads[:JOINED]
+        gains[level, :PROFILE] = SHARPNESS * np.array([1 - share, share]) / spreads[:JOINED]
     return gains
 
 

@@ -1,5 +1,6 @@
 """LABELS.csv and the motion that it names."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,10 +10,13 @@ import numpy as np
 
 from agent.errors import UserError
 from agent.motion.skeleton import TIME, Array
+from agent.sensing.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
 from agent.tables import Row, column_name, read_table
 from agent.training.progress import progress
+
+log = logging.getLogger(__name__)
 
 # Activation and valence for labels that come with no ratings. They are model-authored, after the circumplex of affect.
 NOMINAL = {
@@ -26,6 +30,7 @@ NOMINAL = {
 }
 SHORTEST_S = 0.5
 
+_SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100))
 _COLUMNS = ("file", "subject", "label", "activation", "valence", "partner_file", "start_s", "end_s", "emotion")
 
 
@@ -42,7 +47,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        return float(np.diff(self.rows[:, TIME]).clip(0, 0.35).sum())
+        return float(np.diff(self.rows[:, TIME]).clip(0, GAP_S).sum())
 
 
 @dataclass
@@ -71,12 +76,11 @@ def read_corpus(
     labelled = "label" in columns and any(row.cells["label"] for row in rows)
     if not {"file", "subject"} <= set(columns) or not (rated or labelled) or not rows:
         raise UserError(f"{path} needs rows with `file`, `subject`, and `label` or `activation` and `valence`")
-    rated = rated and (not labelled or all(row.cells["activation"] and row.cells["valence"] for row in rows))
     for row in rows:
         for column in ("file", "subject", *(["label"] if labelled else [])):
             if not row.cells[column]:
                 raise UserError(f"{row.place}: `{column}` is empty: fill it in or remove the row")
-    ratings = _scaled(np.array([[row.number("activation"), row.number("valence")] for row in rows])) if rated else None
+    ratings = _ratings(rows, required=not labelled) if rated else None
 
     kinds = [column_name(row.cells.get("emotion", "")) for row in rows]
     labels = _spelled_alike([row.cells["label"] for row in rows]) if labelled else []
@@ -90,11 +94,13 @@ def read_corpus(
     if len(names) > MAX_CLASSES or max(map(len, names)) > 128:
         raise UserError(f"{path} is over the limit of {MAX_CLASSES} labels of 128 characters: group or shorten them")
 
-    if ratings is None:
-        places, source = [NOMINAL.get(name.casefold(), (0.0, 0.0)) for name in names], "nominal, model-authored"
-    else:
-        centres = [ratings[np.array(labels) == name].mean(0).round(3) for name in names]
-        places, source = [(float(a), float(v)) for a, v in centres], "centres of the corpus's ratings"
+    places, source = [NOMINAL.get(name.casefold(), (0.0, 0.0)) for name in names], "nominal, model-authored"
+    if ratings is not None:
+        known = [ratings[(np.array(labels) == name) & ~np.isnan(ratings).any(1)] for name in names]
+        if unrated := [name for name, own in zip(names, known, strict=True) if not len(own)]:
+            raise UserError(f"{path} rates no row of {unrated[0]}: rate one, or remove the two columns of ratings")
+        places = [(round(float(own[:, 0].mean()), 3), round(float(own[:, 1].mean()), 3)) for own in known]
+        source = "centres of the corpus's ratings"
     subjects = _spelled_alike([row.cells["subject"] for row in rows])
     recordings = [
         _read(path.parent, row, subject, names.index(label), kind, fps, mapping)
@@ -109,12 +115,23 @@ def _spelled_alike(cells: list[str]) -> list[str]:
     return [spelling[cell.casefold()] for cell in cells]
 
 
-def _scaled(ratings: Array) -> Array:
-    """To -1..1, from the smallest usual scale that holds all the ratings."""
-    least, most = ratings.min(), ratings.max()
-    scales = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100), (-abs(ratings).max(), abs(ratings).max()))
-    low, high = next((low, high) for low, high in scales if low <= least and most <= high)
-    scaled: Array = 2 * (ratings - low) / (high - low) - 1
+def _ratings(rows: list[Row], required: bool) -> Array | None:
+    """(N, 2) from -1 to 1, NaN where empty. The scale is the smallest usual one that holds both columns, or each."""
+    columns = "activation", "valence"
+    ratings = np.array([[row.number(c) if required or row.cells[c] else np.nan for c in columns] for row in rows])
+    if np.isnan(ratings).all(0).any():
+        return None
+
+    def usual(values: Array) -> list[tuple[float, float]]:
+        return [(low, high) for low, high in _SCALES if low <= np.nanmin(values) and np.nanmax(values) <= high]
+
+    scales = []
+    for name, values in zip(columns, ratings.T, strict=True):
+        low, high = [*usual(ratings), *usual(values), (-np.nanmax(abs(values)), np.nanmax(abs(values)))][0]
+        log.info("reading `%s` on a scale from %g to %g", name, low, high)
+        scales.append((low, high))
+    lows, highs = np.transpose(scales)
+    scaled: Array = 2 * (ratings - lows) / (highs - lows) - 1
     return scaled
 
 
@@ -123,6 +140,8 @@ def _cluster(ratings: Array, count: int) -> list[str]:
     from scipy.optimize import linear_sum_assignment
     from sklearn.cluster import KMeans
 
+    if np.isnan(ratings).any():
+        raise UserError("clustering needs both ratings in every row: fill them in, or leave out --classes")
     if len(np.unique(ratings, axis=0)) < count:
         raise UserError(f"the ratings take fewer than {count} different values: lower --classes")
     fit = KMeans(count, n_init=10, random_state=0).fit(ratings)

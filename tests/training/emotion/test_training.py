@@ -88,11 +88,12 @@ def test_labels_in_any_case_are_one_class_and_a_row_may_name_part_of_a_take(tmp_
     assert [recording.seconds for recording in corpus.recordings] == pytest.approx([4.5, 8, 20], abs=0.1)
 
 
-def test_ratings_become_k_means_classes_at_their_centres(tmp_path):
+@pytest.mark.parametrize("valence_shift", [0, -3])
+def test_ratings_become_k_means_classes_at_their_centres(tmp_path, valence_shift):
     write_lines(tmp_path / "take.jsonl", take(1, 0, 1))
     ratings = [(5, 5), (4, 5), (5, 1), (4, 1), (1, 2), (2, 2)]
     (tmp_path / "labels.csv").write_text(
-        "file,subject,activation,valence\n" + "".join(f"take.jsonl,a,{a},{v}\n" for a, v in ratings)
+        "file,subject,activation,valence\n" + "".join(f"take.jsonl,a,{a},{v + valence_shift}\n" for a, v in ratings)
     )
     corpus = read_corpus(tmp_path / "labels.csv")
     assert corpus.classes == {"positive": (0.75, 1), "agitated": (0.75, -1), "subdued": (-0.75, -0.5)}
