@@ -1,6 +1,7 @@
 """The one way that numba kernels are declared."""
 
 import contextlib
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -29,7 +30,15 @@ class _Cache(FunctionCache):
         """Numba's own first loads its whole compiler, and SciPy with it: a quarter of a second and 60 MB."""
         rtsys.initialize(context)
         with contextlib.suppress(OSError):
-            return self._load_overload(signature, context)
+            if cached := self._load_overload(signature, context):
+                return cached
+        _say_compiling()
+
+
+@cache
+def _say_compiling() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling for this computer; this happens once.", file=sys.stderr)
 
 
 def kernel(function: Function, **options: Any) -> Function:

@@ -38,7 +38,7 @@ def find(folder: Path | None, name: str) -> Path:
     if folder is None:
         return SHIPPED / name
     if not folder.is_dir() or not any((folder / entry.name).exists() for entry in SHIPPED.iterdir()):
-        raise UserError(f"{folder} is not a model folder: give the --out folder of `gesture-agent train`")
+        raise UserError(f"{folder} is not a model folder: give --model the --out folder of `gesture-agent train`")
     return folder / name if (folder / name).exists() else SHIPPED / name
 
 
@@ -76,7 +76,7 @@ def load(folder: Path | None, part: str, manifest_type: type[Manifest]) -> tuple
 def fingerprint(folder: Path | None) -> str:
     """Changes whenever anything does that a session would load."""
     digest = hashlib.sha256()
-    for shipped in sorted([*SHIPPED.rglob("*.csv"), *SHIPPED.glob("*/manifest.json")]):
+    for shipped in sorted([*SHIPPED.rglob("*.csv"), *SHIPPED.glob("*.toml"), *SHIPPED.glob("*/manifest.json")]):
         digest.update(find(folder, str(shipped.relative_to(SHIPPED))).read_bytes().replace(b"\r", b""))
     return digest.hexdigest()[:16]
 

@@ -13,7 +13,7 @@ from agent.messages.wire import Error, Numbering, Output, Tick
 from agent.motion.skeleton import Motion
 from agent.planner.planner import Planner
 from agent.planner.stance import NEUTRAL, User
-from agent.sensing.sensor import Sensor
+from agent.sensing.sensor import MAX_SUBJECTS, Sensor
 
 STALL_S = 1.0  # this long without a frame is lost tracking
 ABSENT_S = 30.0  # after this long without a frame, a subject is forgotten
@@ -66,7 +66,13 @@ class Session:
         self._numbering.stamp([reply])
         return reply
 
+    def unusable(self) -> list[str]:
+        """Those whose frames keep coming, but show no moving person."""
+        return [name for name, one in self.people.items() if not one.tracked and self._now - one.heard < STALL_S]
+
     def _sense(self, motion: Motion) -> Sequence[Output]:
+        if len(self.people) >= MAX_SUBJECTS and motion.subject not in self.people:
+            self._make_room()
         refused = self.sensor.refused
         messages = self.sensor.feed(motion)
         if taken := len(motion.rows) - (self.sensor.refused - refused):
@@ -101,6 +107,12 @@ class Session:
             if now - person.heard >= ABSENT_S:
                 outputs += self._forget(name)
         return outputs
+
+    def _make_room(self) -> None:
+        """Whoever has been gone longest gives way. Being lost, their stance is neutral already."""
+        name = min(self.people, key=lambda name: self.people[name].heard)
+        if self._now - self.people[name].heard >= STALL_S:
+            self._forget(name)
 
     def _forget(self, name: str) -> list[Output]:
         del self.sensor.subjects[name]

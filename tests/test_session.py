@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from agent.config import Behaviour
+from agent.errors import MessageError
 from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
 from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
@@ -85,3 +86,15 @@ def test_a_preview_is_published_only_when_performed_and_seq_shows_no_gap():
     assert [(gesture.id, gesture.seq) for gesture in session.handle(Perform(id="a")).published] == [("a", 2)]
     assert session.handle(Perform(id="a")).reply.code == "unknown"
     assert [message.type for message in session.handle(Cancel(id="a")).published] == ["cancel"]
+
+
+def test_at_the_limit_a_newcomer_takes_the_place_of_someone_who_has_left(monkeypatch):
+    for module in ("agent.session", "agent.sensing.sensor"):
+        monkeypatch.setattr(f"{module}.MAX_SUBJECTS", 1)
+    session = Session(None, Behaviour())
+    session.handle(Motion("ada", rows_of(1)))
+    with pytest.raises(MessageError, match="limit"):
+        session.handle(Motion("bo", rows_of(1)))
+    session.handle(Tick(STALL_S))
+    session.handle(Motion("bo", rows_of(1)))
+    assert list(session.people) == ["bo"]

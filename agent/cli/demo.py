@@ -18,7 +18,9 @@ def command(
     mapping: Mapping = None,
 ) -> None:
     """The whole system with no set-up: a performer, the agent narrating a town, and the page."""
-    from agent.live.loop import run_until_stopped
+    from agent.live.loop import exit_on_signal, run_until_stopped
+
+    exit_on_signal()
 
     async def main() -> None:
         from agent.live.demo import demonstrate

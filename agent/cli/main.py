@@ -1,7 +1,6 @@
 """The `gesture-agent` command."""
 
 import importlib
-import importlib.util
 import logging
 import os
 import sys
@@ -10,26 +9,11 @@ import typer
 
 from agent.errors import UserError
 
-# Command -> module in this package, whose `command` function it runs.
-COMMANDS = {
-    "demo": "demo",
-    "run": "run",
-    "play": "play",
-    "bridge": "bridge",
-    "replay": "replay",
-    "inspect": "inspect",
-    "frames": "frames",
-    "sense": "sense",
-    "plan": "plan",
-    "diagnose": "diagnose",
-    "network": "network",
-    "schema": "schema",
-    "keys": "keys",
-    "train emotion": "train_emotion",
-    "train gestures": "train_gestures",
-    "evaluate emotion": "evaluate_emotion",
-    "evaluate gestures": "evaluate_gestures",
-}
+# Each is the function `command` of the module with that name, in this package.
+COMMANDS = (
+    *("demo", "run", "play", "bridge", "replay", "inspect", "frames", "sense", "plan", "diagnose", "network"),
+    *("schema", "keys", "train_emotion", "train_gestures", "evaluate_emotion", "evaluate_gestures"),
+)
 GROUPS = {
     "": "Senses a person's emotion from live motion, and plans iconic gestures for a virtual agent.",
     "train": "Write a model folder from a corpus.",
@@ -39,10 +23,9 @@ GROUPS = {
 
 def build_app() -> typer.Typer:
     groups = {name: typer.Typer(help=text, add_completion=False) for name, text in GROUPS.items()}
-    for words, module in COMMANDS.items():
-        group, _, name = words.rpartition(" ")
-        if importlib.util.find_spec(f"agent.cli.{module}"):
-            groups[group].command(name)(importlib.import_module(f"agent.cli.{module}").command)
+    for module in COMMANDS:
+        group, _, name = module.rpartition("_")
+        groups[group].command(name)(importlib.import_module(f"agent.cli.{module}").command)
     app = groups.pop("")
     for name, child in groups.items():
         app.add_typer(child, name=name)
@@ -60,8 +43,10 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
-    except (UserError, OSError) as error:
+    except UserError as error:
         status = _refuse(str(error))
+    except OSError as error:
+        status = _refuse(f"cannot use {error.filename}: {error.strerror}" if error.filename else str(error))
     except typer.TyperException as error:
         status = _refuse(f"{error.format_message()} See --help.")
     sys.exit(status)

@@ -23,9 +23,11 @@ def command(
     mapping: Mapping = None,
 ) -> None:
     """Publish a motion file as live frames, in real time."""
+    from agent.live.loop import exit_on_signal, run_until_stopped
+
+    exit_on_signal()
     import zmq
 
-    from agent.live.loop import run_until_stopped
     from agent.streams.files import read_blocks
     from agent.streams.frame_source import in_order, play
     from agent.streams.zeromq import open_socket

@@ -24,6 +24,7 @@ def command(
     """Print the `segment` and `emotion` messages that `run` would publish, then one last `emotion` per subject."""
     import msgspec
 
+    from agent.sensing.gate import BAD_TIMES
     from agent.sensing.sensor import Sensor
     from agent.streams.files import read_blocks
 
@@ -37,7 +38,7 @@ def command(
                 log.warning("%s: %s", file, warning)
             sys.stdout.buffer.write(lines(sensor.feed(block)))
         if refused := sensor.refused - refused:
-            log.warning("%s: skipped %d frames whose `t` is repeated, out of order or not in seconds", file, refused)
+            log.warning("%s: skipped %d frames whose `t` is %s", file, refused, BAD_TIMES)
         if frames - refused < 2:
             raise UserError(
                 f"{file} is too short to sense: {frames - refused} frame of motion, where two are the least"

@@ -32,7 +32,7 @@ async def demonstrate(
         frames = in_order(blocks, loop=True)
     else:
         log.info("The performer is synthetic: its motion is sampled from a model, and is no person's.")
-        frames = (frame for motion in perform() for frame in to_frames(motion))
+        frames = (frame for motion in perform(folder=model) for frame in to_frames(motion))
     with open_socket(zmq.PUB, "tcp://127.0.0.1:*", bind=True) as socket:
         settings = Settings(
             source=[bound_endpoint(socket)],

@@ -30,7 +30,7 @@ class Feed:
             raise UserError("?subject= is over the limit of 128 characters: shorten it")
         self._problem: str | None = None
         self._failed = False
-        self._reported_frames, self._logged = 0, -QUIET_S
+        self._reported_frames, self._logged, self._noted = 0, -QUIET_S, -QUIET_S
 
     async def run(self) -> None:
         while True:
@@ -41,7 +41,7 @@ class Feed:
                 if isinstance(error, UserError) and self._problem is None and not self.frames:
                     raise  # it never worked, so the user must mend something
                 self._failed = True
-                self._note(f"failed ({type(error).__name__}: {error}); starting it again")
+                self.warn(f"failed ({type(error).__name__}: {error}); starting it again")
             await asyncio.sleep(RESTART_S)
 
     def packet(self, data: bytes) -> None:
@@ -61,13 +61,15 @@ class Feed:
 
     def reject(self, reason: str) -> None:
         self.rejected += 1
-        self._note(reason)
+        self.warn(reason)
 
     def shed(self, count: int) -> None:
         self._backlog.dropped += count
 
     def status(self, elapsed_s: float) -> SourceStatus:
         fresh, self._reported_frames = self.frames - self._reported_frames, self.frames
+        if fresh and time.monotonic() - self._noted > QUIET_S:
+            self._problem = None
         state: Literal["waiting", "receiving", "stalled", "failed"]
         state = "failed" if self._failed else "receiving" if fresh else "stalled" if self.frames else "waiting"
         return SourceStatus(
@@ -79,8 +81,9 @@ class Feed:
             problem=self._problem,
         )
 
-    def _note(self, problem: str) -> None:
+    def warn(self, problem: str) -> None:
         self._problem = "".join(filter(str.isprintable, problem[:300]))
-        if time.monotonic() - self._logged > QUIET_S:
-            self._logged = time.monotonic()
+        self._noted = time.monotonic()
+        if self._noted - self._logged > QUIET_S:
+            self._logged = self._noted
             log.warning("%s: %s", self.source, self._problem)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from agent.live.feed import Feed
 from agent.messages.status import Percentiles, Status, SubjectStatus
+from agent.sensing.gate import BAD_TIMES
 from agent.session import Session
 
 
@@ -26,7 +27,7 @@ class Health:
         now, session = time.monotonic(), self._session
         elapsed_s, self._reported = max(now - self._reported, 1e-3), now
         if session.sensor.refused > self._refused:
-            self.problem = self.problem or "some frames' `t` is repeated, out of order or not in seconds"
+            self.problem = self.problem or "some frames' `t` is " + BAD_TIMES
         sources = [feed.status(elapsed_s) for feed in feeds]
         subjects = [
             SubjectStatus(
@@ -38,6 +39,8 @@ class Health:
             )
             for name, person in session.people.items()
         ]
+        if unusable := session.unusable():
+            self.problem = self.problem or f"{unusable[0]} is frozen, in a T-pose, or lacks the shoulders or both arms"
         self._seq += 1
         status = Status(
             seq=self._seq,

@@ -1,9 +1,16 @@
 """Running coroutines until they end or a signal asks them to."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Coroutine
 from typing import Any
+
+
+def exit_on_signal() -> None:
+    """For start-up, which may compile for seconds and has nothing to clean up."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
 
 
 def run_until_stopped(main: Coroutine[Any, Any, None]) -> None:
@@ -11,6 +18,7 @@ def run_until_stopped(main: Coroutine[Any, Any, None]) -> None:
 
     async def guarded() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.create_task(main)
+        await asyncio.sleep(0)  # its start-up, up to its first await
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
         await asyncio.wait([task])

@@ -8,7 +8,7 @@ from agent.messages.wire import Name
 
 MAX_POINTS = 512
 
-Point = tuple[float | None, float | None, float | None] | None
+Point = tuple[float | None, float | None, float | None] | float | None  # a bare number must be NaN
 TrackerPoint = Annotated[list[float | None], msgspec.Meta(min_length=3, max_length=5)] | None
 
 

@@ -1,5 +1,6 @@
 """What all messages share: the envelope of outputs, and decoding within limits."""
 
+import json
 from collections.abc import Iterable
 from typing import Annotated, Generic, TypeVar
 
@@ -63,6 +64,7 @@ class Decoder(Generic[Message]):
     """Reads one type of message from msgpack or JSON."""
 
     def __init__(self, message_type: type[Message]) -> None:
+        self._type = message_type
         self._json = msgspec.json.Decoder(message_type).decode
         self._msgpack = msgspec.msgpack.Decoder(message_type).decode
 
@@ -70,10 +72,14 @@ class Decoder(Generic[Message]):
         if len(payload) > MAX_MESSAGE_BYTES:
             raise MessageError(f"the message has {len(payload)} bytes; the limit is {MAX_MESSAGE_BYTES}", "too_large")
         try:
-            return self._json(payload) if is_json(payload) else self._msgpack(payload)
+            if not is_json(payload):
+                return self._msgpack(payload)
+            if b"NaN" in payload or b"Infinity" in payload:  # not strictly JSON, but what Python's own writer gives
+                return msgspec.convert(json.loads(payload), self._type)
+            return self._json(payload)
         except msgspec.ValidationError as error:
             raise MessageError(str(error)) from None
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, ValueError) as error:
             raise MessageError(f"not a msgpack or JSON map: {error}", "malformed") from None
         except RecursionError:
             raise MessageError("the message is nested too deeply", "too_large") from None

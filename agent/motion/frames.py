@@ -30,7 +30,7 @@ def from_frame(frame: Frame) -> Motion:
     rotation: Any = frame.head_rotation
     if frame.joints is not None and frame.points is None:
         for point in astuple(frame.joints):
-            values += point or _NO_POINT
+            values += point if type(point) is tuple else _untracked(point)
     elif frame.layout and frame.points is not None and frame.joints is None:
         coordinates, from_face = from_points(frame.layout, frame.points)
         values += coordinates
@@ -44,6 +44,12 @@ def from_frame(frame: Frame) -> Motion:
     except struct.error:  # a null coordinate
         rows[0] = np.array(values, np.float64)
     return Motion(frame.subject or DEFAULT_SUBJECT, rows)
+
+
+def _untracked(point: float | None) -> tuple[float, ...]:
+    if point is None or math.isnan(point):
+        return _NO_POINT
+    raise MessageError(f"a joint is the number {point}: send [x, y, z], or null if it was not tracked")
 
 
 def to_frames(motion: Motion) -> Iterator[Frame]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,10 @@ def read_blocks(path: Path, *, fps: float | None = None, mapping: Path | None = 
     """The file's frames in its own order, in blocks of one subject each."""
     try:
         if is_recording(path):
-            yield from _joined(entry for entry in Recording(path) if isinstance(entry, Motion))
+            frames = (entry for entry in Recording(path) if isinstance(entry, Motion))
+            if (first := next(frames, None)) is None:
+                raise UserError(f"{path} holds no frames: record while a tracker is sending")
+            yield from _joined(chain([first], frames))
         elif path.suffix.lower() in (".jsonl", ".json", ".ndjson"):
             yield from _joined(_read_lines(path))
         else:
@@ -32,8 +36,6 @@ def read_motion(path: Path, *, fps: float | None = None, mapping: Path | None = 
     blocks: dict[str, list[Motion]] = defaultdict(list)
     for block in read_blocks(path, fps=fps, mapping=mapping):
         blocks[block.subject].append(block)
-    if not blocks:
-        raise UserError(f"{path} holds no frames")
     return [parts[0] if len(parts) == 1 else _join(parts) for parts in blocks.values()]
 
 

@@ -84,6 +84,33 @@ class _Broker:
             await asyncio.sleep(RETRY_S)
 
 
+class _Reader:
+    """Takes frames straight from aiomqtt's paho client, many at a time.
+
+    aiomqtt's own queue reads one message for each turn of the loop. Under load the frames would grow old in the broker,
+    out of reach of the backlog, which serves the newest and counts the rest.
+    """
+
+    def __init__(self, client: aiomqtt.Client, sink: Sink) -> None:
+        self._paho, self._sink = client._client, sink
+        self._paho.on_message = self._receive
+        self._count = 0
+
+    def _receive(self, _: object, __: object, message: Any) -> None:
+        if not message.retain:
+            deliver(message.payload, self._sink)
+        if not self._count:
+            asyncio.get_running_loop().call_soon(self._read_on)
+        self._count += 1
+
+    def _read_on(self) -> None:
+        for count in range(self._count, 256):
+            self._paho.loop_read()
+            if self._count == count:
+                break
+        self._count = 0
+
+
 async def listen(source: Source, sink: Sink) -> None:
     broker = _Broker(source)
     try:
@@ -92,13 +119,13 @@ async def listen(source: Source, sink: Sink) -> None:
         raise UserError(f"{broker.topic!r} is not an MQTT topic: + and # each stand for whole levels") from None
 
     async def serve(client: aiomqtt.Client) -> None:
+        _Reader(client, sink)
         await client.subscribe(topic)
         _heed_cancellation()
-        async for message in client.messages:
-            if not message.retain:
-                deliver(message.payload, sink)
+        async for _ in client.messages:  # none come this way: it ends when the connection does
+            pass
 
-    await broker.stay_connected(serve, sink.reject)
+    await broker.stay_connected(serve, sink.warn)
 
 
 class Mirror:

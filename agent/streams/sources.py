@@ -40,6 +40,9 @@ class Sink(Protocol):
     def reject(self, reason: str) -> None:
         """A packet that could not be used."""
 
+    def warn(self, problem: str) -> None:
+        """Trouble that is not a packet's, such as a lost connection."""
+
     def shed(self, count: int) -> None:
         """Packets that were discarded unread, under overload."""
 

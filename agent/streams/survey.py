@@ -55,6 +55,8 @@ class Survey:
     def reject(self, reason: str) -> None:
         self.rejected[reason if reason in self.rejected or len(self.rejected) < MAX_REASONS else "other reasons"] += 1
 
+    warn = reject
+
     def shed(self, count: int) -> None:
         self.rejected["arrived faster than it could be read"] += count
 

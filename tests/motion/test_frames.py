@@ -36,10 +36,10 @@ def test_rows_survive_the_way_to_frames_and_back():
     np.testing.assert_array_equal(np.concatenate([motion.rows for motion in back]), rows)
 
 
-def test_a_joint_may_be_left_out_null_or_partly_null():
+def test_a_joint_may_be_left_out_null_nan_or_partly_null():
     joints = dict.fromkeys(JOINTS[1:], (1, 2, 3)) | {"neck": None, "head": (1, None, 3), "left_knee": (0, 0, 0)}
-    rows = decoded({"t": 1, "joints": joints, "head_rotation": [0, 0, 0, 0]})
-    assert untracked(rows) == [HIPS, NECK, HEAD]
+    rows = decoded({"t": 1, "joints": joints | {"left_wrist": np.nan}, "head_rotation": [0, 0, 0, 0]})
+    assert untracked(rows) == [HIPS, NECK, HEAD, LEFT_WRIST]
     assert np.isnan(rows[0, ROTATION:]).all()
 
 
@@ -52,6 +52,7 @@ def test_a_joint_may_be_left_out_null_or_partly_null():
         ({"layout": "mediapipe", "points": [[0, 0, 0]] * 25}, "33 points, not 25"),
         ({"layout": "coco17", "points": [[40 * i, 9 * i, 0.9] for i in range(17)]}, "2-D"),
         ({"joints": {"head": [0, 1]}}, "head"),
+        ({"joints": {"head": 1.6}}, "the number 1.6"),
     ],
 )
 def test_a_wrong_frame_is_refused_with_its_cause(frame, words):

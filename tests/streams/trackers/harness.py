@@ -19,6 +19,9 @@ class Keeper:
         self.packets, self.motions, self.rejected = [], [], []
         self.packet, self.frame, self.reject = self.packets.append, self.motions.append, self.rejected.append
 
+    def warn(self, problem):
+        self.rejected.append(problem)
+
     def shed(self, count):
         self.rejected += ["shed"] * count
 
