@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgpack
 import numpy as np
+import paho.mqtt.client as paho
 import psutil
 import zmq
 
@@ -48,6 +49,7 @@ def measure() -> Iterator[Result]:
     yield from trackers()
     if program := shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin"):
         yield from mqtt(program)
+        yield mqtt_capacity(program)
 
 
 def timed(send: Callable[[], object], receive: Callable[[], object]) -> float:
@@ -126,30 +128,37 @@ def start_up() -> Iterator[Result]:
     yield Result("`run` to first `status`", ours, "importing scikit-learn's svm and pgmpy's models", theirs)
 
 
-def capacity(seconds: int = 20) -> Iterator[Result]:
+def capacity() -> Iterator[Result]:
+    for people, watched in ((100, False), (250, False), (250, True)):
+        with Running() as run, connect(zmq.SUB, run.publish) as page:
+            page.subscribe("skeleton" if watched else "status")
+            yield load(run, run.send, people, ", their skeletons published too" * watched)
+
+
+def load(run: Running, send: Callable[[list[bytes]], object], people: int, how: str, seconds: int = 20) -> Result:
     """This process is the sender, so it takes its share of the cores."""
     takes = [[msgpack.unpackb(frame) for frame in frames_of(rows_of(seconds, seed, 60))] for seed in range(10)]
-    for people in (100, 250):
-        moments = [
-            [
-                msgpack.packb(takes[p % 10][(n + 7 * p) % (60 * seconds)] | {"subject": f"p{p}", "t": n / 60})
-                for p in range(people)
-            ]
-            for n in range(60 * seconds)
+    moments = [
+        [
+            msgpack.packb(takes[p % 10][(n + 7 * p) % (60 * seconds)] | {"subject": f"p{p}", "t": n / 60})
+            for p in range(people)
         ]
-        with Running() as run:
-            process, start = psutil.Process(run.process.pid), time.perf_counter()
-            before = sum(process.cpu_times()[:2])
-            for n, frames in enumerate(moments):
-                time.sleep(max(0, start + n / 60 - time.perf_counter()))
-                run.send(frames)
-            share = (sum(process.cpu_times()[:2]) - before) / (time.perf_counter() - start)
-            last = run.until("status", lambda status: status["sources"][0]["state"] == "stalled")
-            statuses = [message for message in run.heard if message["type"] == "status" and message["latency_ms"]]
-            lost = people * len(moments) - last["sources"][0]["frames"] + last["dropped"]
-            p99 = np.median([status["latency_ms"]["frame"]["p99"] for status in statuses])
-            notes = f"{lost} frames dropped, p99 {p99:.0f} ms, {process.memory_info().rss / 1e6:.0f} MB"
-            yield Result(f"Load of {people} people at 60 fps ({notes})", 100 * share, "one core", 100, "%")
+        for n in range(60 * seconds)
+    ]
+    process, start = psutil.Process(run.process.pid), time.perf_counter()
+    before = sum(process.cpu_times()[:2])
+    for n, frames in enumerate(moments):
+        time.sleep(max(0, start + n / 60 - time.perf_counter()))
+        send(frames)
+    elapsed_s = time.perf_counter() - start
+    share = (sum(process.cpu_times()[:2]) - before) / elapsed_s
+    last = run.until("status", lambda status: any(source["state"] == "stalled" for source in status["sources"]))
+    statuses = [message for message in run.heard if message["type"] == "status" and message["latency_ms"]]
+    lost = people * len(moments) - sum(source["frames"] for source in last["sources"]) + last["dropped"]
+    p99 = np.median([status["latency_ms"]["frame"]["p99"] for status in statuses])
+    notes = f"{lost} frames dropped, p99 {p99:.0f} ms, {process.memory_info().rss / 1e6:.0f} MB"
+    what = f"Load of {people} people at {len(moments) / elapsed_s:.0f} fps{how} ({notes})"
+    return Result(what, 100 * share, "one core", 100, "%")
 
 
 def trackers() -> Iterator[Result]:
@@ -211,3 +220,16 @@ def mqtt(program: str) -> Iterator[Result]:
     floor = "floor: twice through the broker"
     for what, name in (("frame to `emotion`", "emotion"), ("request to reply", "reply")):
         yield Result(f"MQTT, {what}, median", np.median(times[name]), floor, 2 * np.median(times["echo"]))
+
+
+def mqtt_capacity(program: str) -> Result:
+    port = int(free_endpoint().rpartition(":")[2])
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mosquitto(program, Path(folder), port),
+        Running("--source", f"mqtt://127.0.0.1:{port}/frames") as run,
+    ):
+        run.until("status")
+        client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+        client.connect("127.0.0.1", port)
+        return load(run, lambda frames: [client.publish("frames", frame) for frame in frames], 100, " over MQTT")
