@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,14 +22,15 @@ def main() -> None:
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name[0] != "_"]
     if unknown := set(sys.argv[1:]) - set(names):
         sys.exit(f"no such part: {', '.join(unknown)}; choose from {', '.join(names)}")
-    for name in sys.argv[1:] or names:
-        module = importlib.import_module(f"benchmarks.{name}")
-        if hasattr(module, "measure"):
-            print(f"\n### {name}\n\n| What | Ours | Peer or floor | Theirs | Theirs / ours |\n|---|---|---|---|---|")
-            for row in module.measure():
-                ours, theirs = show(row.ours, row.unit), show(row.theirs, row.unit)
-                ratio = float(f"{row.theirs / row.ours:.3g}") if row.ours else float("inf")
-                print(f"| {row.what} | {ours} | {row.peer} | {theirs} | {ratio:g}x |", flush=True)
+    if len(chosen := sys.argv[1:] or names) > 1:
+        for name in chosen:  # so that no part's memory or caches count in the next
+            subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
+    elif measure := getattr(importlib.import_module(f"benchmarks.{chosen[0]}"), "measure", None):
+        print(f"\n### {chosen[0]}\n\n| What | Ours | Peer or floor | Theirs | Theirs / ours |\n|---|---|---|---|---|")
+        for row in measure():
+            ours, theirs = show(row.ours, row.unit), show(row.theirs, row.unit)
+            ratio = float(f"{row.theirs / row.ours:.3g}") if row.ours else float("inf")
+            print(f"| {row.what} | {ours} | {row.peer} | {theirs} | {ratio:g}x |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Whether cost and memory stay flat over a day's work, and grow no faster than the job."""
 
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -70,8 +71,10 @@ def measure() -> Iterator[Result]:
             rows = np.tile(rows, (10, 1))[: 180 * 2 * FPS]
             rows[:, 0] = np.arange(len(rows)) / (2 * FPS)
             write_lines(folder / f"{mood}.jsonl", rows)
+        for n in range(3, 100):
+            shutil.copy(folder / f"{n % 3}.jsonl", folder / f"{n}.jsonl")
         for takes in (10, 100):
-            lines = [f"{n % 3}.jsonl,person {n % 10},mood {n % 3}" for n in range(takes)]
+            lines = [f"{n}.jsonl,person {n % 10},mood {n % 3}" for n in range(takes)]
             (folder / f"{takes}.csv").write_text("\n".join(["file,subject,label", *lines]))
         trainings = (
             python("-m", "agent", "train", "emotion", folder / f"{n}.csv", "--out", folder / "model") for n in (10, 100)

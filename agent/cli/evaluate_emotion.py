@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from agent.cli.options import Classes, Fps, Json, Labels, Mapping, Report, Seed
+from agent.cli.options import Classes, Fps, Json, Labels, Mapping, Report, Scale, Seed
 from agent.errors import UserError
 
 MOST_VALUES, LARGEST = 20, 200  # of --salient and --patterns
@@ -30,6 +30,7 @@ def _paper(text: str, *names: str, metavar: str | None = None) -> Any:
 def command(
     labels: Labels,
     classes: Classes = None,
+    scale: Scale = None,
     seed: Seed = 0,
     shuffles: Annotated[int, typer.Option(min=0, max=1000, help="Orders of clips in each stream test.")] = 20,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: all cores, memory allowing.")] = None,
@@ -80,7 +81,7 @@ def command(
     from agent.training.emotion.paper.partner import apart, swap
     from agent.training.report import Table, print_tables, write_page
 
-    corpus = read_corpus(labels, classes, fps=fps, mapping=mapping)
+    corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping)
     corpus, guard = (swap(corpus, fps, mapping), [apart]) if partner else (corpus, [])
     names = list(corpus.classes)
     settings = Settings(method, seed=seed, **({"channel": "both"} if method == "default" else options))

@@ -28,7 +28,7 @@ def command(
     if source and out:
         add_speaker(out, speaker, import_network(source), source.name)
     styles = Planner(out or model).styles
-    speaker = styles.resolve(speaker)
+    speaker = styles.choose(speaker)
     network = styles.network(speaker)
     if target:
         export_network(network, target)

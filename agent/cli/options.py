@@ -30,3 +30,7 @@ Classes = Annotated[
     int | None,
     typer.Option("--classes", min=2, max=32, help="How many classes k-means makes of the ratings. Default: 3."),
 ]
+Scale = Annotated[
+    tuple[float, float] | None,
+    typer.Option("--scale", metavar="LOW HIGH", help="The ratings' scale. Default: the smallest usual one that fits."),
+]

@@ -48,7 +48,7 @@ class Planner:
         self._gestures, self._align = gestures, align
         self.stances = Stances(model)
         self.speakers = self.styles.names
-        self._speaker = self.styles.resolve(speaker)
+        self._speaker = self.styles.choose(speaker)
 
     def plan(self, request: Request, user: User | None = None, now: float = 0.0) -> Gesture:
         speaker = self.styles.resolve(request.speaker) if request.speaker else self._speaker

@@ -1,5 +1,6 @@
 """All the speakers of a model folder, authored and learned, over one vocabulary."""
 
+import logging
 import math
 from collections.abc import Mapping
 from functools import lru_cache
@@ -16,6 +17,8 @@ from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
 from agent.planner.styles import load_styles
 from agent.planner.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings, whole
 from agent.tables import column_name
+
+log = logging.getLogger(__name__)
 
 MAX_COMPILED = 48
 
@@ -44,6 +47,12 @@ class Speakers:
         if name.casefold() not in self._folded_names and not self._pooled:
             raise MessageError(f"`speaker` is {name!r}: choose from {listed(self.names)}")
         return self._folded_names.get(name.casefold(), AVERAGE)
+
+    def choose(self, name: str) -> str:
+        """For a speaker that the user set, where a stranger is more likely a slip."""
+        if name.casefold() not in self._folded_names and self._pooled:
+            log.warning("no speaker %r, so `average` stands in; there are %s", name, listed(self.names))
+        return self.resolve(name)
 
     def shape(self, text: str) -> str:
         """The shape's own spelling."""

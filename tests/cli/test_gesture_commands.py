@@ -79,6 +79,7 @@ def test_trained_speakers_can_be_requested_and_the_rest_comes_from_the_shipped_a
     assert (giver.technique, giver.handedness, giver.handshape) == ("drawing", "lh", "Fist")
     assert plan("<b>ann</b>", role="follower").handedness == "2h"
     assert plan("stranger") == plan("average")
+    assert "no speaker 'stranger'" in cli("network", "--model", tmp_path, "--speaker", "stranger").stderr
     assert plan("Bo", role="bystander") == plan("Bo")
     assert plan("builder", role="giver").handedness == "2h"
     assert plan("Bo", technique="posturing", handshape="ASL-B").handshape != "ASL-B"

@@ -29,6 +29,9 @@ NOMINAL = {
     "neutral": (0.0, 0.0),
 }
 SHORTEST_S = 0.5
+UNRATED = "nominal, model-authored"
+
+Range = tuple[float, float]
 
 _SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100))
 _COLUMNS = ("file", "subject", "label", "activation", "valence", "partner_file", "start_s", "end_s", "emotion")
@@ -68,7 +71,12 @@ class Corpus:
 
 
 def read_corpus(
-    path: Path, classes: int | None = None, *, fps: float | None = None, mapping: Path | None = None
+    path: Path,
+    classes: int | None = None,
+    *,
+    scale: Range | None = None,
+    fps: float | None = None,
+    mapping: Path | None = None,
 ) -> Corpus:
     """`classes` clusters the ratings into that many. With labels, one class more splits off the emotion `neutral`."""
     columns, rows = read_table(path, _COLUMNS)
@@ -80,7 +88,7 @@ def read_corpus(
         for column in ("file", "subject", *(["label"] if labelled else [])):
             if not row.cells[column]:
                 raise UserError(f"{row.place}: `{column}` is empty: fill it in or remove the row")
-    ratings = _ratings(rows, required=not labelled) if rated else None
+    ratings = _ratings(rows, scale, required=not labelled) if rated else None
 
     kinds = [column_name(row.cells.get("emotion", "")) for row in rows]
     labels = _spelled_alike([row.cells["label"] for row in rows]) if labelled else []
@@ -94,7 +102,7 @@ def read_corpus(
     if len(names) > MAX_CLASSES or max(map(len, names)) > 128:
         raise UserError(f"{path} is over the limit of {MAX_CLASSES} labels of 128 characters: group or shorten them")
 
-    places, source = [NOMINAL.get(name.casefold(), (0.0, 0.0)) for name in names], "nominal, model-authored"
+    places, source = [NOMINAL.get(name.casefold(), (0.0, 0.0)) for name in names], UNRATED
     if ratings is not None:
         known = [ratings[(np.array(labels) == name) & ~np.isnan(ratings).any(1)] for name in names]
         if unrated := [name for name, own in zip(names, known, strict=True) if not len(own)]:
@@ -115,20 +123,23 @@ def _spelled_alike(cells: list[str]) -> list[str]:
     return [spelling[cell.casefold()] for cell in cells]
 
 
-def _ratings(rows: list[Row], required: bool) -> Array | None:
-    """(N, 2) from -1 to 1, NaN where empty. The scale is the smallest usual one that holds both columns, or each."""
+def _ratings(rows: list[Row], scale: Range | None, required: bool) -> Array | None:
+    """(N, 2) from -1 to 1, NaN where empty. The default scale is the smallest usual one that holds the columns."""
     columns = "activation", "valence"
     ratings = np.array([[row.number(c) if required or row.cells[c] else np.nan for c in columns] for row in rows])
     if np.isnan(ratings).all(0).any():
         return None
+    least, most = np.nanmin(ratings), np.nanmax(ratings)
+    if scale and not (scale[0] <= least and most <= scale[1] and 0 < scale[1] - scale[0] < np.inf):
+        raise UserError(f"the ratings run from {least:g} to {most:g}: give a --scale LOW HIGH that holds them")
 
-    def usual(values: Array) -> list[tuple[float, float]]:
+    def usual(values: Array) -> list[Range]:
         return [(low, high) for low, high in _SCALES if low <= np.nanmin(values) and np.nanmax(values) <= high]
 
     scales = []
     for name, values in zip(columns, ratings.T, strict=True):
-        low, high = [*usual(ratings), *usual(values), (-np.nanmax(abs(values)), np.nanmax(abs(values)))][0]
-        log.info("reading `%s` on a scale from %g to %g", name, low, high)
+        low, high = scale or [*usual(ratings), *usual(values), (-np.nanmax(abs(values)), np.nanmax(abs(values)))][0]
+        log.info("reading `%s` on a scale from %g to %g%s", name, low, high, "" if scale else "; --scale changes it")
         scales.append((low, high))
     lows, highs = np.transpose(scales)
     scaled: Array = 2 * (ratings - lows) / (highs - lows) - 1

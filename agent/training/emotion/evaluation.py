@@ -41,12 +41,16 @@ def default_fold(train: Corpus, test: Corpus, shuffles: int, seed: int) -> Outco
 
 
 def accuracy(readings: Sequence[Reading], classes: int) -> Figures:
-    """Balanced accuracy in %, pooled, with a 95% interval from resampling the subjects."""
+    """Balanced accuracy in %, pooled, with a 95% interval from resampling the subjects, then each one's readings."""
     subjects = sorted({reading.subject for reading in readings})
     counts = np.zeros((len(subjects), classes, classes), np.int64)
     for reading in readings:
         counts[subjects.index(reading.subject), reading.truth, np.argmax(reading.probabilities)] += 1
-    resampled = counts[np.random.default_rng(0).integers(len(subjects), size=(RESAMPLES, len(subjects)))].sum(1)
+    rng = np.random.default_rng(0)
+    totals = counts.sum(2)
+    shares = counts / np.maximum(totals, 1)[..., None]
+    draws = rng.integers(len(subjects), size=(RESAMPLES, len(subjects)))
+    resampled = np.array([rng.multinomial(totals[draw], shares[draw]).sum(0) for draw in draws])
     return {
         "balanced_accuracy": _balanced(counts.sum(0)).item(),
         "interval": np.quantile(_balanced(resampled), [0.025, 0.975]).round(1).tolist(),

@@ -24,7 +24,10 @@ def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
 
     gaps, eased = stream_tests(eased=False), stream_tests(eased=True)
     main = some(CLIP, *gaps, *eased)
-    note = f"Each subject is left out in turn. Chance is {100 / len(classes):.1f}. Intervals resample the subjects."
+    note = f"Each subject is left out in turn. Chance is {100 / len(classes):.1f}."
+    note += " Intervals resample the subjects, then their readings."
+    if len(tests[CLIP]["per_subject"]) < 5:
+        note += " So few subjects cannot show how much people differ: the true intervals are wider."
     if len(main) > 1:
         note += f" Streams join one subject's clips, with {JOIN_GAP_S} s gaps or with the joins eased."
         note += f" The reading {gaps[0]} is the cold test, and that {gaps[1]} the steady one."

@@ -9,9 +9,10 @@ from agent.errors import UserError
 from agent.sensing.model import EmotionModel
 from agent.sensing.viterbi import Decoder
 from agent.training.emotion.corpus import read_corpus
+from agent.training.emotion.evaluation import accuracy
 from agent.training.emotion.fit import fit
 from agent.training.emotion.patterns import decode, fit_patterns
-from agent.training.emotion.protocol import read_clip
+from agent.training.emotion.protocol import Reading, read_clip
 from tests.live.test_run import write_lines
 from tests.sensing.motions import rows_of, shipped
 
@@ -115,3 +116,27 @@ def test_a_bad_corpus_is_refused_by_cause(tmp_path, text, cause):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(UserError, match=cause):
         fit(read_corpus(tmp_path / "labels.csv"))
+
+
+def test_a_stated_scale_overrules_the_guess(tmp_path):
+    write_lines(tmp_path / "take.jsonl", take(1, 0, 3))
+    path = tmp_path / "labels.csv"
+    path.write_text("file,subject,label,activation,valence\ntake.jsonl,a,up,7,7\ntake.jsonl,a,down,3,5\n")
+    assert read_corpus(path, scale=(1, 9)).classes == {"up": (0.5, 0.5), "down": (-0.5, 0)}
+    with pytest.raises(UserError, match="run from 3 to 7"):
+        read_corpus(path, scale=(1, 5))
+
+
+def test_training_warns_of_a_model_that_learned_nothing(cli, tmp_path):
+    write_lines(tmp_path / "take.jsonl", take(1, 0))
+    rows = [f"take.jsonl,{subject},{label}" for subject in "abc" for label in ("happy", "sad")]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,subject,label", *rows]))
+    assert "near chance" in cli("train", "emotion", tmp_path / "labels.csv", "--out", tmp_path / "model").stderr
+
+
+def test_subjects_who_score_alike_still_leave_the_uncertainty_of_few_readings():
+    answers = [[1, 0], [0, 1]] * 5
+    readings = [
+        Reading("", subject, truth, answer, False) for subject in "ab" for truth in (0, 1) for answer in answers
+    ]
+    assert accuracy(readings, 2)["interval"] == pytest.approx([35, 65], abs=3)  # binomial, of 40 at a half
