@@ -1,7 +1,7 @@
 """What the names of a rig's joints suggest. These are hints: `Shoulder` alone is the upper arm in half of all rigs."""
 
 import functools
-import os
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,7 +28,9 @@ def hints(names: Sequence[str]) -> list[Hint]:
     # The performer's name, as in "Armin_LHand", says nothing about the joint. A root or a prop may lack it.
     ordered = sorted(filter(None, names))
     spare = len(ordered) // 8
-    shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix(ordered[spare : len(ordered) - spare]))  # noqa: RUF071
+    letters = zip(*ordered[spare : len(ordered) - spare], strict=False)
+    alike = itertools.takewhile(lambda column: column[0] == column[-1], letters)
+    shared = re.sub(r"[^\W_]*$", "", "".join(column[0] for column in alike))
     texts = [_words(name.removeprefix(shared)) for name in names]
     known = set(texts)
     return [_hint(text, known) for text in texts]
