@@ -2,8 +2,6 @@
 
 import re
 import sys
-import tempfile
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -70,8 +68,6 @@ def command(
         raise UserError("--map draws into the report: add --report FILE.html")
     if atlas and (features == "euler" or segmentation == "aca"):
         raise UserError("--map draws the HMMs' patterns of bone directions: leave out --features and --segmentation")
-    if report:
-        _check_writable(report)
 
     from agent.messages.wire import to_json
     from agent.training.emotion import summary, workers
@@ -118,14 +114,3 @@ def _numbers(option: str, texts: list[str] | None) -> list[int]:
     if len(numbers := sorted(set(map(int, words)))) > MOST_VALUES:
         raise UserError(f"--{option} takes at most {MOST_VALUES} values")
     return numbers
-
-
-def _check_writable(report: Path) -> None:
-    """Before the long work, and without touching an earlier report."""
-    if report.is_dir() or (report.exists() and report.suffix.lower() not in (".html", ".htm")):
-        raise UserError(f"--report would replace {report}, which is not a web page: name a file that ends in .html")
-    try:
-        report.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=report.parent).close()
-    except OSError as error:
-        raise UserError(f"cannot write {report}: {error.strerror}") from None

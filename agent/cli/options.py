@@ -1,9 +1,27 @@
 """Options that several commands share."""
 
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from agent.errors import UserError
+
+
+def _writable(report: Path | None) -> Path | None:
+    """Before the long work, and without touching an earlier report."""
+    if report is None:
+        return None
+    if report.is_dir() or (report.exists() and report.suffix.lower() not in (".html", ".htm")):
+        raise UserError(f"--report would replace {report}, which is not a web page: name a file that ends in .html")
+    try:
+        report.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=report.parent).close()
+    except OSError as error:
+        raise UserError(f"cannot write {report}: {error.strerror}") from None
+    return report
+
 
 Model = Annotated[
     Path | None,
@@ -20,7 +38,9 @@ Mapping = Annotated[
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
-Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a page with plots.")]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", callback=_writable, help="Also write a page with plots.")
+]
 EmotionRate = Annotated[
     float | None,
     typer.Option("--emotion-rate", metavar="HZ", help="`emotion` messages per second of source time. Default: 10."),

@@ -86,6 +86,12 @@ def test_trained_speakers_can_be_requested_and_the_rest_comes_from_the_shipped_a
     assert "p < .001" in cli("network", "--model", tmp_path).stdout
 
 
+def test_a_report_never_replaces_the_corpus(cli, corpus):
+    before = corpus.read_bytes()
+    assert "would replace" in cli("evaluate", "gestures", corpus, "--report", corpus, status=2).stderr
+    assert corpus.read_bytes() == before
+
+
 def test_evaluate_prints_json_and_writes_a_report(cli, corpus, tmp_path):
     page = tmp_path / "report.html"
     (results,) = lines(cli("evaluate", "gestures", corpus, "--json", "--report", page))
