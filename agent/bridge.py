@@ -96,7 +96,8 @@ class _BmlLink:
     def __init__(self, handshapes: Handshapes, column: str) -> None:
         self._handshapes, self._column = handshapes, column
         self._engine: asyncio.WriteTransport | None = None
-        self._latest: dict[bool, Id | None] = {}  # of the phrases with a gesture, and of those since without one
+        self._last_phrase: Id | None = None
+        self._last_gesture: Id | None = None  # which may still be playing under later phrases that have none
 
     async def serve(self, client: Client, engine: Address, feedback: Address) -> None:
         async with contextlib.AsyncExitStack() as stack:
@@ -112,8 +113,10 @@ class _BmlLink:
                     if isinstance(message, Gesture):
                         handshape = getattr(self._handshapes[message.handshape], self._column)
                         self._send(to_bml(message, handshape, xml_id(name, message)))
-                        self._latest = ({} if message.gesture else self._latest) | {message.gesture: message.id}
-                    elif isinstance(message, Cancelled) and message.id in self._latest.values():
+                        self._last_phrase = message.id
+                        if message.gesture:
+                            self._last_gesture = message.id
+                    elif isinstance(message, Cancelled) and message.id in (self._last_phrase, self._last_gesture):
                         self._send(stop_block(name))
                 except MessageError as error:
                     log.warning("skipped a gesture: %s", error)

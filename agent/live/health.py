@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from agent.live.feed import Feed
 from agent.messages.status import Percentiles, Status, SubjectStatus
+from agent.messages.wire import Numbering
 from agent.sensing.gate import BAD_TIMES
 from agent.session import Session
 
@@ -20,7 +21,8 @@ class Health:
         self._session = session
         self._started = self._reported = time.monotonic()
         self._frames: dict[str, int] = {}
-        self._seq = self._refused = 0
+        self._refused = 0
+        self._numbering = Numbering()
 
     def status(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None]) -> Status:
         """Rates, latencies and problems cover the time since the last call."""
@@ -41,9 +43,7 @@ class Health:
         ]
         if unusable := session.unusable():
             self.problem = self.problem or f"{unusable[0]} is frozen, in a T-pose, or lacks the shoulders or both arms"
-        self._seq += 1
         status = Status(
-            seq=self._seq,
             run_id=self.run_id,
             uptime_s=round(now - self._started, 1),
             sources=sources,
@@ -64,6 +64,7 @@ class Health:
             stances=session.planner.stances.names,
             problems=[problem for problem in (self.problem, *problems) if problem],
         )
+        self._numbering.stamp([status])
         self._frames = {name: person.frames for name, person in session.people.items()}
         self._refused, self.problem = session.sensor.refused, None
         self.frame_s.clear()

@@ -10,7 +10,6 @@ from agent.tables import column_name
 
 CHOICES = ("gesture", "technique", "handedness", "handshape")  # the chance nodes, in the order decided
 FORM = ("palm_orientation", "finger_orientation", "movement_type", "movement_direction")  # the rule nodes
-REFERENT = ("shape", "subparts", "symmetry", "main_axis", "position")
 AVERAGE = "average"
 
 States = dict[str, tuple[str, ...]]

@@ -17,13 +17,7 @@ class Segmenter:
         self._shortest = len(channel.patterns.stay)
 
     def push(self, features: Floats) -> list[tuple[Span, bool]]:
-        closed = []
-        span, taken = self._decoder.push(features)
-        while span:
-            closed.append((span, self.profile.add(self._decoder.frames(span))))
-            features = features[taken:]
-            span, taken = self._decoder.push(features)
-        return closed
+        return [(span, self.profile.add(self._decoder.frames(span))) for span in self._decoder.spans(features)]
 
     def finish(self) -> list[tuple[Span, bool]]:
         """The motion has broken off. A stub too short to be a pattern is dropped."""

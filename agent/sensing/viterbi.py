@@ -6,6 +6,7 @@ state carries only the start of its current segment.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -91,6 +92,14 @@ class Decoder:
             return None, len(block)
         end = int(self._book[_COMMITTED])
         return self._span(end, *self._link(end)), taken
+
+    def spans(self, block: Floats) -> Iterator[Span]:
+        """Decode a whole block. Each segment is given while its frames and states are still held."""
+        span, taken = self.push(block)
+        while span:
+            yield span
+            block = block[taken:]
+            span, taken = self.push(block)
 
     def finish(self) -> list[Span]:
         """Commit the best path so far and start afresh. Its last segment may stop short of the final state."""

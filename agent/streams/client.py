@@ -10,11 +10,12 @@ import msgspec
 import zmq
 import zmq.asyncio
 
+from agent.config import PUBLISH, REQUESTS
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import Cancel, Cancelled, Command, Done, Gesture, Perform, Referent, Reset
 from agent.messages.schema import OUTPUTS
 from agent.messages.wire import Decoder, Error, Id, Output
-from agent.streams.zeromq import PUBLISH, REQUESTS, Socket, open_socket
+from agent.streams.zeromq import Socket, open_socket
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,6 @@ from typing import cast
 import zmq
 
 from agent.config import FRAMES
-from agent.config import PUBLISH as PUBLISH
-from agent.config import REQUESTS as REQUESTS
 from agent.errors import UserError
 from agent.streams.curve import secure
 

@@ -60,9 +60,8 @@ def vary(rows: Array, rng: Generator, jitter_m: float) -> Array:
         rows[:, ROTATION + 1 : ROTATION + 3] *= -1
     if rng.random() < STANDING:
         _hang_arms(joints, rng.uniform(0.5, 1))
-    if (
-        rng.random() < HEAD_POINT and np.isfinite(rows[:, ROTATION:]).all()
-    ):  # a point in the head, not at the base of the skull
+    if rng.random() < HEAD_POINT and np.isfinite(rows[:, ROTATION:]).all():
+        # A point in the head, not at the base of the skull.
         joints[:, HEAD] += rotate(rows[:, ROTATION:], (0, rng.uniform(0, 0.1), rng.uniform(0, 0.06)))
     missing = [joint for part in ([HIPS], [LEFT_ELBOW, LEFT_WRIST]) if rng.random() < MISSING for joint in part]
     rows = without(rows, missing, head_rotation=rng.random() < (0.7 if jitter_m else 0.3))

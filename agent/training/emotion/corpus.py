@@ -2,14 +2,16 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from agent.errors import UserError
-from agent.motion.skeleton import TIME, Array
+from agent.motion.skeleton import TIME, Array, Motion
 from agent.sensing.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
@@ -110,8 +112,9 @@ def read_corpus(
         places = [(round(float(own[:, 0].mean()), 3), round(float(own[:, 1].mean()), 3)) for own in known]
         source = "centres of the corpus's ratings"
     subjects = _spelled_alike([row.cells["subject"] for row in rows])
+    read = lru_cache(8)(partial(read_motion, fps=fps, mapping=mapping))  # many rows may label parts of one take
     recordings = [
-        _read(path.parent, row, subject, names.index(label), kind, fps, mapping)
+        _read(path.parent, row, subject, names.index(label), kind, read)
         for row, subject, label, kind in progress(list(zip(rows, subjects, labels, kinds, strict=True)), "Reading")
     ]
     return Corpus(dict(zip(names, places, strict=True)), source, recordings)
@@ -163,11 +166,11 @@ def _cluster(ratings: Array, count: int) -> list[str]:
 
 
 def _read(
-    folder: Path, row: Row, subject: str, label: int, kind: str, fps: float | None, mapping: Path | None
+    folder: Path, row: Row, subject: str, label: int, kind: str, read: Callable[[Path], list[Motion]]
 ) -> Recording:
     path, partner = (folder / row.cells.get(column, "").replace("\\", "/") for column in ("file", "partner_file"))
     try:
-        people = read_motion(path, fps=fps, mapping=mapping)
+        people = read(path)
     except UserError as error:
         raise UserError(f"{row.place}: {error}") from None
     named = people if len(people) == 1 else [one for one in people if one.subject.casefold() == subject.casefold()]

@@ -99,7 +99,7 @@ def summarise(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Figures:
             if (present := [tests[name] for name in names if name in tests])
         },
     }
-    if firsts := np.array([seconds for outcome in outcomes for seconds in outcome.first_label_s]).tolist():
+    if firsts := [seconds for outcome in outcomes for seconds in outcome.first_label_s]:
         found = [seconds for seconds in firsts if seconds < np.inf]
         minutes = sum(outcome.steady_s for outcome in outcomes) / 60
         figures["label"] = {

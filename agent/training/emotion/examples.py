@@ -24,7 +24,7 @@ def opening_views(pieces: Pieces, count: int, jitter_m: float, rng: np.random.Ge
     """Each piece `count` times, as the first seconds of a new subject. One clean view is the piece as it is."""
     for n in range(count):
         for i, rows in enumerate(pieces.rows):
-            yield i, view(vary(rows, rng, jitter_m) if jitter_m or n else rows).ticks
+            yield i, (view(vary(rows, rng, jitter_m)) if jitter_m or n else pieces.clean[i]).ticks
 
 
 def running_views(pieces: Pieces, count: int, jitter_m: float, rng: np.random.Generator) -> Views:

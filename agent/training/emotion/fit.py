@@ -30,7 +30,7 @@ MOST_WEIGHED = 400
 def fit(corpus: Corpus, seed: int = 0) -> EmotionModel:
     rng = np.random.default_rng(seed)
     pieces = Pieces.cut(corpus)
-    clean = [view(rows) for rows in pieces.rows]
+    clean = pieces.clean
     hands, head = (
         fit_channel([getattr(run, name) for one in clean for run in one.runs], count, seed)
         for name, count in progress(PATTERNS.items(), "Finding patterns")

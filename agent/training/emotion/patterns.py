@@ -25,7 +25,7 @@ _SEED_FRAMES = 4 * STATES  # the length of the pieces that k-means starts the pa
 _VARIANCE_FLOOR = 0.05  # of the corpus's variance
 
 
-def fit_channel(runs: Sequence[Floats], patterns: int, seed: int, components: int = COMPONENTS) -> Channel:
+def fit_channel(runs: Sequence[Floats], patterns: int, seed: int) -> Channel:
     """`runs` are (T, D) stretches of unbroken motion."""
     rng = np.random.default_rng(seed)
     pieces = [run[start : start + 1200] for run in runs for start in range(0, len(run), 1200)]
@@ -33,7 +33,7 @@ def fit_channel(runs: Sequence[Floats], patterns: int, seed: int, components: in
     pieces = pieces[: np.searchsorted(np.cumsum([len(piece) for piece in pieces]), MOST_FRAMES) + 1]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # a small corpus has fewer distinct points than clusters
-        return Channel(fit_patterns(pieces, patterns, seed), fit_background(np.concatenate(pieces), components, seed))
+        return Channel(fit_patterns(pieces, patterns, seed), fit_background(np.concatenate(pieces), COMPONENTS, seed))
 
 
 def fit_background(frames: Floats, components: int, seed: int) -> Background:
@@ -65,11 +65,7 @@ def fit_patterns(runs: Sequence[Floats], count: int, seed: int) -> Patterns:
 
 def decode(decoder: Decoder, run: Floats) -> Iterator[Span]:
     """All of a run's segments, each given while the decoder still holds its frames and states."""
-    span, taken = decoder.push(run)
-    while span:
-        yield span
-        run = run[taken:]
-        span, taken = decoder.push(run)
+    yield from decoder.spans(run)
     yield from decoder.finish()
 
 

@@ -54,6 +54,7 @@ class Pieces:
     """P pieces. A fold is a subject where there are enough of them, and else a part of each class."""
 
     rows: list[Array]
+    clean: list[View]  # of each as it is
     subjects: Indices  # (P,)
     labels: Indices  # (P,)
     kinds: Indices  # (P,)
@@ -64,19 +65,19 @@ class Pieces:
     @classmethod
     def cut(cls, corpus: Corpus) -> "Pieces":
         parts = [
-            (rows, recording)
+            (rows, clean, recording)
             for recording in corpus.recordings
             for rows in np.array_split(recording.rows, max(1, round(recording.seconds / PIECE_S - 0.2)))
-            if len(view(rows).ticks) * TICK_FRAMES >= 24
+            if len((clean := view(rows)).ticks) * TICK_FRAMES >= 24
         ]
-        labels = np.array([recording.label for _, recording in parts], np.int64)
+        labels = np.array([recording.label for *_, recording in parts], np.int64)
         if len(corpus.classes) < 2:
             raise UserError("training needs two labels or more")
         for label, name in enumerate(corpus.classes):
             if (labels == label).sum() < 2:
                 raise UserError(f"too little motion is labelled {name}: give two clips, or ten seconds, or more")
-        subjects = _numbered([recording.subject for _, recording in parts])
-        kinds = _numbered([f"{recording.label} {recording.kind}" for _, recording in parts])
+        subjects = _numbered([recording.subject for *_, recording in parts])
+        kinds = _numbered([f"{recording.label} {recording.kind}" for *_, recording in parts])
         kinds = _numbered(np.where(np.bincount(kinds)[kinds] < LEAST_PER_KIND, -1 - labels, kinds))
 
         folds = subjects % MOST_FOLDS
@@ -88,7 +89,8 @@ class Pieces:
         pairs = _numbered(subjects * len(corpus.classes) + labels)
         weights = np.bincount(pairs)[pairs] ** -0.5
         weights /= np.bincount(labels, weights)[labels]
-        return cls([rows for rows, _ in parts], subjects, labels, kinds, folds, weights / weights.mean(), by_subject)
+        motions, views = [part[0] for part in parts], [part[1] for part in parts]
+        return cls(motions, views, subjects, labels, kinds, folds, weights / weights.mean(), by_subject)
 
     @property
     def kind_classes(self) -> Indices:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.config import EMOTION_RATE
 from agent.messages.sensing import Emotion
 from agent.motion.kinematics import multiply, rotate
 from agent.motion.skeleton import (
@@ -130,7 +131,7 @@ def run_tests(model: EmotionModel, test_corpus: Corpus, shuffles: int, seed: int
 
 def read_clip(model: EmotionModel, rows: Array) -> Emotion:
     """What `sense` prints last."""
-    subject = Subject("", model, 10)
+    subject = Subject("", model, EMOTION_RATE)
     subject.feed(rows)
     return subject.read()
 
@@ -153,7 +154,7 @@ def _episode(clips: list[Array], seconds: float, rng: Generator) -> Iterator[Arr
 
 
 def _sense(model: EmotionModel, episodes: Iterable[Iterable[Array]], eased: bool) -> list[Emotion]:
-    subject, last = Subject("", model, 10), None
+    subject, last = Subject("", model, EMOTION_RATE), None
     emotions: list[Emotion] = []
     for rows in (rows.copy() for episode in episodes for rows in episode):
         if last is not None:
