@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from agent.messages.sensing import Emotion as Emotion
     from agent.messages.sensing import Segment as Segment
     from agent.messages.sensing import Strategy as Strategy
-    from agent.motion.bvh import read_bvh as read_bvh
+    from agent.motion.files.bvh import read_bvh as read_bvh
     from agent.motion.frames import decode_frame as decode_frame
     from agent.planner.planner import Planner as Planner
     from agent.sensing.sensor import Sensor as Sensor
@@ -28,7 +28,7 @@ _EXPORTS = {
     "errors": ["MessageError", "UserError"],
     "messages.gestures": ["Discourse", "Gesture", "Referent", "Request"],
     "messages.sensing": ["Emotion", "Segment", "Strategy"],
-    "motion.bvh": ["read_bvh"],
+    "motion.files.bvh": ["read_bvh"],
     "motion.frames": ["decode_frame"],
     "planner.planner": ["Planner"],
     "sensing.sensor": ["Sensor"],

@@ -22,6 +22,12 @@ def read_text(path: Path) -> str:
     return text
 
 
+def check_replaceable(path: Path, force: bool) -> None:
+    """Call it before the long work that would end by writing `path`."""
+    if path.exists() and not force:
+        raise UserError(f"{path} exists: choose another name, or add --force to replace it")
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Write under a temporary name and rename, so that `path` is never half written."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")

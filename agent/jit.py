@@ -20,7 +20,8 @@ _PACKAGE = Path(__file__).parent
 @cache
 def _cache_folder(part: str) -> str:
     """Numba notices changes only in a kernel's own file, but kernels take in code and constants from others."""
-    sources = sorted({*(_PACKAGE / part).rglob("*.py"), *(_PACKAGE / "motion").rglob("*.py"), Path(__file__)})
+    shared = [_PACKAGE / "motion" / name for name in ("skeleton.py", "kinematics.py", "resample.py")]
+    sources = sorted({*(_PACKAGE / part).rglob("*.py"), *shared, Path(__file__)})
     stamp = zlib.crc32(b"".join(source.read_bytes() for source in sources))
     return str(Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"{part}-{stamp:08x}")
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from agent.config import Behaviour
 from agent.errors import MessageError
-from agent.messages.gestures import Cancel, Cancelled, Command, Done, Perform, Request
+from agent.messages.commands import Command
+from agent.messages.gestures import Cancel, Cancelled, Done, Perform, Request
 from agent.messages.sensing import Emotion, Segment, Strategy
 from agent.messages.wire import Error, Numbering, Output, Tick
 from agent.motion.skeleton import Motion

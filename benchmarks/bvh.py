@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pybvh
 
-from agent.motion.bvh import read_bvh
+from agent.motion.files.bvh import read_bvh
 from benchmarks.timing import Result, python, race
 from tests.motion.takes import performer
 

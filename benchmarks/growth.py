@@ -14,7 +14,7 @@ from agent.config import Behaviour
 from agent.messages.gestures import Referent, Request
 from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
-from agent.sensing.performer import FPS, MOOD_S
+from agent.performer import FPS, MOOD_S
 from agent.session import Session
 from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
 from benchmarks.timing import Result, python, race

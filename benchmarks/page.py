@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from agent.animation.export import export
 from agent.messages.sensing import Emotion
 from agent.messages.wire import Output, pack
-from agent.motion.bvh import parse_bvh
+from agent.motion.files.bvh import parse_bvh
 from agent.streams.zeromq import Socket, open_socket
 from benchmarks.animation import FRAME, narration, process, publisher
 from benchmarks.timing import Result, python, race

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import pyagrum
 
-from agent.messages.gestures import decode_command
+from agent.messages.commands import decode_command
 from agent.messages.wire import pack
 from agent.planner.diagnosis import Observation, diagnose
 from agent.planner.network import Network

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.motion.bvh import read_bvh
+from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import Motion
 from agent.sensing.sensor import Sensor
 from agent.sensing.viterbi import Decoder

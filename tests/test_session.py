@@ -6,7 +6,7 @@ from agent.errors import MessageError
 from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
 from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
-from agent.sensing.performer import MOOD_S
+from agent.performer import MOOD_S
 from agent.session import ABSENT_S, STALL_S, Session
 from tests.sensing.motions import rows_of
 

@@ -7,10 +7,10 @@ from agent.animation.handshapes import Handshapes
 from agent.animation.poses import STATE, to_poses
 from agent.animation.rig import FPS, SIDES
 from agent.animation.strokes import Stroke, read_strokes
+from agent.arrays import Array
+from agent.body import arm
 from agent.messages.gestures import Cancelled, Gesture, Timing
 from agent.messages.wire import Id, Output
-from agent.motion import arm
-from agent.motion.skeleton import Array
 
 SHORTEST_PREPARATION_S = 0.2  # an earlier stroke is joined on its way, since arms cannot jump
 LONGEST_PREPARATION_S = 0.7  # before a later stroke, the arms first finish what they were doing

@@ -7,8 +7,8 @@ import numpy as np
 from agent.animation import rig
 from agent.animation.animator import RETRACTION_S, Animator
 from agent.animation.handshapes import Handshapes
+from agent.arrays import Array
 from agent.messages.gestures import Gesture
-from agent.motion.skeleton import Array
 
 BLOCK_FRAMES = 600
 _ROOT_PLACE = " ".join(f"{value:g}" for value in 100 * rig.OFFSETS[0])

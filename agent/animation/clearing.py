@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from agent.animation.poses import positions, to_poses
 from agent.animation.rig import ARMS, SIDES
-from agent.motion import arm
-from agent.motion.skeleton import Array
+from agent.arrays import Array
+from agent.body import arm
 
 ROUNDS = 4
 EASE_FRAMES = 6  # a push builds up over twice this many frames

@@ -9,8 +9,8 @@ import numpy as np
 
 from agent import models
 from agent.animation.rig import FINGER_NAMES
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.skeleton import Array
 from agent.tables import Row, read_table
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from agent.animation.strokes import Stroke
-from agent.motion.arm import Side, cross, norm, unit
-from agent.motion.skeleton import Array
+from agent.arrays import Array
+from agent.body.arm import Side, cross, norm, unit
 
 NAMESPACE = "http://www.techfak.uni-bielefeld.de/ags/soa/murml"
 BETWEEN_SHOULDERS = np.array([0, 0.4, 0])  # MURML measures from the lower spine

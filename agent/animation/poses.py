@@ -1,13 +1,14 @@
 """From the arms' states to the rotation of every bone.
 
-A *state* is one arm's posture (see `agent.motion.arm`) and then its 20 finger angles, always as if it were the left.
+A *state* is one arm's posture (see `agent.body.arm`) and then its 20 finger angles, always as if it were the left.
 """
 
 import numpy as np
 
 from agent.animation.rig import ARMS, BETWEEN_SHOULDERS, INDEX, NAMES, OFFSETS, PARENTS, SIDES
-from agent.motion import arm, kinematics
-from agent.motion.skeleton import Array
+from agent.arrays import Array
+from agent.body import arm
+from agent.motion import kinematics
 
 STATE = arm.POSTURE + 20
 SWAY_PERIOD_S = 12.0

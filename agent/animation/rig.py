@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agent.motion import arm
+from agent.body import arm
 
 FPS = 60
 SIDES: tuple[arm.Side, arm.Side] = ("left", "right")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.animation.rig import SIDES
+from agent.arrays import Array
+from agent.body.arm import Side, cross, norm
 from agent.errors import MessageError
 from agent.messages.gestures import Gesture
-from agent.motion.arm import Side, cross, norm
-from agent.motion.skeleton import Array
 
 MAX_WAYPOINTS = 1000
 MAX_LEAD_S = 600

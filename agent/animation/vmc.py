@@ -6,7 +6,7 @@ import numpy as np
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from agent.animation import rig
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 
 BONES_PER_PACKET = 13  # keeps a datagram under 1500 bytes
 

@@ -70,7 +70,7 @@ class Refusals:
         self._first, self._count = "", 0
 
     def answer(self, place: str, payload: bytes, error: MessageError) -> "Error":
-        from agent.messages.gestures import command_id
+        from agent.messages.commands import command_id
         from agent.messages.wire import Error
 
         self._first, self._count = self._first or f"{place}: {error}", self._count + 1

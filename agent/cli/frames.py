@@ -20,7 +20,7 @@ def command(
     import numpy as np
 
     from agent.messages.wire import to_json
-    from agent.motion.bvh import Clip
+    from agent.motion.files.bvh import Clip
     from agent.motion.frames import to_frames
     from agent.streams.files import read_motion
 

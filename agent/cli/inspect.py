@@ -10,7 +10,8 @@ from agent.cli.options import Fps, Mapping
 from agent.errors import UserError
 
 if TYPE_CHECKING:
-    from agent.motion.skeleton import Array, Motion
+    from agent.arrays import Array
+from agent.motion.skeleton import Motion
 
 
 def command(
@@ -65,8 +66,8 @@ def _source(url: str, seconds: float, capture: Path | None) -> Iterator[str]:
 
 
 def _subject(subject: str, latest: "Motion", rows: "Array", arrivals: "Array | None") -> Iterator[str]:
-    from agent.motion.calibration import RigMotion
     from agent.motion.diagnosis import describe, problems
+    from agent.motion.rigs.calibration import RigMotion
 
     yield f"subject {subject}"
     for line in describe(rows, arrivals, latest.calibration if isinstance(latest, RigMotion) else None):

@@ -36,6 +36,7 @@ Mapping = Annotated[
     typer.Option("--mapping", metavar="FILE", help="Which joint of the rig is which, where it is ambiguous."),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a model, a speaker or a file that exists.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Report = Annotated[

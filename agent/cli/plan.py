@@ -47,7 +47,8 @@ def command(
 
 
 def _plan(planner: "Planner", documents: Iterable[tuple[str, bytes]], refusals: Refusals) -> Iterator["Output"]:
-    from agent.messages.gestures import Cancel, Perform, Request, decode_command
+    from agent.messages.commands import decode_command
+    from agent.messages.gestures import Cancel, Perform, Request
 
     seq = 0
     for place, payload in documents:

@@ -7,8 +7,8 @@ import numpy as np
 from agent.animation import rig
 from agent.animation.animator import Animator
 from agent.animation.poses import SWAY_PERIOD_S, SWAYING, add_sway, positions
+from agent.arrays import Array
 from agent.messages.gestures import Gesture
-from agent.motion.skeleton import Array
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from aiohttp import web
 
 from agent.errors import UserError
-from agent.motion.bvh import parse_bvh
+from agent.motion.files.bvh import parse_bvh
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import TIME
 from agent.streams.frame_source import play

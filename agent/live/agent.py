@@ -21,11 +21,12 @@ from agent.live.health import Health
 from agent.live.outlet import Outlet
 from agent.live.page import keep_page
 from agent.live.subjects import Names
-from agent.messages.gestures import Command, Gesture, Request, Reset, command_id, decode_command
+from agent.messages.commands import Command, command_id, decode_command
+from agent.messages.gestures import Gesture, Request, Reset
 from agent.messages.wire import Error, Output, Tick, is_json, pack, to_json
 from agent.motion.skeleton import DEFAULT_SUBJECT, Motion
+from agent.performer import rehearse
 from agent.planner.scene import load_scene, narrate
-from agent.sensing.performer import rehearse
 from agent.session import ABSENT_S, Outcome, Session
 from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
 from agent.streams.sources import Source

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from agent.motion.skeleton import Array, Motion
+from agent.arrays import Array
+from agent.motion.skeleton import Motion
 
 MAX_WAIT_S = 1.0
 MAX_WAITING = 50_000

@@ -16,7 +16,7 @@ from agent.messages.sensing import Emotion, Segment, Strategy
 from agent.messages.wire import Output
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
-from agent.sensing.performer import perform
+from agent.performer import perform
 from agent.streams.client import Client
 from agent.streams.frame_source import in_order, play
 from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket

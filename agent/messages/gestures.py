@@ -1,12 +1,11 @@
 """What a dialogue manager asks for, and the gestures that it gets."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from agent.errors import MessageError
-from agent.messages.spelling import convert
-from agent.messages.wire import Decoder, Id, Name, Output
+from agent.messages.wire import Id, Input, Integer, Name, Output, Strict
 
 MAX_TEXT = 4096
 MAX_TREE_DEPTH = 16
@@ -18,7 +17,6 @@ Degrees = Annotated[float, msgspec.Meta(ge=-720, le=720)]
 Place = tuple[Coordinate, Coordinate, Coordinate]
 Extents = tuple[Length, Length, Length]
 Vector = tuple[float, float, float]
-Integer = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 EvidenceValue = Annotated[str, msgspec.Meta(max_length=128)] | bool | Integer | Coordinate | None
 
 Profile = Literal["angular", "round", "pointed", "arched", "U", "L"]
@@ -27,10 +25,7 @@ MainAxis = Literal["x", "y", "z", "none"]
 Goal = Literal["introduction", "description", "construct", "position"]
 Thematization = Literal["theme", "rheme"]
 InformationState = Literal["private", "shared"]
-
-
-class Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
-    """An input in which a mistyped field name is refused."""
+Kind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem"]
 
 
 class Tree(Strict, kw_only=True):
@@ -42,7 +37,7 @@ class Tree(Strict, kw_only=True):
     symmetry: Symmetry | None = None
     position: Place | None = None  # of its centre, from the centre of its whole
     heading: Degrees = 0.0  # turned to the left, about Y
-    parts: list["Tree"] = []
+    parts: list["Tree"] = msgspec.field(default_factory=list)
 
     def check_size(self) -> None:
         level, nodes = self.parts, 1
@@ -88,12 +83,7 @@ class Discourse(Strict, kw_only=True):
     information_state: InformationState | None = None
 
 
-class _Input(Strict, tag_field="type", kw_only=True):
-    v: Literal[1] = 1
-    seq: Integer | None = None
-
-
-class Request(_Input, tag="request", kw_only=True):
+class Request(Input, tag="request", kw_only=True):
     """Asks for the gesture that goes with one noun phrase."""
 
     id: Id | None = None
@@ -111,27 +101,24 @@ class Request(_Input, tag="request", kw_only=True):
     preview: bool | None = False
 
 
-class Perform(_Input, tag="perform", kw_only=True):
+class Perform(Input, tag="perform", kw_only=True):
     """Publishes and remembers a previewed gesture, now."""
 
     id: Id
 
 
-class Cancel(_Input, tag="cancel", kw_only=True):
+class Cancel(Input, tag="cancel", kw_only=True):
     """Drops a previewed gesture, and tells engines to stop one that is under way."""
 
     id: Id
 
 
-class Reset(_Input, tag="reset", kw_only=True):
+class Reset(Input, tag="reset", kw_only=True):
     """Forgets a subject, a conversation or both: the next visitor."""
 
     id: Id | None = None
     subject: Name | None = None
     conversation: Name | None = None
-
-
-Command = Request | Perform | Cancel | Reset
 
 
 class Features(msgspec.Struct, gc=False):
@@ -155,6 +142,7 @@ class Waypoint(msgspec.Struct, gc=False):
     position: Vector
     palm: Vector
     fingers: Vector
+    handshape: str | None = None  # where it differs from the gesture's
 
 
 class Timing(msgspec.Struct, gc=False):
@@ -191,6 +179,7 @@ class Why(msgspec.Struct, gc=False):
     rules: dict[str, str] = {}
     replanned: list[Clash] = []
     evidence: dict[str, str] = {}  # what the network was given
+    reason: str | None = None  # what in an utterance's text called for it
 
 
 class Gesture(Output, tag="gesture", kw_only=True):
@@ -202,6 +191,10 @@ class Gesture(Output, tag="gesture", kw_only=True):
     conversation: str | None = None
     text: str | None = None
     gesture: bool
+    kind: Kind = "iconic"
+    name: str | None = None
+    utterance: Id | None = None
+    word: int | None = None  # the index, in its performance, of the word that its stroke lands on
     technique: str | None = None
     handedness: str | None = None
     handshape: str | None = None
@@ -230,33 +223,3 @@ class Done(Output, tag="reset", kw_only=True):
     id: Id | None = None
     subject: str | None = None
     conversation: str | None = None
-
-
-class _Id(msgspec.Struct):
-    id: Id | None = None
-
-
-_TYPES: dict[str, type[Command]] = {"request": Request, "perform": Perform, "cancel": Cancel, "reset": Reset}
-_decode_request, _decode_map, _decode_id = Decoder(Request), Decoder(dict[str, Any]), Decoder(_Id)
-
-
-def decode_command(payload: bytes) -> Command:
-    """A message from the request socket. One without a `type` is a request."""
-    try:
-        return _decode_request(payload)
-    except MessageError as error:
-        if error.code != "invalid":
-            raise
-    fields = _decode_map(payload)
-    tag = fields.pop("type", "request")
-    if not isinstance(tag, str) or tag.lower() not in _TYPES:
-        raise MessageError(f"`type` must be one of {', '.join(_TYPES)}")
-    return convert(fields, _TYPES[tag.lower()])
-
-
-def command_id(payload: bytes) -> Id | None:
-    """The `id` of a command that was refused, if it can be read."""
-    try:
-        return _decode_id(payload).id
-    except MessageError:
-        return None

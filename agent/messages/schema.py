@@ -5,18 +5,24 @@ from typing import Any
 import msgspec
 
 from agent.errors import UserError
+from agent.messages.commands import COMMANDS
+from agent.messages.control import Configured, Marked, Taught
 from agent.messages.frame import Frame
-from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Request, Reset
+from agent.messages.gestures import Cancelled, Done, Gesture, Request
 from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
 from agent.messages.status import Status
+from agent.messages.utterances import Performance, Speech
 from agent.messages.wire import Error, Output
 
 INPUTS: dict[str, type[msgspec.Struct]] = {
-    str(kind.__struct_config__.tag): kind for kind in (Frame, Request, Perform, Cancel, Reset)
+    str(kind.__struct_config__.tag): kind for kind in (Frame, *COMMANDS.values())
 }
 OUTPUTS: dict[str, type[Output]] = {
     str(kind.__struct_config__.tag): kind
-    for kind in (Emotion, Segment, Strategy, Gesture, Cancelled, Done, Status, Skeleton, Error)
+    for kind in (
+        *(Emotion, Segment, Strategy, Gesture, Performance, Speech, Status, Skeleton),
+        *(Cancelled, Done, Taught, Marked, Configured, Error),
+    )
 }
 
 

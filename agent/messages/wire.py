@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 import msgspec
 
@@ -11,8 +11,20 @@ from agent.errors import MessageError
 MAX_MESSAGE_BYTES = 256 * 1024
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=128)]
-Id = Name | Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+Integer = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+Id = Name | Integer
 Message = TypeVar("Message")
+
+
+class Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """An input in which a mistyped field name is refused."""
+
+
+class Input(Strict, tag_field="type", kw_only=True):
+    """Anything that the request socket takes."""
+
+    v: Literal[1] = 1
+    seq: Integer | None = None
 
 
 class Output(msgspec.Struct, tag_field="type", kw_only=True, gc=False):

@@ -4,21 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from agent.motion.calibration import Calibration, facing, nearest_axis
+from agent.arrays import Array
 from agent.motion.kinematics import rotate
-from agent.motion.mapping import Body
-from agent.motion.skeleton import (
-    HEAD,
-    HIPS,
-    JOINTS,
-    LEFT_SHOULDER,
-    NECK,
-    RIGHT_SHOULDER,
-    ROTATION,
-    TIME,
-    Array,
-    positions,
-)
+from agent.motion.rigs.calibration import Calibration, facing, nearest_axis
+from agent.motion.rigs.mapping import Body
+from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, NECK, RIGHT_SHOULDER, ROTATION, TIME, positions
 
 ARMS = {"left": (LEFT_SHOULDER, RIGHT_SHOULDER), "right": (RIGHT_SHOULDER, LEFT_SHOULDER)}
 STILL_M = 2e-5  # no living person holds a joint this still

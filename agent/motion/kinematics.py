@@ -11,8 +11,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike, NDArray
 
+from agent.arrays import Array
 from agent.jit import kernel
-from agent.motion.skeleton import Array
 
 Indices = NDArray[np.int64]
 Vector = tuple[float, float, float]

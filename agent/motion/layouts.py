@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.errors import MessageError
-from agent.motion.calibration import AXES, nearest_axis
 from agent.motion.kinematics import Vector, aimed, cross, dot, middle, minus, unit
+from agent.motion.rigs.calibration import AXES, nearest_axis
 
 SHOULDER_WIDTH_M = 0.36
 _NOWHERE = (math.nan,) * 3

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.jit import kernel
-from agent.motion.skeleton import ROTATION, ROW, TIME, Array
+from agent.motion.skeleton import ROTATION, ROW, TIME
 
 FPS = 60
 SKIP, CONTINUE, RESTART = range(3)  # what to do with a source frame

@@ -7,9 +7,8 @@ Space is right-handed, Y up, in metres. A block of frames is a C-contiguous floa
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from agent.arrays import Array
 
 JOINTS = (
     "hips",
@@ -40,6 +39,7 @@ class Motion:
     subject: str
     rows: Array  # (T, ROW)
     warnings: tuple[str, ...] = ()  # what a file reader mended or left out
+    visit: int = 0  # changes when the subject's name passes to another tracked body
 
 
 def positions(rows: Array) -> Array:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError
-from agent.motion.skeleton import Array
 from agent.planner.vocabulary import CHOICES, States
 
 FLOOR = 1e-9  # nothing is impossible, so that any evidence has a posterior

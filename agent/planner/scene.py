@@ -13,8 +13,9 @@ import msgspec
 from agent import models
 from agent.errors import MessageError, UserError
 from agent.files import read_text
-from agent.messages.gestures import Discourse, Goal, Referent, Request, Strict, Tree, Viewpoint
+from agent.messages.gestures import Discourse, Goal, Referent, Request, Tree, Viewpoint
 from agent.messages.spelling import convert
+from agent.messages.wire import Strict
 from agent.planner.referent import ORIGIN, analyse, placed_parts, side, turn
 
 MAX_LANDMARKS = 1000

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from agent import models
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import EvidenceValue
-from agent.motion.skeleton import Array
 from agent.planner.learned import MAX_STATES, MAX_VARIABLES, load_learned
 from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
 from agent.planner.styles import load_styles

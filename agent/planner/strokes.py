@@ -11,9 +11,9 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
+from agent.arrays import Array
+from agent.body.arm import HAND_M, INDEX_ASIDE_M
 from agent.messages.gestures import Expressivity, Timing, Vector, Waypoint
-from agent.motion.arm import HAND_M, INDEX_ASIDE_M
-from agent.motion.skeleton import Array
 from agent.planner.referent import SPECK_M
 from agent.planner.vocabulary import Step, dot, unit
 

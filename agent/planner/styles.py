@@ -9,8 +9,7 @@ import msgspec
 import numpy as np
 
 from agent.errors import UserError
-from agent.messages.gestures import Strict
-from agent.messages.wire import Name
+from agent.messages.wire import Name, Strict
 from agent.planner.datafiles import MAX_ROWS, read_toml, read_values
 from agent.planner.learned import find_fault
 from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Style

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.jit import kernel
 from agent.motion.kinematics import Vector, cross, dot, formula, minus, turned
 from agent.motion.skeleton import (
@@ -16,7 +17,6 @@ from agent.motion.skeleton import (
     POSITIONS,
     RIGHT_SHOULDER,
     ROTATION,
-    Array,
 )
 
 # Columns. Vectors are in the torso's frame (left, up, forward); the right arm is mirrored, so its x points outward too.

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.jit import kernel
 from agent.motion.resample import FPS
-from agent.motion.skeleton import Array
 from agent.sensing.dynamics import TICK_FRAMES
 from agent.sensing.scorer import VOTE
 from agent.sensing.window import WINDOW_TICKS

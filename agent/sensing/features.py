@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.jit import kernel
 from agent.motion.resample import FPS
-from agent.motion.skeleton import ROTATION, Array
+from agent.motion.skeleton import ROTATION
 from agent.sensing.body import BONES, FACE, HEAD_PLACE, HEADING, SIDE_LEAN, SIGNALS, measure
 
 Floats = NDArray[np.float32]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent.arrays import Array
 from agent.motion.resample import Resampler
-from agent.motion.skeleton import TIME, Array
+from agent.motion.skeleton import TIME
 from agent.sensing.features import Features, Floats
 from agent.sensing.gate import BROKEN, FORGOTTEN, REFUSED, Gate
 

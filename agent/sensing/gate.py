@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.jit import kernel
 from agent.motion.resample import CONTINUE, FPS, RESTART, SKIP
-from agent.motion.skeleton import TIME, Array
+from agent.motion.skeleton import TIME
 from agent.sensing.body import BONES, HEADING, SIGNALS, measure
 
 GAP_S = 0.35  # frames further apart than this are not interpolated

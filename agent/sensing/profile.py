@@ -7,8 +7,8 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.jit import vector_kernel
-from agent.motion.skeleton import Array
 from agent.sensing.features import Floats
 
 MOST_SALIENT = 15  # the paper's N

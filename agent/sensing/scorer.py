@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.jit import vector_kernel
-from agent.motion.skeleton import Array
 from agent.sensing.dynamics import TICK
 from agent.sensing.features import Floats
 from agent.sensing.window import INPUTS, STATISTICS, WINDOW_TICKS, describe, noise, stillness, summarise

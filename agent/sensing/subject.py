@@ -4,9 +4,9 @@ from operator import mul
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.messages.sensing import CHANNELS, Emotion, Segment
 from agent.motion.resample import FPS
-from agent.motion.skeleton import Array
 from agent.sensing.body import SIGNALS
 from agent.sensing.dynamics import Dynamics
 from agent.sensing.evidence import Evidence, Label, probabilities

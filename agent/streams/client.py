@@ -12,7 +12,8 @@ import zmq.asyncio
 
 from agent.config import PUBLISH, REQUESTS
 from agent.errors import MessageError, UserError
-from agent.messages.gestures import Cancel, Cancelled, Command, Done, Gesture, Perform, Referent, Reset
+from agent.messages.commands import Command
+from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Referent, Reset
 from agent.messages.schema import OUTPUTS
 from agent.messages.wire import Decoder, Error, Id, Output
 from agent.streams.zeromq import Socket, open_socket

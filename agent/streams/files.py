@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.messages.wire import MAX_MESSAGE_BYTES
-from agent.motion.bvh import read_bvh
+from agent.motion.files.bvh import read_bvh
 from agent.motion.frames import decode_frame
-from agent.motion.skeleton import Array, Motion
+from agent.motion.skeleton import Motion
 from agent.streams.recording import Recording, is_recording
 
 

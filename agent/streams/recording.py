@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
-from agent.messages.gestures import Command, decode_command
+from agent.messages.commands import Command, decode_command
 from agent.messages.wire import MAX_MESSAGE_BYTES, Tick, pack
 from agent.motion.skeleton import ROW, Motion
 

@@ -8,9 +8,9 @@ from numpy.linalg import norm
 from agent.animation import rig
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
+from agent.body import arm
 from agent.errors import MessageError
 from agent.messages.gestures import Gesture, Timing
-from agent.motion import arm
 from tests.animation.samples import (
     AWAY,
     CENTRE,

@@ -6,7 +6,8 @@ import pytest
 import zmq
 
 from agent.errors import MessageError
-from agent.messages.gestures import Done, Request, decode_command
+from agent.messages.commands import decode_command
+from agent.messages.gestures import Done, Request
 from agent.messages.status import SourceStatus, Status, SubjectStatus
 from agent.messages.wire import Error, pack
 from agent.planner.planner import Planner

@@ -4,7 +4,8 @@ import msgpack
 import pytest
 
 from agent.errors import MessageError
-from agent.messages.gestures import Cancel, Perform, Request, Reset, command_id, decode_command
+from agent.messages.commands import command_id, decode_command
+from agent.messages.gestures import Cancel, Perform, Request, Reset
 from agent.messages.wire import pack
 
 FULL = {

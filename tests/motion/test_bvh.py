@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from agent.errors import UserError
-from agent.motion.bvh import parse_bvh, read_bvh
+from agent.motion.files.bvh import parse_bvh, read_bvh
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions
 from tests.motion.takes import Z_UP, assert_same_motion, from_local, load, performer
 

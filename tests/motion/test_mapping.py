@@ -7,8 +7,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from agent.errors import UserError
-from agent.motion.bvh import parse_bvh, read_bvh
-from agent.motion.names import LEFT, RIGHT, hints
+from agent.motion.files.bvh import parse_bvh, read_bvh
+from agent.motion.rigs.names import LEFT, RIGHT, hints
 from agent.motion.skeleton import JOINTS, NECK, positions
 from tests.motion.takes import NINE, Take, assert_same_motion, from_local, performer
 

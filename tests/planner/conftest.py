@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from agent import models
-from agent.messages.gestures import decode_command
+from agent.messages.commands import decode_command
 from agent.planner.planner import Planner
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from agent.errors import MessageError, UserError
-from agent.messages.gestures import decode_command
+from agent.messages.commands import decode_command
 from agent.messages.wire import pack
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, narrate, requests

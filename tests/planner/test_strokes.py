@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from agent.body.arm import HAND_M, INDEX_ASIDE_M, strain
 from agent.messages.gestures import Referent, Request, Tree
-from agent.motion.arm import HAND_M, INDEX_ASIDE_M, strain
 from agent.planner.planner import Planner
 from agent.planner.stance import User
 

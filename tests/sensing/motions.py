@@ -7,8 +7,8 @@ import numpy as np
 
 from agent.messages.sensing import Emotion
 from agent.motion.skeleton import Motion
+from agent.performer import FPS, perform
 from agent.sensing.model import EmotionModel
-from agent.sensing.performer import FPS, perform
 from agent.sensing.sensor import Sensor
 
 shipped = cache(lambda: EmotionModel.load(None))

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from agent.motion.bvh import read_bvh
+from agent.motion.files.bvh import read_bvh
 from agent.sensing.viterbi import MAX_LAG, MAX_SEGMENT, Decoder, Patterns
 from agent.training.emotion.patterns import decode
 from agent.training.emotion.pieces import view

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Vector
-from agent.motion.rig import check_size
-from agent.motion.skeleton import Array
+from agent.motion.rigs.rig import check_size
 from agent.streams.trackers.people import Skeleton
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import from_euler
-from agent.motion.skeleton import Array
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import People, Skeleton, joints_named
 from agent.streams.trackers.senders import Pace, Recent, Seats

@@ -15,9 +15,9 @@ import numpy as np
 
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Indices
-from agent.motion.mapping import Choices
-from agent.motion.names import hints
-from agent.motion.rig import MAX_JOINTS
+from agent.motion.rigs.mapping import Choices
+from agent.motion.rigs.names import hints
+from agent.motion.rigs.rig import MAX_JOINTS
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import FACING_Z, People, Skeleton
 from agent.streams.trackers.settings import mapping, up_axis

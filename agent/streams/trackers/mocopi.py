@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError
-from agent.motion.skeleton import Array
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import People, Skeleton, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, Clock, Seats

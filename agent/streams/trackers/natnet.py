@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent.errors import MessageError
-from agent.motion.mapping import Choices
+from agent.motion.rigs.mapping import Choices
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers import natnet_packets as packets
 from agent.streams.trackers.announced import Announced, Bone

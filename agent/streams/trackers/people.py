@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
-from agent.motion.calibration import Calibration, HeadAxes, RigMotion, calibrate
 from agent.motion.kinematics import Indices, Vector, conjugate, forward, minus, turned
-from agent.motion.mapping import Body, Choices, find_body
-from agent.motion.rig import Pose, Rig
-from agent.motion.skeleton import JOINTS, Array
+from agent.motion.rigs.calibration import Calibration, HeadAxes, RigMotion, calibrate
+from agent.motion.rigs.mapping import Body, Choices, find_body
+from agent.motion.rigs.rig import Pose, Rig
+from agent.motion.skeleton import JOINTS
 from agent.streams.sources import Sink
 
 MAX_PEOPLE = 512  # per source; past it, whoever was heard longest ago is forgotten

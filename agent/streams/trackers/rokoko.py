@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
+from agent.arrays import Array
 from agent.errors import MessageError
-from agent.motion.skeleton import Array
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import MAX_IN_PACKET, People, Skeleton, joints_named
 from agent.streams.trackers.senders import Clock, Seats

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent.motion.mapping import Choices, read_mapping
+from agent.motion.rigs.mapping import Choices, read_mapping
 from agent.streams.sources import Source
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError
 from agent.motion.kinematics import IDENTITY
-from agent.motion.skeleton import Array
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import GONE_S, People, Skeleton, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, SAME_MOMENT_S, Clock, Seats

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError
-from agent.motion.skeleton import Array
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import FACING_Z, GONE_S, People, Skeleton, joints_named
 from agent.streams.trackers.senders import Clock, Recent, Seats

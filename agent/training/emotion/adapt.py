@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.skeleton import Array
 from agent.sensing.model import EmotionModel
 from agent.sensing.scorer import JOINED, Scorer
 from agent.sensing.window import STATISTICS

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
+from agent.arrays import Array
 from agent.motion.kinematics import rotate
 from agent.motion.skeleton import (
     HEAD,
@@ -19,7 +20,6 @@ from agent.motion.skeleton import (
     RIGHT_WRIST,
     ROTATION,
     TIME,
-    Array,
     positions,
 )
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.sensing.evidence import Evidence, confidence
 from agent.sensing.features import Floats
 from agent.sensing.scorer import JOINED, PROFILE, VOTE, FrameModel, Scorer

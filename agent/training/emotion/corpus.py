@@ -10,8 +10,9 @@ from typing import Self
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.skeleton import TIME, Array, Motion
+from agent.motion.skeleton import TIME, Motion
 from agent.sensing.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion

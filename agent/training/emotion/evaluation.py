@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import joblib
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.skeleton import Array
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.fit import fit
 from agent.training.emotion.protocol import CLIP, Outcome, Reading, run_tests, stream_tests

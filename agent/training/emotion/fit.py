@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.sensing.features import Floats
 from agent.sensing.model import Channel, EmotionModel, Manifest
 from agent.sensing.profile import Svm

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from agent import models
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.motion.kinematics import multiply, rotate
-from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, Array, positions
+from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, positions
+from agent.performer import FPS, MOOD_S, PARENTS, PART, Manifest, Mood, sample
 from agent.sensing.model import EmotionModel
-from agent.sensing.performer import FPS, MOOD_S, PARENTS, PART, Manifest, Mood, sample
 from agent.training.emotion.augment import track
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.protocol import read_clip

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.skeleton import Array
 from agent.sensing.dynamics import TICK, TICK_FRAMES, Dynamics
 from agent.sensing.features import Floats
 from agent.sensing.front import Front

@@ -7,20 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.config import EMOTION_RATE
 from agent.messages.sensing import Emotion
 from agent.motion.kinematics import multiply, rotate
-from agent.motion.skeleton import (
-    HIPS,
-    LEFT_ELBOW,
-    LEFT_SHOULDER,
-    LEFT_WRIST,
-    RIGHT_SHOULDER,
-    ROTATION,
-    TIME,
-    Array,
-    positions,
-)
+from agent.motion.skeleton import HIPS, LEFT_ELBOW, LEFT_SHOULDER, LEFT_WRIST, RIGHT_SHOULDER, ROTATION, TIME, positions
 from agent.sensing.gate import GAP_S
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Subject

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.sensing.features import Floats
 from agent.sensing.model import Channel
 from agent.sensing.profile import MOST_SALIENT, Svm

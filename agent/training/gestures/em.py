@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.planner.network import Factor, Style
 from agent.planner.vocabulary import CHOICES
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes

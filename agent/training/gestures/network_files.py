@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.planner.network import MAX_TABLE_CELLS
 from agent.planner.vocabulary import States
 

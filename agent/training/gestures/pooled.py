@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 from scipy import optimize, sparse, special
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.planner.network import Factor
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes
 from agent.training.gestures.dependence import Family

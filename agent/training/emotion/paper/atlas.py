@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import scale
 
+from agent.arrays import Array
 from agent.motion.resample import FPS
-from agent.motion.skeleton import Array
 from agent.sensing.features import Floats
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.paper.takes import describe, moments

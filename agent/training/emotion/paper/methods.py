@@ -13,7 +13,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.sensing.features import Floats
 from agent.sensing.profile import Background, Profile
 from agent.training.emotion.paper.takes import Segments, frame_labels, moments, segment_labels

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.bvh import Clip
+from agent.motion.files.bvh import Clip
 from agent.motion.resample import FPS
-from agent.motion.skeleton import TIME, Array
+from agent.motion.skeleton import TIME
 from agent.sensing.features import Floats
 from agent.sensing.gate import GAP_S
 from agent.sensing.viterbi import Decoder, Patterns

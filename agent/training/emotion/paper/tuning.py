@@ -8,7 +8,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from agent.motion.skeleton import Array
+from agent.arrays import Array
 from agent.training.emotion.pieces import Indices
 
 MARGINS = (1.0, 0.1, 0.01, 0.001, 0.0001)

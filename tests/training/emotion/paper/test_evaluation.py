@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from agent.errors import UserError
-from agent.motion.bvh import read_bvh
+from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import HEAD, JOINTS, positions
 from agent.training.emotion.augment import without
 from agent.training.emotion.corpus import read_corpus

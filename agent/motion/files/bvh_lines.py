@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.jit import kernel
-from agent.motion.bvh_header import ANGLE, IGNORED, MAX_VALUE, POSITION, Hierarchy, line_number
+from agent.motion.files.bvh_header import ANGLE, IGNORED, MAX_VALUE, POSITION, Hierarchy, line_number
 from agent.motion.kinematics import Indices, forward, from_euler
-from agent.motion.rig import Rig
-from agent.motion.skeleton import Array
+from agent.motion.rigs.rig import Rig
 
 MAX_OPENING_LINES = 2000  # searched for a first usable frame, or for a pose that tells left from right
 _POWERS = 10.0 ** np.arange(309)

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.jit import kernel
 from agent.motion.kinematics import Indices, Vector, aimed, conjugate, cross, dot, middle, minus, turned, unit
-from agent.motion.mapping import HOW_TO_MAP, Body
-from agent.motion.rig import Pose, Rig
+from agent.motion.rigs.mapping import HOW_TO_MAP, Body
+from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import (
     ARM_M,
     HEAD,
@@ -26,7 +27,6 @@ from agent.motion.skeleton import (
     ROTATION,
     ROW,
     TIME,
-    Array,
     Motion,
 )
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.motion.kinematics import Indices
-from agent.motion.rig import MAX_JOINTS, check_size
-from agent.motion.skeleton import Array
+from agent.motion.rigs.rig import MAX_JOINTS, check_size
 
 MAX_HEADER_BYTES = 2 << 20
 MAX_CHANNELS = 9 * MAX_JOINTS

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from agent.errors import UserError
 from agent.motion.kinematics import dot, minus, unit
-from agent.motion.limbs import NO_LENGTH, Pair, arms_and_legs, twins
-from agent.motion.names import LEFT, RIGHT, Hint, hints
-from agent.motion.rig import Rig
+from agent.motion.rigs.limbs import NO_LENGTH, Pair, arms_and_legs, twins
+from agent.motion.rigs.names import LEFT, RIGHT, Hint, hints
+from agent.motion.rigs.rig import Rig
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, NECK, RIGHT_SHOULDER
 from agent.tables import column_name, read_table
 

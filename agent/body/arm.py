@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agent.motion.skeleton import ARM_M, Array
+from agent.arrays import Array
+from agent.motion.skeleton import ARM_M
 
 Side = Literal["left", "right"]
 

@@ -3,8 +3,8 @@
 import math
 
 from agent.motion.kinematics import dot, minus, unit
-from agent.motion.mapping import Body
-from agent.motion.rig import Pose
+from agent.motion.rigs.mapping import Body
+from agent.motion.rigs.rig import Pose
 from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER
 
 T_POSE_DEG = 22  # every arm bone is this near the line of the shoulders

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 
 from agent import models
-from agent.motion.skeleton import HIPS, JOINTS, NECK, Array, Motion, to_rows
+from agent.arrays import Array
+from agent.motion.skeleton import HIPS, JOINTS, NECK, Motion, to_rows
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Subject
 

@@ -9,22 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.bvh_header import ANGLE, Header, read_header
-from agent.motion.bvh_lines import MAX_OPENING_LINES, Block, Lines
-from agent.motion.calibration import Calibration, RigMotion, calibrate
-from agent.motion.mapping import Body, Choices, find_body, read_mapping
-from agent.motion.opening import Opening
-from agent.motion.rig import Pose, Rig
-from agent.motion.skeleton import (
-    HEAD,
-    LEFT_ELBOW,
-    LEFT_SHOULDER,
-    POSITIONS,
-    RIGHT_ELBOW,
-    RIGHT_SHOULDER,
-    Array,
-)
+from agent.motion.files.bvh_header import ANGLE, Header, read_header
+from agent.motion.files.bvh_lines import MAX_OPENING_LINES, Block, Lines
+from agent.motion.files.opening import Opening
+from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
+from agent.motion.rigs.mapping import Body, Choices, find_body, read_mapping
+from agent.motion.rigs.rig import Pose, Rig
+from agent.motion.skeleton import HEAD, LEFT_ELBOW, LEFT_SHOULDER, POSITIONS, RIGHT_ELBOW, RIGHT_SHOULDER
 
 MAX_FILE_BYTES = 1 << 30
 MAX_FRAMES = 2_000_000

@@ -1,0 +1,1 @@
+"""The agent's own body: its proportions, and how its arms reach."""

@@ -1,0 +1,1 @@
+"""From plain English to words, and to what is worth a gesture."""

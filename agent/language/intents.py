@@ -1,0 +1,48 @@
+"""What the reader of a text hands to the planner."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agent.messages.gestures import Discourse, Referent, Vector
+
+IntentKind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem", "head"]
+THING = "thing"  # the name of an iconic intent whose form GNetIc decides from its referent
+POINT = "point"  # the name of a deictic intent that goes by its direction
+
+
+@dataclass(slots=True)
+class Token:
+    """One written word, as white space parts them, with its punctuation."""
+
+    text: str
+    seconds: float  # how long it takes to say at an ordinary pace
+    pause_s: float = 0.0  # the silence after it
+    prominence: float = 0.0  # the probability that it is stressed
+    still: bool = False  # a tag forbids gestures on it
+
+
+@dataclass(slots=True)
+class Intent:
+    """Something worth showing. Its stroke lands on the token `word` of its clause, and may be held to `until`."""
+
+    kind: IntentKind
+    name: str  # THING, POINT, "beat", a named gesture, or for the head "nod", "shake", "tilt" or "gaze"
+    word: int
+    until: int | None = None
+    strength: float = 0.5  # from 0 to 1: how likely a person is to gesture this. The stronger of two that collide stays
+    forced: bool = False  # a tag asked for it
+    referent: Referent | None = None
+    discourse: Discourse | None = None
+    direction: Vector | None = None  # as the speaker sees it: +X is the speaker's left, +Y up and +Z ahead
+    reason: str = ""  # one plain sentence for `why`
+
+
+@dataclass(slots=True)
+class Clause:
+    """A stretch of text that is planned as a whole. The clauses' `text`s join to the text without its tags."""
+
+    text: str
+    tokens: list[Token]
+    intents: list[Intent] = field(default_factory=list)
+    opens_sentence: bool = True
+    closes_sentence: bool = True

@@ -1,0 +1,84 @@
+"""Text for the agent to say, and the timed performance that it becomes."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from agent.messages.gestures import MAX_TEXT, Gesture, Vector
+from agent.messages.wire import Id, Input, Integer, Name, Output, Strict
+
+MAX_SECONDS = 3600
+
+Seconds = Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)]
+MouthShape = Literal["aa", "ih", "ou", "ee", "oh", "closed"]
+
+
+class Word(msgspec.Struct, gc=False):
+    """When one word is said."""
+
+    word: str
+    start: Seconds
+    end: Seconds
+
+
+class Viseme(Strict):
+    """One shape of the lips, by its name in VRM."""
+
+    shape: MouthShape
+    start: Seconds
+    end: Seconds
+
+
+class Utterance(Input, tag="utterance", kw_only=True):
+    """Asks for the performance of a text. With `more`, the next utterance with this `id` continues the text."""
+
+    id: Id | None = None
+    speaker: Name | None = None
+    subject: Name | None = None
+    conversation: Name | None = None
+    text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
+    words: Annotated[list[Word], msgspec.Meta(max_length=MAX_TEXT)] | None = None
+    mouth: Annotated[list[Viseme], msgspec.Meta(max_length=2 * MAX_TEXT)] | None = None
+    more: bool | None = False
+    perspective: Literal["speaker", "listener"] | None = "speaker"
+    mode: Literal["map", "sample"] | None = "map"
+    seed: Integer | None = None
+    stance: Name | None = None
+    preview: bool | None = False
+
+
+class HeadMove(msgspec.Struct, kw_only=True, gc=False):
+    """A gaze looks along `direction` from `start` to `end`, and then at the listener again."""
+
+    kind: Literal["nod", "shake", "tilt", "gaze"]
+    word: int
+    start: float
+    end: float
+    amount: float = 1.0  # a factor on the usual size; a tilt to the right is negative
+    direction: Vector | None = None
+
+
+class Performance(Output, tag="performance", kw_only=True):
+    """All its times are seconds from when it is received. Of streamed text, it holds the clauses that became whole."""
+
+    id: Id | None = None
+    speaker: str = "average"
+    subject: str | None = None
+    conversation: str | None = None
+    stance: str = "neutral"
+    text: str
+    duration: float
+    more: bool = False  # the utterance goes on in a later performance
+    words: list[Word]
+    gestures: list[Gesture]
+    head: list[HeadMove]
+    mouth: list[Viseme] = msgspec.field(default_factory=list)  # only if the utterance gave them
+
+
+class Speech(Output, tag="speech", kw_only=True):
+    """A piece of the voice's sound, to be played `start` seconds after it is received."""
+
+    id: Id | None = None
+    start: float
+    rate_hz: int
+    samples: bytes  # one channel of little-endian 16-bit integers; base64 in JSON

@@ -1,0 +1,1 @@
+"""From any rig's joints, axes and units to the canonical skeleton."""
