@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from agent import loop
 from agent.errors import UserError
 from agent.messages.wire import pack
 from agent.motion.skeleton import Motion
@@ -69,7 +70,7 @@ class Survey:
         try:
             with self._capture or contextlib.nullcontext(), contextlib.suppress(TimeoutError, KeyboardInterrupt):
                 self._save({"format": "gesture-agent packets", "version": 1, "source": str(self.source)})
-                asyncio.run(self._listen(seconds))
+                loop.run(self._listen(seconds))
         finally:
             if capture and not self.packets:
                 capture.unlink()
