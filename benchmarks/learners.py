@@ -12,8 +12,8 @@ from pgmpy.causal_discovery import PC, ExpertKnowledge
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.preprocessing import OneHotEncoder
 
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.planner.planner import Planner
-from agent.planner.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus import read_corpus
 from agent.training.gestures.em import fit_tables, frequencies
 from agent.training.gestures.exchange import export_network, import_network

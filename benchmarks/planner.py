@@ -14,11 +14,11 @@ import pyagrum
 
 from agent.messages.commands import decode_command
 from agent.messages.wire import pack
-from agent.planner.diagnosis import Observation, diagnose
-from agent.planner.network import Network
+from agent.planner.gnetic.diagnosis import Observation, diagnose
+from agent.planner.gnetic.network import Network
+from agent.planner.gnetic.vocabulary import CHOICES
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, narrate
-from agent.planner.vocabulary import CHOICES
 from benchmarks.timing import Result, python, race
 
 PEER = "pyAgrum, bare inference"

@@ -9,7 +9,7 @@ def command(file: Documents = None, model: Model = None) -> None:
     """Read gestures' forms, such as `gesture` messages, and print the likely features of each one's referent."""
     from agent.messages.spelling import convert
     from agent.messages.wire import Decoder, to_json
-    from agent.planner.diagnosis import Observation, diagnose
+    from agent.planner.gnetic.diagnosis import Observation, diagnose
     from agent.planner.planner import Planner
 
     planner, decode, refusals = Planner(model), Decoder(dict[str, object]), Refusals()

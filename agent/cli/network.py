@@ -17,8 +17,8 @@ def command(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The model folder that --import adds to.")] = None,
 ) -> None:
     """Show a speaker's links, or export or import the network as HUGIN .net or BIF."""
+    from agent.planner.gnetic.vocabulary import CHOICES
     from agent.planner.planner import Planner
-    from agent.planner.vocabulary import CHOICES
     from agent.training.gestures.exchange import add_speaker, export_network, import_network
     from agent.training.gestures.summary import link_table
     from agent.training.report import print_tables

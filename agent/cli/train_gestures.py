@@ -36,9 +36,9 @@ def command(
     seed: Seed = 0,
 ) -> None:
     """Learn a network for each speaker of a gesture corpus, and `average` for all of them combined."""
-    from agent.planner.learned import Manifest, save_learned
-    from agent.planner.speakers import listed
-    from agent.planner.vocabulary import AVERAGE
+    from agent.planner.gnetic.learned import Manifest, save_learned
+    from agent.planner.gnetic.speakers import listed
+    from agent.planner.gnetic.vocabulary import AVERAGE
     from agent.training.gestures.corpus import read_corpus, vocabulary
     from agent.training.gestures.learners import Learner, Settings
     from agent.training.progress import progress

@@ -1,1 +1,1 @@
-"""From a referent to an iconic gesture (GNetIc: Bergmann & Kopp)."""
+"""From text or a referent to timed gestures: intents, a generator for each kind, and one scheduler."""

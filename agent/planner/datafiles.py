@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.errors import MessageError, UserError
 from agent.files import read_text
 from agent.messages.spelling import Typed, convert
-from agent.planner.vocabulary import spellings
+from agent.planner.gnetic.vocabulary import spellings
 from agent.tables import Row, column_name, read_table
 
 MAX_ROWS = 500

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from agent.errors import MessageError
 from agent.messages.gestures import Gesture
 from agent.messages.wire import Id
-from agent.planner.vocabulary import NO_PREVIOUS
+from agent.planner.gnetic.vocabulary import NO_PREVIOUS
 
 MAX_CONVERSATIONS = 10_000
 MAX_REFERENTS = 128  # in one conversation; the one that came up longest ago is forgotten

@@ -8,15 +8,15 @@ import msgspec
 from agent.errors import MessageError
 from agent.messages.gestures import Expressivity, Features, Gesture, Referent, Request, Why
 from agent.messages.wire import Id
-from agent.planner.decision import Decision
-from agent.planner.form import Formulator
+from agent.planner.gnetic.decision import Decision
+from agent.planner.gnetic.form import Formulator
+from agent.planner.gnetic.referent import analyse, side
+from agent.planner.gnetic.shapes import load_shapes
+from agent.planner.gnetic.speakers import Speakers, listed
+from agent.planner.gnetic.strokes import MAX_EXTENT, MIN_EXTENT
+from agent.planner.gnetic.vocabulary import AVERAGE
 from agent.planner.history import Conversation, History
-from agent.planner.referent import analyse, side
-from agent.planner.shapes import load_shapes
-from agent.planner.speakers import Speakers, listed
 from agent.planner.stance import NEUTRAL, Stances, User
-from agent.planner.strokes import MAX_EXTENT, MIN_EXTENT
-from agent.planner.vocabulary import AVERAGE
 
 SHRINK, SMALLEST = 0.88, 0.65  # a gesture's size, for each earlier mention of its referent
 ALIGNMENT = 0.5  # the agent goes this part of the way to the user's size and tempo, on a log scale

@@ -16,7 +16,7 @@ from agent.files import read_text
 from agent.messages.gestures import Discourse, Goal, Referent, Request, Tree, Viewpoint
 from agent.messages.spelling import convert
 from agent.messages.wire import Strict
-from agent.planner.referent import ORIGIN, analyse, placed_parts, side, turn
+from agent.planner.gnetic.referent import ORIGIN, analyse, placed_parts, side, turn
 
 MAX_LANDMARKS = 1000
 MAX_PARTS_TOLD = 3

@@ -12,7 +12,7 @@ from agent import models
 from agent.errors import UserError
 from agent.messages.gestures import Expressivity
 from agent.planner.datafiles import by_name, read_rows
-from agent.planner.strokes import MAX_EXTENT, MIN_EXTENT
+from agent.planner.gnetic.strokes import MAX_EXTENT, MIN_EXTENT
 from agent.tables import Row, column_name
 
 NEUTRAL = "neutral"

@@ -6,9 +6,9 @@ import pytest
 from numpy.linalg import norm
 
 from agent.messages.gestures import Request
+from agent.planner.gnetic.vocabulary import step, unit
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
-from agent.planner.vocabulary import step, unit
 from tests.animation.samples import hand_axes, joints, playing
 
 PLANNER = Planner()

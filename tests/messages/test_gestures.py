@@ -43,7 +43,7 @@ def test_a_command_reads_alike_from_json_and_msgpack_and_survives_recording(mess
     ("message", "complaint"),
     [
         ({}, "missing required field `referent`"),
-        ({"type": "plan"}, "`type` must be one of request, perform, cancel, reset"),
+        ({"type": "plan"}, "`type` must be one of request, utterance, perform, cancel, reset"),
         ({"referent": {"shpe": "U"}}, "`referent`.*unknown field `shpe`.*fields are name, shape,"),
         ({"referent": {"shape": "U", "Shape": "L"}}, "unknown field `Shape`"),
         ({"referent": "round2d"}, "`referent`.*fields are name, shape,"),

@@ -9,11 +9,11 @@ from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 
 from agent.errors import MessageError, UserError
-from agent.planner.diagnosis import Observation, diagnose
-from agent.planner.learned import Manifest, save_learned
-from agent.planner.network import Factor, Network, Style
+from agent.planner.gnetic.diagnosis import Observation, diagnose
+from agent.planner.gnetic.learned import Manifest, save_learned
+from agent.planner.gnetic.network import Factor, Network, Style
+from agent.planner.gnetic.vocabulary import CHOICES
 from agent.planner.planner import Planner
-from agent.planner.vocabulary import CHOICES
 
 HANDS = {"handedness": ("rh", "lh", "2h")}
 

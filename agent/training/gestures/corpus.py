@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.errors import UserError
-from agent.planner.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
-from agent.planner.shapes import load_handshapes, load_shapes
-from agent.planner.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States, spellings, whole
+from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
+from agent.planner.gnetic.shapes import load_handshapes, load_shapes
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States, spellings, whole
 from agent.tables import Row, column_name, read_table
 from agent.training.gestures.elan import read_elan
 

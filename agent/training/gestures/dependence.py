@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from agent.planner.network import MAX_PARENTS, MAX_TABLE_CELLS
-from agent.planner.vocabulary import States
+from agent.planner.gnetic.network import MAX_PARENTS, MAX_TABLE_CELLS
+from agent.planner.gnetic.vocabulary import States
 from agent.training.gestures.corpus import MISSING, Cases
 
 

@@ -9,7 +9,7 @@ from agent.errors import UserError
 from agent.files import read_text
 from agent.messages.wire import Strict
 from agent.planner.datafiles import read_toml
-from agent.planner.vocabulary import CHOICES, NO_PREVIOUS
+from agent.planner.gnetic.vocabulary import CHOICES, NO_PREVIOUS
 from agent.tables import Row, column_name
 
 

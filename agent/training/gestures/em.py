@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from agent.arrays import Array
-from agent.planner.network import Factor, Style
-from agent.planner.vocabulary import CHOICES
+from agent.planner.gnetic.network import Factor, Style
+from agent.planner.gnetic.vocabulary import CHOICES
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes
 
 PRIOR_ROWS = 1.0  # a row of a table counts this many rows of the table with one parent fewer

@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 
 from agent.errors import UserError
-from agent.planner.network import Network
-from agent.planner.vocabulary import AVERAGE, CHOICES
+from agent.planner.gnetic.network import Network
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.em import frequencies
 from agent.training.gestures.learners import Learner, Settings

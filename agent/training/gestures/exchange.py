@@ -9,9 +9,17 @@ import numpy as np
 
 from agent.errors import UserError
 from agent.files import read_text, write_whole
-from agent.planner.learned import MAX_STATES, MAX_VARIABLES, PART, Manifest, find_fault, load_learned, save_learned
-from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
-from agent.planner.vocabulary import CHOICES, States, spellings
+from agent.planner.gnetic.learned import (
+    MAX_STATES,
+    MAX_VARIABLES,
+    PART,
+    Manifest,
+    find_fault,
+    load_learned,
+    save_learned,
+)
+from agent.planner.gnetic.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
+from agent.planner.gnetic.vocabulary import CHOICES, States, spellings
 from agent.tables import column_name
 from agent.training.gestures.corpus import MAX_NAME, vocabulary
 from agent.training.gestures.network_files import Tables, read_bif, read_net

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from agent.planner.network import Style
-from agent.planner.vocabulary import AVERAGE
+from agent.planner.gnetic.network import Style
+from agent.planner.gnetic.vocabulary import AVERAGE
 from agent.training.gestures import structure
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, vocabulary
 from agent.training.gestures.dependence import Family

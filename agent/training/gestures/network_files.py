@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from agent.arrays import Array
-from agent.planner.network import MAX_TABLE_CELLS
-from agent.planner.vocabulary import States
+from agent.planner.gnetic.network import MAX_TABLE_CELLS
+from agent.planner.gnetic.vocabulary import States
 
 Tables = dict[str, tuple[list[str], Array]]  # variable -> its parents, and its probabilities with its own axis last
 

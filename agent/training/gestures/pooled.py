@@ -12,7 +12,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from agent.arrays import Array
-from agent.planner.network import Factor
+from agent.planner.gnetic.network import Factor
 from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes
 from agent.training.gestures.dependence import Family
 

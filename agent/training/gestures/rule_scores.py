@@ -10,8 +10,8 @@ import msgspec
 from agent.errors import UserError
 from agent.messages.gestures import Features
 from agent.planner.datafiles import read_values
-from agent.planner.form import Form, Formulator
-from agent.planner.vocabulary import FORM, MOVEMENTS, ORIENTATIONS, dot, step, unit
+from agent.planner.gnetic.form import Form, Formulator
+from agent.planner.gnetic.vocabulary import FORM, MOVEMENTS, ORIENTATIONS, dot, step, unit
 from agent.tables import Row
 from agent.training.gestures.corpus import SPEAKER, Corpus, cell
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.planner.vocabulary import AVERAGE, CHOICES
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus import SPEAKER, Cases
 from agent.training.gestures.evaluation import TOTAL, Validation
 from agent.training.gestures.learners import Learner, Links, Settings

@@ -7,7 +7,7 @@ import pytest
 from pgmpy.ci_tests import ChiSquare
 from pgmpy.structure_score import BIC
 
-from agent.planner.network import Network
+from agent.planner.gnetic.network import Network
 from agent.training.gestures import structure
 from agent.training.gestures.corpus import read_corpus
 from agent.training.gestures.dependence import Family

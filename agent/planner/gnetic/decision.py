@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from random import Random
 
 from agent.messages.gestures import Why
-from agent.planner.form import Form, Formulator
-from agent.planner.network import Distribution, Network, ranked
+from agent.planner.gnetic.form import Form, Formulator
+from agent.planner.gnetic.network import Distribution, Network, ranked
 
 # A referent's n-th mention multiplies the odds of these values by n to this power. -1.5 follows a published fall in
 # gesture rate over six rounds (85, 69, 50, 43, 34 and 30%); the others, which simplify the gesture, are authored.

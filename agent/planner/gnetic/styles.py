@@ -11,9 +11,9 @@ import numpy as np
 from agent.errors import UserError
 from agent.messages.wire import Name, Strict
 from agent.planner.datafiles import MAX_ROWS, read_toml, read_values
-from agent.planner.learned import find_fault
-from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Style
-from agent.planner.vocabulary import AVERAGE, CHOICES, FIXED_STATES, NO_PREVIOUS, States
+from agent.planner.gnetic.learned import find_fault
+from agent.planner.gnetic.network import FLOOR, MAX_TABLE_CELLS, Factor, Style
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, NO_PREVIOUS, States
 
 MAX_CELLS = 1 << 24
 

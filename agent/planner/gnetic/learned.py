@@ -9,8 +9,8 @@ import numpy as np
 
 from agent import models
 from agent.messages.wire import Name
-from agent.planner.network import FLOOR, MAX_PARENTS, MAX_TABLE_CELLS, Factor, Style
-from agent.planner.vocabulary import CHOICES, FIXED_STATES
+from agent.planner.gnetic.network import FLOOR, MAX_PARENTS, MAX_TABLE_CELLS, Factor, Style
+from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES
 
 PART = "gestures"
 MAX_SPEAKERS = 1000

@@ -15,7 +15,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import MessageError
-from agent.planner.vocabulary import CHOICES, States
+from agent.planner.gnetic.vocabulary import CHOICES, States
 
 FLOOR = 1e-9  # nothing is impossible, so that any evidence has a posterior
 MAX_PARENTS = 12

@@ -14,8 +14,8 @@ import numpy as np
 from agent.arrays import Array
 from agent.body.arm import HAND_M, INDEX_ASIDE_M
 from agent.messages.gestures import Expressivity, Timing, Vector, Waypoint
-from agent.planner.referent import SPECK_M
-from agent.planner.vocabulary import Step, dot, unit
+from agent.planner.gnetic.referent import SPECK_M
+from agent.planner.gnetic.vocabulary import Step, dot, unit
 
 MIN_EXTENT, MAX_EXTENT = 0.5, 1.3  # the gesture space has room for the largest
 MIN_MOVE_M = 0.03

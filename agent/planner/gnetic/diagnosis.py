@@ -10,9 +10,9 @@ import numpy as np
 from agent.errors import MessageError
 from agent.messages.gestures import EvidenceValue, Features
 from agent.messages.wire import Id, Name
-from agent.planner.network import FLOOR, Distribution, ranked
+from agent.planner.gnetic.network import FLOOR, Distribution, ranked
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FORM, NO_PREVIOUS
 from agent.planner.planner import Planner
-from agent.planner.vocabulary import AVERAGE, CHOICES, FORM, NO_PREVIOUS
 
 OFF_RULE = 0.05  # the odds that a palm, finger or movement word differs from the rules' for a typical referent
 MAX_CASES = 100_000

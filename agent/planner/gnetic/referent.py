@@ -7,7 +7,7 @@ import msgspec
 
 from agent.errors import MessageError
 from agent.messages.gestures import Features, Referent, Tree, Vector, Viewpoint
-from agent.planner.vocabulary import Step, words
+from agent.planner.gnetic.vocabulary import Step, words
 
 ORIGIN = (0.0, 0.0, 0.0)
 DOMINANT = 1.25  # one extent stands out from another when it is this many times as long

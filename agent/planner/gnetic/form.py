@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent.messages.gestures import Clash, Features, Vector
-from agent.planner.check import clash, depicted
-from agent.planner.referent import PLANES, main_axis, normal
-from agent.planner.rules import Case, Rules
-from agent.planner.shapes import Image, Shape, load_handshapes
-from agent.planner.strokes import Stroke
-from agent.planner.vocabulary import FORM, States, spellings, step
+from agent.planner.gnetic.check import clash, depicted
+from agent.planner.gnetic.referent import PLANES, main_axis, normal
+from agent.planner.gnetic.rules import Case, Rules
+from agent.planner.gnetic.shapes import Image, Shape, load_handshapes
+from agent.planner.gnetic.strokes import Stroke
+from agent.planner.gnetic.vocabulary import FORM, States, spellings, step
 from agent.tables import column_name
 
 _SHAPELESS = Shape({}, {"x": (4, 1, 1), "y": (1, 4, 1), "z": (1, 1, 4), None: (2, 2, 2)})

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from agent import models
 from agent.errors import UserError
 from agent.planner.datafiles import read_rows, read_values
-from agent.planner.referent import PLANES
-from agent.planner.vocabulary import FIXED_STATES, FORM, MOVEMENTS, ORIENTATIONS, States, dot, step, unit, words
+from agent.planner.gnetic.referent import PLANES
+from agent.planner.gnetic.vocabulary import FIXED_STATES, FORM, MOVEMENTS, ORIENTATIONS, States, dot, step, unit, words
 from agent.tables import Row
 
 MAX_SEGMENTS = 8

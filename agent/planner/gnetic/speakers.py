@@ -12,10 +12,10 @@ from agent import models
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import EvidenceValue
-from agent.planner.learned import MAX_STATES, MAX_VARIABLES, load_learned
-from agent.planner.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
-from agent.planner.styles import load_styles
-from agent.planner.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings, whole
+from agent.planner.gnetic.learned import MAX_STATES, MAX_VARIABLES, load_learned
+from agent.planner.gnetic.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
+from agent.planner.gnetic.styles import load_styles
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings, whole
 from agent.tables import column_name
 
 log = logging.getLogger(__name__)

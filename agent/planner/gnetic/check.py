@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from agent.planner.shapes import Image
-from agent.planner.vocabulary import Step, words
+from agent.planner.gnetic.shapes import Image
+from agent.planner.gnetic.vocabulary import Step, words
 
 
 def depicted(technique: str, two_hands: bool, hand: Image, steps: Sequence[Step], curved: bool) -> Image:

@@ -1,0 +1,1 @@
+"""From a referent to the form of an iconic gesture (GNetIc: Bergmann & Kopp)."""
