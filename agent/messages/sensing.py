@@ -6,6 +6,8 @@ from agent.messages.frame import Frame
 from agent.messages.wire import Output
 
 ChannelName = Literal["hands", "head"]
+Activity = Literal["still", "gesturing", "moving"]
+View = Literal["body", "head"]
 CHANNELS: tuple[ChannelName, ...] = ("hands", "head")
 
 
@@ -20,6 +22,9 @@ class Emotion(Output, tag="emotion", kw_only=True):
     activation: float
     valence: float
     evidence_s: float
+    activity: Activity = "still"
+    view: View = "body"
+    untaught: dict[str, float] | None = None  # once the person has taught: the probabilities without their lessons
 
 
 class Segment(Output, tag="segment", kw_only=True):

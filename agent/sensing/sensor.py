@@ -1,6 +1,5 @@
 """Sensing for everyone in view."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +36,19 @@ class Sensor:
             if len(self.subjects) >= MAX_SUBJECTS:
                 raise MessageError(f"over the limit of {MAX_SUBJECTS} subjects: shard them with --subjects", "limit")
             subject = Subject(motion.subject, self.model, self._emotion_rate)
+        refused = subject.refused
         messages = subject.feed(rows)
-        if known is None and not math.isnan(subject.front.gate.t):
+        if known is None and subject.started:
             self.subjects[motion.subject] = subject
-        if subject.front.refused:
-            self.refused, subject.front.refused = self.refused + subject.front.refused, 0
+        self.refused += subject.refused - refused
         self._numbering.stamp(messages)
         return messages
+
+    def teach(self, subject: str, label: str, seconds: float) -> dict[str, float]:
+        """The subject's last `seconds` were of this class. Gives the seconds that are now held of each class."""
+        if subject not in self.subjects:
+            raise MessageError(f"nobody is tracked as {subject}: feed their frames first")
+        return self.subjects[subject].teach(label, seconds)
 
     def lose(self, subject: str) -> list[Emotion]:
         """The subject's frames have stopped."""

@@ -1,10 +1,14 @@
 """All the stages, for one person."""
 
+import hashlib
+import math
+from collections import deque
 from operator import mul
 
 import numpy as np
 
 from agent.arrays import Array
+from agent.errors import MessageError
 from agent.messages.sensing import CHANNELS, Emotion, Segment
 from agent.motion.resample import FPS
 from agent.sensing.body import SIGNALS
@@ -13,11 +17,12 @@ from agent.sensing.evidence import Evidence, Label, probabilities
 from agent.sensing.features import Floats
 from agent.sensing.front import Front
 from agent.sensing.gate import BROKEN, DUE, FORGOTTEN, LOST
+from agent.sensing.lessons import EXAMPLE_S, Lessons
 from agent.sensing.model import EmotionModel
 from agent.sensing.scorer import PROFILE, Scorer
 from agent.sensing.segmenter import Segmenter, joint_profile
 from agent.sensing.viterbi import Span
-from agent.sensing.window import manner
+from agent.sensing.window import STATISTICS, manner
 
 Closed = list[tuple[Span, bool]]
 
@@ -33,8 +38,46 @@ class Subject:
         self._model = model
         self._classes = list(model.manifest.classes)
         self._activations, self._valences = zip(*model.manifest.classes.values(), strict=True)
+        self._emotion_rate = emotion_rate
         self._lost = False
+        self._lessons = Lessons(len(self._classes), STATISTICS)
+        self.problem: str | None = None  # what is wrong with the tracker, while the label is withheld for it
         self._forget()
+
+    @property
+    def refused(self) -> int:
+        """How many frames have been refused for their time."""
+        return self.front.refused
+
+    @property
+    def started(self) -> bool:
+        """Whether a frame has been accepted since the last restart."""
+        return not math.isnan(self.front.gate.t)
+
+    def restart(self) -> None:
+        """Someone else may be here now. The evidence and the clock start afresh, and the lessons stay."""
+        refused, self.front = self.refused, Front(self._emotion_rate)
+        self.front.refused = refused
+        self._forget()
+
+    def teach(self, label: str, seconds: float) -> dict[str, float]:
+        """The last `seconds` were of this class. Gives the seconds that are now held of each class."""
+        if label not in self._classes:
+            raise MessageError(f"the model has no class `{label}`: teach one of {', '.join(self._classes)}")
+        if not self._recent:
+            raise MessageError(f"no motion of {self.name} has been seen yet: teach after they have moved")
+        self._lessons.add(self._classes.index(label), np.array(self._recent)[-math.ceil(seconds / EXAMPLE_S) :])
+        return dict(zip(self._classes, self._lessons.seconds, strict=True))
+
+    def save_lessons(self) -> bytes:
+        return self._lessons.to_bytes(self._model_name())
+
+    def load_lessons(self, data: bytes) -> None:
+        """Replaces the lessons. Raises `UserError` for those that are damaged or were taught to another model."""
+        self._lessons.load(data, self._model_name())
+
+    def _model_name(self) -> str:
+        return hashlib.sha256(self._model.frame.discriminant.tobytes()).hexdigest()
 
     def feed(self, rows: Array) -> list[Segment | Emotion]:
         messages: list[Segment | Emotion] = []
@@ -81,6 +124,7 @@ class Subject:
         self._profile_scores: list[float] | None = [0.0] * len(self._classes)  # None once the profile has changed
         self._pooled = [0.0] * (len(self._classes) + 1)
         self._origin_s = 0.0
+        self._recent: deque[Array] = deque(maxlen=600)
 
     def _score(self, body: Floats, peek: bool) -> None:
         ticks, due = self._dynamics.push(body, peek)
@@ -111,6 +155,13 @@ class Subject:
             self._profile_scores = self._model.svm.scores(joint_profile(self._hands, self._head)).tolist()
         chances = probabilities(self._pooled, self._profile_scores, self._scorer.gains.item(PROFILE))
         evidence_s = self._dynamics.frames / FPS
+        example, untaught = self._scorer.statistics[:STATISTICS].astype(float), None
+        if len(self._recent) < evidence_s / EXAMPLE_S:
+            self._recent.append(example)
+        if self._lessons:
+            untaught = dict(zip(self._classes, chances, strict=True))
+            odds = chances * np.exp(self._lessons.correction(example))
+            chances = (odds / odds.sum()).tolist()
         if self._lost:
             self._label = Label()
         shown = None if self._lost else self._label.update(chances, evidence_s)
@@ -123,4 +174,6 @@ class Subject:
             activation=sum(map(mul, chances, self._activations)),
             valence=sum(map(mul, chances, self._valences)),
             evidence_s=evidence_s,
+            activity="gesturing",
+            untaught=untaught,
         )
