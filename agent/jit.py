@@ -1,7 +1,9 @@
 """The one way that numba kernels are declared."""
 
 import contextlib
-import sys
+import os
+import shutil
+import tempfile
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -9,49 +11,60 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
+_SHARED_SOURCES = [_PACKAGE / "motion" / name for name in ("skeleton.py", "kinematics.py", "resample.py")]
+_ROOM_BYTES = 32 << 20  # several times what all the kernels take
+_LARGEST_FILE_BYTES = 1 << 20
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and cache on disk if there is room. Division by zero gives inf or NaN, as in NumPy.
+
+    There is no fast math: with it, fresh and cached code round differently, and a run would differ from its replay.
+    """
+    folder = _cache_folder(function.__module__.split(".")[1])
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, numba.njit(function, error_model="numpy", cache=folder is not None))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+vector_kernel = kernel
 
 
 @cache
-def _cache_folder(part: str) -> str:
-    """Numba notices changes only in a kernel's own file, but kernels take in code and constants from others."""
-    shared = [_PACKAGE / "motion" / name for name in ("skeleton.py", "kinematics.py", "resample.py")]
-    sources = sorted({*(_PACKAGE / part).rglob("*.py"), *shared, Path(__file__)})
-    stamp = zlib.crc32(b"".join(source.read_bytes() for source in sources))
-    return str(Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"{part}-{stamp:08x}")
-
-
-class _Cache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own first loads its whole compiler, and SciPy with it: a quarter of a second and 60 MB."""
-        rtsys.initialize(context)
+def _cache_folder(package: str) -> Path | None:
+    """Named by the sources: numba notices changes only in a kernel's own file, but kernels use code from others."""
+    sources = sorted({*(_PACKAGE / package).rglob("*.py"), *_SHARED_SOURCES, Path(__file__)})
+    name = f"{package}-{zlib.crc32(b''.join(source.read_bytes() for source in sources)):08x}"
+    for root in (numba.config.CACHE_DIR or _PACKAGE / "__pycache__", platformdirs.user_cache_path("gesture-agent")):
         with contextlib.suppress(OSError):
-            if cached := self._load_overload(signature, context):
-                return cached
-        _say_compiling()
+            folder = Path(root, name)
+            folder.mkdir(parents=True, exist_ok=True)
+            if _has_room(folder):
+                _remove_damaged(folder)
+                return folder
+    return None
 
 
-@cache
-def _say_compiling() -> None:
-    if sys.stderr and sys.stderr.isatty():
-        print("Compiling for this computer; this happens once.", file=sys.stderr)
+def _has_room(folder: Path) -> bool:
+    """Numba raises from inside a kernel's first call if it cannot save it. Only a real write meets a quota."""
+    with tempfile.TemporaryFile(dir=folder) as probe:
+        probe.write(bytes(_LARGEST_FILE_BYTES))
+        probe.flush()
+    return shutil.disk_usage(folder).free > _ROOM_BYTES
 
 
-def kernel(function: Function, **options: Any) -> Function:
-    """Compile on first use and cache on disk. Division by zero gives inf or NaN, as in NumPy."""
-    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
-    with contextlib.suppress(RuntimeError):  # with nowhere to write, it compiles at every start
-        compiled._cache = _Cache(function)
-    numba.config.CACHE_DIR = usual
-    return cast(Function, compiled)
-
-
-def vector_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered so that they vectorise. NaN and infinity keep their meaning."""
-    return kernel(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+def _remove_damaged(folder: Path) -> None:
+    """Numba compiles again what is missing, but raises on a file that a power cut emptied or cut short."""
+    for path in folder.rglob("*.nb[ic]"):
+        with path.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            ending = file.read()
+        if not ending.endswith(b"."):  # every pickle ends so
+            path.unlink(missing_ok=True)

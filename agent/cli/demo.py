@@ -18,7 +18,7 @@ def command(
     mapping: Mapping = None,
 ) -> None:
     """The whole system with no set-up: a performer, the agent narrating a town, and the page."""
-    from agent.live.loop import exit_on_signal, run_until_stopped
+    from agent.loop import exit_on_signal, run_until_stopped
 
     exit_on_signal()
 

@@ -1,6 +1,7 @@
 """The `gesture-agent` command."""
 
 import importlib
+import io
 import logging
 import os
 import sys
@@ -33,6 +34,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would take a code page that lacks names
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("agent").setLevel(logging.INFO)
     try:

@@ -7,14 +7,16 @@ from typing import Annotated
 import typer
 
 from agent.errors import UserError
+from agent.files import check_replaceable
 
 
-def _writable(report: Path | None) -> Path | None:
+def _writable(context: typer.Context, report: Path | None) -> Path | None:
     """Before the long work, and without touching an earlier report."""
     if report is None:
         return None
     if report.is_dir() or (report.exists() and report.suffix.lower() not in (".html", ".htm")):
         raise UserError(f"--report would replace {report}, which is not a web page: name a file that ends in .html")
+    check_replaceable(report, bool(context.params.get("force")))
     try:
         report.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=report.parent).close()
@@ -36,7 +38,10 @@ Mapping = Annotated[
     typer.Option("--mapping", metavar="FILE", help="Which joint of the rig is which, where it is ambiguous."),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a model, a speaker or a file that exists.")]
+# Eager, so that it is known when --report is checked.
+Force = Annotated[
+    bool, typer.Option("--force", is_eager=True, help="Replace a model, a speaker or a file that exists.")
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Report = Annotated[

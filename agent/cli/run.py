@@ -40,7 +40,7 @@ def command(
     options = dict(locals())
     settings = load_settings(options.pop("config"), **options)
 
-    from agent.live.loop import exit_on_signal, run_until_stopped
+    from agent.loop import exit_on_signal, run_until_stopped
 
     exit_on_signal()
 

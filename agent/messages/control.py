@@ -49,6 +49,7 @@ class Configure(Input, tag="configure", kw_only=True):
     gestures: bool | None = None
     align: bool | None = None
     speaker: Name | None = None
+    narration: bool | None = None
 
 
 class Configured(Output, tag="configure", kw_only=True):
@@ -59,3 +60,4 @@ class Configured(Output, tag="configure", kw_only=True):
     gestures: bool
     align: bool
     speaker: str
+    narration: bool

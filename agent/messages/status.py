@@ -26,6 +26,7 @@ class SubjectStatus(msgspec.Struct, kw_only=True):
     label: str | None
     stance: str
     rate_hz: float
+    problem: str | None = None  # why the label is withheld
 
 
 class Percentiles(msgspec.Struct, kw_only=True):
@@ -50,4 +51,6 @@ class Status(Output, tag="status", kw_only=True):
     classes: dict[str, tuple[float, float]]  # activation and valence
     speakers: list[str]
     stances: list[str]
-    problems: list[str]  # with the recording or the broker
+    problems: list[str]  # current trouble, each a sentence
+    narration: bool | None = None  # null without a scene
+    voice: bool = False

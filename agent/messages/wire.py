@@ -9,6 +9,7 @@ import msgspec
 from agent.errors import MessageError
 
 MAX_MESSAGE_BYTES = 256 * 1024
+MAX_OUTPUT_BYTES = 16 << 20  # the performance of the longest utterance is larger than any input
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=128)]
 Integer = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -75,14 +76,15 @@ def is_json(payload: bytes) -> bool:
 class Decoder(Generic[Message]):
     """Reads one type of message from msgpack or JSON."""
 
-    def __init__(self, message_type: type[Message]) -> None:
+    def __init__(self, message_type: type[Message], max_bytes: int = MAX_MESSAGE_BYTES) -> None:
+        self._max_bytes = max_bytes
         self._type = message_type
         self._json = msgspec.json.Decoder(message_type).decode
         self._msgpack = msgspec.msgpack.Decoder(message_type).decode
 
     def __call__(self, payload: bytes) -> Message:
-        if len(payload) > MAX_MESSAGE_BYTES:
-            raise MessageError(f"the message has {len(payload)} bytes; the limit is {MAX_MESSAGE_BYTES}", "too_large")
+        if len(payload) > self._max_bytes:
+            raise MessageError(f"the message has {len(payload)} bytes; the limit is {self._max_bytes}", "too_large")
         try:
             if not is_json(payload):
                 return self._msgpack(payload)

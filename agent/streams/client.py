@@ -4,6 +4,8 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
+from functools import reduce
+from operator import or_
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -13,17 +15,22 @@ import zmq.asyncio
 from agent.config import PUBLISH, REQUESTS
 from agent.errors import MessageError, UserError
 from agent.messages.commands import Command
+from agent.messages.control import Configured, Marked, Marker, Taught
 from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Referent, Reset
 from agent.messages.schema import OUTPUTS
-from agent.messages.wire import Decoder, Error, Id, Output
+from agent.messages.utterances import Performance
+from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, Error, Id, Output
 from agent.streams.zeromq import Socket, open_socket
 
 log = logging.getLogger(__name__)
 
 Reply = TypeVar("Reply", bound=Output)
 
-_DECODERS = {topic.encode(): Decoder(kind) for topic, kind in OUTPUTS.items()}
-_decode_reply: Decoder[Output] = Decoder(Gesture | Cancelled | Done | Error)  # type: ignore[arg-type]
+POLL_S = 0.2  # on Windows, Ctrl-C is noticed only between two polls
+SPOKEN_PER_S = 20  # characters: a slow computer's voice takes this long over a text before the reply comes
+
+_DECODERS = {topic.encode(): Decoder(kind, MAX_OUTPUT_BYTES) for topic, kind in OUTPUTS.items()}
+_decode_reply: Decoder[Output] = Decoder(reduce(or_, OUTPUTS.values()), MAX_OUTPUT_BYTES)
 
 
 class Client:
@@ -45,9 +52,25 @@ class Client:
         """`fields` are those of a `request` message: `text`, `speaker`, `preview`, ..."""
         return self._expect(Gesture, {"type": "request", "referent": referent, **fields})
 
-    def perform(self, id: Id) -> Gesture:
-        """Publish and remember a previewed gesture, now."""
-        return self._expect(Gesture, Perform(id=id))
+    def say(self, text: str, **fields: Any) -> Performance:
+        """`fields` are those of an `utterance` message: `id`, `more`, `speaker`, `words`, ..."""
+        command = {"type": "utterance", "text": text, **fields}
+        return self._expect(Performance, command, self._timeout_s + len(text) / SPOKEN_PER_S)
+
+    def perform(self, id: Id) -> Gesture | Performance:
+        """Publish and remember a previewed gesture or utterance, now."""
+        return self._expect((Gesture, Performance), Perform(id=id))  # type: ignore[return-value]
+
+    def teach(self, label: str, seconds: float, subject: str | None = None) -> Taught:
+        """Say that this person's last `seconds` were of the class `label`."""
+        return self._expect(Taught, {"type": "teach", "subject": subject, "label": label, "seconds": seconds})
+
+    def marker(self, text: str) -> Marked:
+        return self._expect(Marked, Marker(text=text))
+
+    def configure(self, **settings: Any) -> Configured:
+        """`settings` are any of `stances`, `gestures`, `align`, `speaker` and `narration`."""
+        return self._expect(Configured, {"type": "configure", **settings})
 
     def cancel(self, id: Id) -> Cancelled:
         return self._expect(Cancelled, Cancel(id=id))
@@ -55,13 +78,13 @@ class Client:
     def reset(self, subject: str | None = None, conversation: str | None = None) -> Done:
         return self._expect(Done, Reset(subject=subject, conversation=conversation))
 
-    def send(self, command: Command | dict[str, Any]) -> Output:
+    def send(self, command: Command | dict[str, Any], timeout_s: float | None = None) -> Output:
         """Send any message to the request socket, and return the reply."""
         payload = msgspec.msgpack.encode(command, enc_hook=_plain)
         socket = self._requester = self._requester or open_socket(zmq.REQ, self._requests)
         try:
             socket.send(payload)
-            if not socket.poll(_milliseconds(self._timeout_s)):
+            if not _wait(socket, time.monotonic() + (timeout_s or self._timeout_s)):
                 raise TimeoutError(f"no agent answered on {self._requests}: start `gesture-agent run`")
         except BaseException:
             self._hang_up()  # or an agent that starts later would perform the stale request
@@ -73,11 +96,18 @@ class Client:
 
     def receive(self, timeout_s: float | None = None) -> Output | None:
         """The next published message, or None if there is none in time."""
-        deadline = time.monotonic() + (timeout_s or 0)
-        while self._subscriber.poll(None if timeout_s is None else _milliseconds(deadline - time.monotonic())):
+        deadline = math.inf if timeout_s is None else time.monotonic() + timeout_s
+        while _wait(self._subscriber, deadline):
             if message := _decode(self._subscriber.recv_multipart()):
                 return message
         return None
+
+    def newest(self, timeout_s: float | None = None) -> Output | None:
+        """As `receive`, but every older message that is waiting is dropped."""
+        message = self.receive(timeout_s)
+        while message and (newer := self.receive(0)):
+            message = newer
+        return message
 
     def __iter__(self) -> Iterator[Output]:
         return iter(self.receive, None)
@@ -99,8 +129,13 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _expect(self, kind: type[Reply], command: Command | dict[str, Any]) -> Reply:
-        reply = self.send(command)
+    def _expect(
+        self,
+        kind: type[Reply] | tuple[type[Reply], ...],
+        command: Command | dict[str, Any],
+        timeout_s: float | None = None,
+    ) -> Reply:
+        reply = self.send(command, timeout_s)
         if not isinstance(reply, kind):
             raise MessageError(f"{self._requests} replied with an unexpected `{reply.type}`")
         return reply
@@ -118,8 +153,12 @@ def _plain(value: Any) -> object:
     return value.tolist()
 
 
-def _milliseconds(seconds: float) -> int:
-    return max(math.ceil(1000 * seconds), 0)
+def _wait(socket: Socket, deadline: float) -> bool:
+    """Whether a message came before the deadline."""
+    while not socket.poll(math.ceil(1000 * min(max(deadline - time.monotonic(), 0), POLL_S))):
+        if time.monotonic() >= deadline:
+            return False
+    return True
 
 
 def _decode(parts: list[bytes]) -> Output | None:

@@ -22,7 +22,6 @@ Socket = zmq.Socket[bytes]
 NOW, MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
 _EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
 _TURN = 256  # messages read before other work gets its turn
-_send = zmq.backend.Socket.send
 
 
 def open_socket(kind: int, *endpoints: str, bind: bool = False) -> Socket:
@@ -54,8 +53,8 @@ def bound_endpoint(socket: Socket) -> str:
 def send(socket: Socket, head: list[bytes], payload: bytes) -> None:
     """One message: a topic or an envelope, then the payload. It never blocks."""
     for part in head:
-        _send(socket, part, MORE)
-    _send(socket, payload, NOW)
+        socket.send(part, MORE)
+    socket.send(payload, NOW)
 
 
 async def read_forever(
