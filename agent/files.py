@@ -1,25 +1,49 @@
 """Reading and writing users' files, with errors that name the file."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+import chardet
 
 from agent.errors import UserError
 
 MAX_TEXT_BYTES = 64 << 20
+# What Excel, Notepad and MikuMikuDance write. Windows-1252 holds all the letters of Latin-1.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    """The one place where the bytes of a user's file become text. Every line of the result ends in a line feed."""
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    return data.decode(encoding or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Users' text, safe to print: a character that would command the terminal is spelled out, as in `\\x1b`."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+@contextmanager
+def naming(path: Path | str, verb: str) -> Iterator[None]:
+    """Turns an OSError into "cannot VERB PATH: cause". The error of a full disk names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"cannot {verb} {path}: {error.strerror or error}") from None
 
 
 def read_text(path: Path) -> str:
-    """A UTF-8 file that a person wrote."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_TEXT_BYTES + 1)
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    if len(text) > MAX_TEXT_BYTES:
+    """A file that a person wrote."""
+    with naming(path, "read"), path.open("rb") as file:
+        data = file.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
-    return text
+    return decode(data)
 
 
 def check_replaceable(path: Path, force: bool) -> None:
@@ -31,7 +55,7 @@ def check_replaceable(path: Path, force: bool) -> None:
 def write_whole(path: Path, data: bytes) -> None:
     """Write under a temporary name and rename, so that `path` is never half written."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
+    with naming(path, "write"):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with temporary.open("wb") as file:
@@ -41,5 +65,3 @@ def write_whole(path: Path, data: bytes) -> None:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None

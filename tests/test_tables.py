@@ -1,7 +1,8 @@
+import pandas
 import pytest
 
 from agent.errors import UserError
-from agent.tables import read_table
+from agent.tables import read_table, write_table
 
 
 def read(tmp_path, text):
@@ -37,3 +38,59 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
 def test_what_is_ambiguous_is_refused_by_line(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
         read(tmp_path, text)[1][0].number("rating")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"file","rating"\n"the \\"tall\\" one",1.5\n',
+        '"","file","rating"\n"1","the ""tall"" one",1.5\n',
+        '"file" "rating"\n"1" "the \\"tall\\" one" 1.5\n',
+    ],
+)
+def test_tables_that_r_writes(tmp_path, text):
+    assert [row.cells for row in read(tmp_path, text)[1]] == [{"file": 'the "tall" one', "rating": "1.5"}]
+
+
+def test_a_backslash_that_ends_a_windows_folder_is_no_escape(tmp_path):
+    assert read(tmp_path, 'file,rating\n"C:\\takes\\",1\n')[1][0].cells["file"] == "C:\\takes\\"
+
+
+def test_a_stray_quotation_mark_is_found_by_line(tmp_path):
+    with pytest.raises(UserError, match="line 3: "):
+        read(tmp_path, 'file,rating\na,1\n"b,2\nc,3\n')
+
+
+def test_values_come_in_one_unicode_form_and_cannot_command_a_terminal(tmp_path):
+    rows = read(tmp_path, "file\nRen\u00e9\nRene\u0301\u200b\n\x1b[2Jx\n")[1]
+    assert [row.cells["file"] for row in rows] == ["René", "René", "\\x1b[2Jx"]
+
+
+def test_a_near_miss_is_read_or_named(tmp_path, caplog):
+    path = tmp_path / "table.csv"
+    path.write_text("Participant,Hand shape,End (s),tecnique,start (ms),notes\n")
+    known, aliases = (
+        ["subject", "handshape", "end_s", "technique", "start_s"],
+        {"subject": ["participant"], "start_s": ["start"]},
+    )
+    assert read_table(path, known, aliases)[0][:3] == ["subject", "handshape", "end_s"]
+    assert "`tecnique` looks like `technique`" in caplog.text
+    assert "notes" not in caplog.text
+    with pytest.raises(UserError, match=r"`start \(ms\)` looks like `start_s`"):
+        read_table(path, known, aliases, vital=["start_s"])
+
+
+def test_an_alias_beside_the_column_itself_stays_apart(tmp_path):
+    (tmp_path / "table.csv").write_text("subject,participant\n")
+    assert read_table(tmp_path / "table.csv", ["subject"], {"subject": ["participant"]})[0] == [
+        "subject",
+        "participant",
+    ]
+
+
+def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
+    texts = ["=1+1", " @SUM(A1)", "-2+3", "a;=1", 'say "hi",\nZoë', "-7"]
+    write_table(tmp_path / "out.csv", ["text", "value", "on", "gap"], [(text, -0.5, True, None) for text in texts])
+    table = pandas.read_csv(tmp_path / "out.csv")
+    assert list(table.text) == ["'=1+1", "' @SUM(A1)", "'-2+3", "a;'=1", 'say "hi",\nZoë', "-7"]
+    assert (table.value.sum(), table.on.dtype, table.gap.count()) == (-3, bool, 0)

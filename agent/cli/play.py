@@ -23,7 +23,7 @@ def command(
     mapping: Mapping = None,
 ) -> None:
     """Publish a motion file as live frames, in real time."""
-    from agent.live.loop import exit_on_signal, run_until_stopped
+    from agent.loop import exit_on_signal, run_until_stopped
 
     exit_on_signal()
     import zmq

@@ -37,7 +37,18 @@ UNRATED = "nominal, model-authored"
 Range = tuple[float, float]
 
 _SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100))
-_COLUMNS = ("file", "subject", "label", "activation", "valence", "partner_file", "start_s", "end_s", "emotion")
+_COLUMNS = (
+    "file",
+    "subject",
+    "label",
+    "activation",
+    "valence",
+    "partner_file",
+    "start_s",
+    "end_s",
+    "emotion",
+    "corpus",
+)
 
 
 @dataclass
@@ -50,6 +61,7 @@ class Recording:
     kind: str  # a finer label, such as "joy" within "positive"
     rows: Array
     partner: Path | None = None
+    corpus: str = ""  # which collection it comes from, where LABELS.csv joins several
 
     @property
     def seconds(self) -> float:
@@ -182,7 +194,9 @@ def _read(
         since = np.r_[0, np.diff(rows[:, TIME]).clip(0).cumsum()]
         start = row.number("start_s") if row.cells.get("start_s") else 0
         rows = rows[(since >= start) & (since <= (row.number("end_s") if row.cells.get("end_s") else np.inf))]
-    recording = Recording(path, subject, label, kind, rows, partner if partner != folder else None)
+    recording = Recording(
+        path, subject, label, kind, rows, partner if partner != folder else None, row.cells.get("corpus", "")
+    )
     if recording.seconds < SHORTEST_S:
         raise UserError(f"{row.place}: {path} gives under {SHORTEST_S} s of motion: remove the row")
     return recording
