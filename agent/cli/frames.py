@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.options import Fps, Mapping
+from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="BVH, JSON lines of frames, or a recording.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=MOTION_FILE)],
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
 ) -> None:
     """Print a motion file as `frame` messages, one JSON line each."""
     import heapq
@@ -24,7 +25,7 @@ def command(
     from agent.motion.frames import to_frames
     from agent.streams.files import read_motion
 
-    motions = read_motion(file, fps=fps, mapping=mapping)
+    motions = read_motion(file, fps=fps, mapping=mapping, up=up)
     for motion in motions:
         if isinstance(motion, Clip):
             motion.rows = np.concatenate([motion.opening, motion.rows])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.options import Fps, Mapping
+from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
 from agent.config import FRAMES
 
 log = logging.getLogger(__name__)
@@ -15,12 +15,13 @@ PATIENCE_MS = 2000
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="BVH, JSON lines of frames, or a recording.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=MOTION_FILE)],
     to: Annotated[str, typer.Option(metavar="ENDPOINT", help="Where to publish.")] = FRAMES,
     loop: Annotated[bool, typer.Option("--loop", help="Start again at the end.")] = False,
     connect: Annotated[bool, typer.Option("--connect", help="Connect to a source that binds (@), instead.")] = False,
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
 ) -> None:
     """Publish a motion file as live frames, in real time."""
     from agent.loop import exit_on_signal, run_until_stopped
@@ -32,7 +33,7 @@ def command(
     from agent.streams.frame_source import in_order, play
     from agent.streams.zeromq import open_socket
 
-    blocks = list(read_blocks(file, fps=fps, mapping=mapping))
+    blocks = list(read_blocks(file, fps=fps, mapping=mapping, up=up))
     for block in blocks:
         for warning in block.warnings:
             log.warning("%s: %s", file, warning)

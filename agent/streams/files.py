@@ -15,8 +15,12 @@ from agent.motion.frames import decode_frame
 from agent.motion.skeleton import Motion
 from agent.streams.recording import Recording, is_recording
 
+SUFFIXES = (".bvh", ".c3d", ".trc", ".csv", ".tsv", ".txt", ".jsonl", ".json", ".ndjson", ".rec")
 
-def read_blocks(path: Path, *, fps: float | None = None, mapping: Path | None = None) -> Iterator[Motion]:
+
+def read_blocks(
+    path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
+) -> Iterator[Motion]:
     """The file's frames in its own order, in blocks of one subject each."""
     try:
         if is_recording(path):
@@ -27,15 +31,17 @@ def read_blocks(path: Path, *, fps: float | None = None, mapping: Path | None = 
         elif path.suffix.lower() in (".jsonl", ".json", ".ndjson"):
             yield from _joined(_read_lines(path))
         else:
-            yield read_bvh(path, fps=fps, mapping=mapping)
+            yield read_bvh(path, fps=fps, mapping=mapping, up=up)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 
 
-def read_motion(path: Path, *, fps: float | None = None, mapping: Path | None = None) -> list[Motion]:
+def read_motion(
+    path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
+) -> list[Motion]:
     """All of each subject's frames."""
     blocks: dict[str, list[Motion]] = defaultdict(list)
-    for block in read_blocks(path, fps=fps, mapping=mapping):
+    for block in read_blocks(path, fps=fps, mapping=mapping, up=up):
         blocks[block.subject].append(block)
     return [parts[0] if len(parts) == 1 else _join(parts) for parts in blocks.values()]
 

@@ -34,27 +34,29 @@ class Clip(RigMotion):
     opening: Array  # the rows before `rows`, where a person really stood in a T-pose
 
 
-def read_bvh(path: Path, *, fps: float | None = None, mapping: Path | None = None) -> Clip:
+def read_bvh(path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None) -> Clip:
     """`fps` overrules the header. `mapping` is a CSV that says which joint is which."""
     choices = read_mapping(mapping) if mapping else ()
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError(f"over the limit of {MAX_FILE_BYTES >> 30} GB for a BVH file: split the take")
-        return parse_bvh(path.read_bytes(), path.stem, fps=fps, choices=choices)
+        return parse_bvh(path.read_bytes(), path.stem, fps=fps, choices=choices, up=up)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
-def parse_bvh(data: bytes, subject: str, *, fps: float | None = None, choices: Choices = ()) -> Clip:
+def parse_bvh(
+    data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
+) -> Clip:
     """A BVH file's contents."""
     header = read_header(data)
     frame_s = 1 / fps if fps else header.frame_s
     if not 1e-4 <= frame_s <= 1:
         raise UserError(f"`Frame Time` is {frame_s:g}, not the seconds between frames: give the true rate with --fps")
     lines, rig = Lines(data, header.hierarchy).settled(header.end)
-    start = _find_start(lines, rig, find_body(rig, choices), header.end, frame_s)
+    start = _find_start(lines, rig, find_body(rig, choices), header.end, frame_s, up)
     warnings = []
     if start.calibration.mirrored:
         warnings.append("the rig is a mirror image (its knees and elbows bend backwards): reflected it")
@@ -83,7 +85,7 @@ class _Start(NamedTuple):
     faulty: list[int]  # where the unusable lines are
 
 
-def _find_start(lines: Lines, rig: Rig, body: Body, at: int, frame_s: float) -> _Start:
+def _find_start(lines: Lines, rig: Rig, body: Body, at: int, frame_s: float, up: str | None) -> _Start:
     faulty: list[int] = []
 
     def usable(at: int, faulty: list[int]) -> Iterator[tuple[Block, Pose]]:
@@ -109,7 +111,7 @@ def _find_start(lines: Lines, rig: Rig, body: Body, at: int, frame_s: float) -> 
         (block, pose), posed = first, 0
     start = int(block.starts[0])
     later = (each for _, each in itertools.islice(usable(start, []), 1, MAX_OPENING_LINES))
-    calibration = calibrate(rig, body, itertools.chain([pose], later), t_pose=opening.t_pose)
+    calibration = calibrate(rig, body, itertools.chain([pose], later), t_pose=opening.t_pose, up=up)
     if opening.measured:
         return _Start(calibration, 0, at, posed, True, [])
     faulty = [line for line in faulty if line < start]

@@ -92,6 +92,7 @@ def read_corpus(
     scale: Range | None = None,
     fps: float | None = None,
     mapping: Path | None = None,
+    up: str | None = None,
 ) -> Corpus:
     """`classes` clusters the ratings into that many. With labels, one class more splits off the emotion `neutral`."""
     columns, rows = read_table(path, _COLUMNS)
@@ -125,7 +126,7 @@ def read_corpus(
         places = [(round(float(own[:, 0].mean()), 3), round(float(own[:, 1].mean()), 3)) for own in known]
         source = "centres of the corpus's ratings"
     subjects = _spelled_alike([row.cells["subject"] for row in rows])
-    read = lru_cache(8)(partial(read_motion, fps=fps, mapping=mapping))  # many rows may label parts of one take
+    read = lru_cache(8)(partial(read_motion, fps=fps, mapping=mapping, up=up))  # many rows may label parts of one take
     recordings = [
         _read(path.parent, row, subject, names.index(label), kind, read)
         for row, subject, label, kind in progress(list(zip(rows, subjects, labels, kinds, strict=True)), "Reading")
