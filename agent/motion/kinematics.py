@@ -13,41 +13,23 @@ from numpy.typing import ArrayLike, NDArray
 
 from agent.arrays import Array
 from agent.jit import kernel
+from agent.motion.vectors import Vector as Vector
+from agent.motion.vectors import cross as cross
+from agent.motion.vectors import dot as dot
+from agent.motion.vectors import middle as middle
+from agent.motion.vectors import minus as minus
+from agent.motion.vectors import on_arrays
+from agent.motion.vectors import unit as unit
 
 Indices = NDArray[np.int64]
-Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 formula = cast(Callable[[Function], Function], register_jitable(error_model="numpy"))
 
-
-@formula
-def dot(a: Any, b: Any) -> Any:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@formula
-def cross(a: Any, b: Any) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@formula
-def minus(a: Any, b: Any) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@formula
-def middle(a: Any, b: Any) -> Vector:
-    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
-
-
-@formula
-def unit(v: Any) -> Vector:
-    """The direction of `v`; zero where it has none."""
-    length = dot(v, v) ** 0.5 + 1e-300
-    return v[0] / length, v[1] / length, v[2] / length
+for _function in (dot, cross, minus, middle, unit):
+    formula(_function)  # from here on kernels may call them
 
 
 @formula
@@ -93,19 +75,14 @@ def aimed(x: Any, y: Any) -> Quaternion:
     return q[0] / length, q[1] / length, q[2] / length, q[3] / length
 
 
-def _on_arrays(function: Callable[..., Any], *arguments: ArrayLike) -> Array:
-    parts = function(*(np.moveaxis(np.asarray(argument, np.float64), -1, 0) for argument in arguments))
-    return np.stack(parts, axis=-1)
-
-
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
     """(..., 4) x (..., 4): the rotation `b`, then `a`."""
-    return _on_arrays(product, a, b)
+    return on_arrays(product, a, b)
 
 
 def rotate(q: ArrayLike, v: ArrayLike) -> Array:
     """(..., 3) vectors rotated by (..., 4) quaternions."""
-    return _on_arrays(turned, q, v)
+    return on_arrays(turned, q, v)
 
 
 @kernel

@@ -20,19 +20,23 @@ def changed(slots, value):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        (TAKE.mirrored().rows(), "body is mirrored"),
-        (changed([LEFT_ELBOW, LEFT_WRIST, RIGHT_ELBOW, RIGHT_WRIST], JOINTS[:, [7, 8, 4, 5]]), "limb is mirrored"),
+        (to_rows(T, JOINTS * (-1, 1, 1)), "body is mirrored"),
+        (
+            changed([LEFT_ELBOW, LEFT_WRIST, RIGHT_ELBOW, RIGHT_WRIST], JOINTS[:, [7, 8, 4, 5]]),
+            "left and right are swapped",
+        ),
         (changed([RIGHT_ELBOW, RIGHT_WRIST], JOINTS[0, 7:]), "right arm is frozen"),
         (changed(slice(None), JOINTS[0]), "whole skeleton is frozen"),
         (changed(LEFT_WRIST, np.nan), "not tracked in 100% of the frames: left_wrist"),
-        (to_rows(T, JOINTS + np.random.default_rng(0).normal(0, 0.012, JOINTS.shape)), "shake by about 12 mm"),
+        (to_rows(T, JOINTS * (1, 1, 0)), "flat"),
+        (to_rows(T, JOINTS + np.random.default_rng(0).normal(0, 0.03, JOINTS.shape)), "shake"),
         (to_rows(T, JOINTS, np.roll(ROWS[:, ROTATION:], 2, axis=1)), "head looks backwards"),
-        (TAKE.scaled(100).rows(), "an arm of 55 m"),
+        (TAKE.scaled(100).rows(), "send metres (the shoulders are 36"),
         (TAKE.rotated(Z_UP).rows(), "lies along +Z"),
         (ROWS[np.r_[:50, 49:119]], "1 frames repeat"),
         (ROWS[np.r_[60:120, :60]], "goes backwards 1 times"),
         (to_rows(T + (T > 1), JOINTS), "1 gaps, the longest 1.02 s"),
-        (to_rows(T * 1000, JOINTS), "1e+03 times real time"),
+        (to_rows(T * 3, JOINTS), "3 times real time"),
     ],
 )
 def test_each_fault_is_named_and_no_other(rows, words):

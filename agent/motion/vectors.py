@@ -1,0 +1,39 @@
+"""Vector algebra, written on components so that it serves tuples, numba kernels and arrays. It imports no numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agent.arrays import Array
+
+Vector = tuple[float, float, float]
+
+
+def dot(a: Any, b: Any) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Any, b: Any) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def minus(a: Any, b: Any) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+def middle(a: Any, b: Any) -> Vector:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+def unit(v: Any) -> Vector:
+    """The direction of `v`; zero where it has none."""
+    length = dot(v, v) ** 0.5 + 1e-300
+    return v[0] / length, v[1] / length, v[2] / length
+
+
+def on_arrays(function: Callable[..., Any], *arguments: ArrayLike) -> Array:
+    """Applies a function of vectors or quaternions, which returns one, along the last axis of its arguments."""
+    parts = function(*(np.moveaxis(np.asarray(argument, np.float64), -1, 0) for argument in arguments))
+    return np.stack(parts, axis=-1)

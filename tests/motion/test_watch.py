@@ -1,0 +1,149 @@
+import lzma
+import tarfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from agent.motion.frames import decode_frame
+from agent.motion.skeleton import HIPS, LEFT_SHOULDER, ROTATION, TIME, positions, to_rows
+from agent.motion.watch import Watch
+from tests.motion.takes import performer
+
+ROWS = performer(720).rows()
+ELBOWS, WRISTS = [4, 7], [5, 8]
+
+
+def moved(matrix):
+    return lambda rows: to_rows(rows[:, TIME], positions(rows) @ np.transpose(matrix))
+
+
+def without(slots):
+    def spoil(rows):
+        positions(rows)[:, slots] = np.nan
+        return rows
+
+    return spoil
+
+
+def noisy(metres):
+    rng = np.random.default_rng(0)
+    return lambda rows: to_rows(rows[:, TIME], positions(rows) + rng.normal(0, metres, positions(rows).shape))
+
+
+def in_bursts(rows):
+    rows[:, TIME] = np.repeat(rows[3::4, TIME], 4) + np.tile([-3e-4, -2e-4, -1e-4, 0], len(rows) // 4)
+    return rows
+
+
+def with_another(rows):
+    rows[1::2, 1:] = performer(len(rows), seed=1).rows()[1::2, 1:]
+    return rows
+
+
+def scalar_first(rows):
+    rows[:, ROTATION:] = np.roll(rows[:, ROTATION:], 1, axis=1)
+    return rows
+
+
+def frozen(rows):
+    rows[:, 1:] = rows[0, 1:]
+    return rows
+
+
+SPOILED = {
+    "flat": moved(np.diag([1, 1, 0])),
+    "not upright": moved([[1, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "+Y up": moved(np.diag([1, -1, -1])),
+    "mirrored": moved(np.diag([1, 1, -1])),
+    "send metres": moved(100 * np.eye(3)),
+    "bursts": in_bursts,
+    "shake": noisy(0.03),
+    "two senders": with_another,
+    "shoulders are not tracked": without([LEFT_SHOULDER]),
+    "head_rotation": scalar_first,
+    "skeleton is frozen": frozen,
+}
+
+
+@pytest.mark.parametrize("words", SPOILED)
+def test_a_fault_is_noticed_within_two_seconds_and_withdrawn_when_mended(words):
+    rows = ROWS.copy()
+    rows[240:480] = SPOILED[words](rows[240:480].copy())
+    if words == "head_rotation":  # the positions do not jump, so it must be so from the start
+        rows[:240] = np.nan
+    (noticed, problem), (withdrawn, mended) = Watch().push(rows)
+    assert 240 < noticed <= 360
+    assert words in problem
+    assert 480 <= withdrawn <= 600
+    assert mended is None
+
+
+def test_wrists_that_were_never_sent_are_named_but_hands_may_leave_the_view():
+    [(_, problem)] = Watch().push(without(WRISTS)(ROWS.copy()))
+    assert "left_wrist" in problem
+    assert Watch().push(np.concatenate([ROWS[:10], without(WRISTS)(ROWS[10:].copy())])) == []
+
+
+def test_time_in_milliseconds_is_named():
+    [(_, problem)] = Watch().push(to_rows(1000 * ROWS[:, TIME], positions(ROWS)))
+    assert "in seconds" in problem
+
+
+def bowing(rows):
+    """Slowly down to the horizontal, where the person stays, with the arms turning as the trunk does."""
+    angles = np.clip(rows[:, TIME] - 8, 0, np.pi / 2)
+    joints = positions(rows) - positions(rows)[:, [HIPS]]
+    return to_rows(rows[:, TIME], joints @ Rotation.from_euler("x", -angles[:, None]).as_matrix())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        noisy(0.008),
+        without([HIPS, *ELBOWS, *WRISTS]),
+        without([HIPS, *WRISTS]),
+        without(slice(None)),
+        bowing,
+        lambda rows: np.repeat(rows, 2, axis=0),
+        lambda rows: to_rows(rows[:, TIME], np.repeat(positions(rows)[::4], 4, axis=0)),
+        lambda rows: rows[np.random.default_rng(0).random(len(rows)) > 0.4],
+        lambda rows: rows[::10],
+    ],
+    ids=["noise", "head", "elbows", "nobody", "bow", "sent twice", "held poses", "lost frames", "6 fps"],
+)
+def test_what_is_no_fault_raises_no_alarm(change):
+    assert Watch().push(np.ascontiguousarray(change(ROWS.copy()))) == []
+
+
+@given(st.lists(st.integers(0, len(ROWS)), max_size=30))
+def test_blocks_change_nothing(cuts):
+    rows = np.concatenate([ROWS[:200], moved(np.diag([1, 1, -1]))(ROWS[200:400]), ROWS[400:]])
+    watch, changes, start = Watch(), [], 0
+    for block in np.split(rows, sorted(cuts)):
+        changes += [(start + index, problem) for index, problem in watch.push(block)]
+        assert watch.problem == (changes[-1][1] if changes else None)
+        start += len(block)
+    assert changes == Watch().push(rows)
+    assert len(changes) == 2
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1e308])
+def test_useless_numbers_leave_no_trace(value):
+    watch = Watch()
+    watch.push(np.concatenate([ROWS[:5], np.full_like(ROWS[:50], value), ROWS[:300]]))
+    assert watch.problem is None
+    watch.push(moved(np.diag([1, 1, 0]))(ROWS[300:420]))
+    assert "flat" in watch.problem
+
+
+def test_real_people_at_real_cameras_raise_no_alarm(shared):
+    takes = {path.name: lzma.decompress(path.read_bytes()) for path in shared.glob("captures/webcam/*.jsonl.xz")}
+    for name in ("captures/webcam/talks.tar.xz", "data/other-labs.tar.xz"):
+        with tarfile.open(shared / name) as archive:
+            takes |= {each.name: archive.extractfile(each).read() for each in archive if each.name.endswith(".jsonl")}
+    assert len(takes) == 250
+    for name, lines in takes.items():
+        assert Watch().push(np.concatenate([decode_frame(line).rows for line in lines.splitlines()])) == [], name
