@@ -23,6 +23,11 @@ def decode(data: bytes) -> str:
     return data.decode(encoding or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def as_utf8(data: bytes) -> bytes:
+    """For readers that scan a long file as bytes. ASCII is UTF-8 already, so it is not copied."""
+    return data if data.isascii() else decode(data).encode()
+
+
 def printable(text: str) -> str:
     """Users' text, safe to print: a character that would command the terminal is spelled out, as in `\\x1b`."""
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
@@ -35,6 +40,15 @@ def naming(path: Path | str, verb: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise UserError(f"cannot {verb} {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def within(place: Path | str) -> Iterator[None]:
+    """Puts a file's name, or a place in it, before the text of a UserError."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
 
 
 def read_text(path: Path) -> str:

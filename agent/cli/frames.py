@@ -21,13 +21,13 @@ def command(
     import numpy as np
 
     from agent.messages.wire import to_json
-    from agent.motion.files.bvh import Clip
+    from agent.motion.files.opening import FileMotion
     from agent.motion.frames import to_frames
     from agent.streams.files import read_motion
 
     motions = read_motion(file, fps=fps, mapping=mapping, up=up)
     for motion in motions:
-        if isinstance(motion, Clip):
+        if isinstance(motion, FileMotion):
             motion.rows = np.concatenate([motion.opening, motion.rows])
         for warning in motion.warnings:
             print(f"{file}: {warning}", file=sys.stderr)

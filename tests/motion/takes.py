@@ -165,6 +165,19 @@ def performer(count=60, seed=0):
     return from_local(names, [names.index(parent) if parent else -1 for _, parent, *_ in joints], offsets, turns, 60)
 
 
+def opened_with_t_pose(take, held, eased, tremor=0.01):
+    offsets, turns = take.relative()
+    share = np.r_[np.zeros(held), np.arange(1, eased + 1) / (eased + 1)]
+    shakes = np.random.default_rng(0).normal(0, tremor, (len(take.names), len(share), 3)) / 3
+    local = [Rotation.from_quat(turns[:, j]) for j in range(len(take.names))]
+    local = [
+        Rotation.concatenate([Rotation.from_rotvec(share[:, None] * own[0].as_rotvec() + shake), own])
+        for own, shake in zip(local, shakes, strict=True)
+    ]
+    offsets = np.concatenate([offsets[[0] * len(share)], offsets]).swapaxes(0, 1)
+    return from_local(take.names, take.parents, offsets, local, 60)
+
+
 def assert_same_motion(rows, expected, *, head=True, joints=slice(None), metres=1e-3):
     """The same but for place, heading and body size."""
     assert len(rows) == len(expected)

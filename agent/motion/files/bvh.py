@@ -11,46 +11,41 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
+from agent.files import as_utf8, within
 from agent.motion.files.bvh_header import ANGLE, Header, read_header
 from agent.motion.files.bvh_lines import MAX_OPENING_LINES, Block, Lines
-from agent.motion.files.opening import Opening
-from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
+from agent.motion.files.limits import check_frames, read_bytes
+from agent.motion.files.opening import MIRRORED, FileMotion, Opening, frames_text, t_pose_warning
+from agent.motion.rigs.calibration import Calibration, calibrate
 from agent.motion.rigs.mapping import Body, Choices, find_body, read_mapping
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import HEAD, LEFT_ELBOW, LEFT_SHOULDER, POSITIONS, RIGHT_ELBOW, RIGHT_SHOULDER
 
-MAX_FILE_BYTES = 1 << 30
-MAX_FRAMES = 2_000_000
 EULER_JOINTS = [LEFT_SHOULDER, LEFT_ELBOW, RIGHT_SHOULDER, RIGHT_ELBOW, HEAD]
 _BLOCK = 512  # frames at a time, so that they stay in the processor's cache
 
 
 @dataclass(slots=True, kw_only=True)
-class Clip(RigMotion):
+class Clip(FileMotion):
     """A BVH file. `euler` is the file's own angles of EULER_JOINTS about x, y and z: (T, 5, 3), in degrees."""
 
     frame_s: float
     euler: Array
-    opening: Array  # the rows before `rows`, where a person really stood in a T-pose
 
 
 def read_bvh(path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None) -> Clip:
-    """`fps` overrules the header. `mapping` is a CSV that says which joint is which."""
+    """`fps` overrules the header, and `up`, such as "+Z", the up axis. `mapping` says which joint is which."""
     choices = read_mapping(mapping) if mapping else ()
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"over the limit of {MAX_FILE_BYTES >> 30} GB for a BVH file: split the take")
-        return parse_bvh(path.read_bytes(), path.stem, fps=fps, choices=choices, up=up)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+    data = read_bytes(path)
+    with within(path):
+        return parse_bvh(data, path.stem, fps=fps, choices=choices, up=up)
 
 
 def parse_bvh(
     data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
 ) -> Clip:
     """A BVH file's contents."""
+    data = as_utf8(data)
     header = read_header(data)
     frame_s = 1 / fps if fps else header.frame_s
     if not 1e-4 <= frame_s <= 1:
@@ -59,15 +54,15 @@ def parse_bvh(
     start = _find_start(lines, rig, find_body(rig, choices), header.end, frame_s, up)
     warnings = []
     if start.calibration.mirrored:
-        warnings.append("the rig is a mirror image (its knees and elbows bend backwards): reflected it")
+        warnings.append(MIRRORED)
     if (roots := rig.parents.count(-1)) > 1:
         warnings.append(f"the file has {roots} skeletons: read one; a mapping file can name the joints of another")
     rows, euler = _read_movement(lines, rig, header, start, frame_s, warnings)
-    held = start.posed * start.measured
+    held = start.posed if start.measured else 0
     if held:
-        warnings.append(f"the person starts in a T-pose, which is no movement: {_frames(held)} will not be sensed")
+        warnings.append(t_pose_warning(held))
     elif start.posed:
-        warnings.append(f"left out {_frames(start.posed)} of an opening T-pose or rest pose")
+        warnings.append(f"left out {frames_text(start.posed)} of an opening T-pose or rest pose")
     opening, rows, euler = rows[:held], rows[held:], euler[held:]
     return Clip(
         subject, rows, tuple(warnings), calibration=start.calibration, frame_s=frame_s, euler=euler, opening=opening
@@ -129,12 +124,13 @@ def _read_movement(
     columns = POSITIONS + 3 * np.flatnonzero(calibration.joints >= 0)
     parts, read, faulty = [], start.frame, [np.array(start.faulty, np.int64)]
     for block in lines.blocks(start.at, _BLOCK):
-        t = np.arange(read, read := read + len(block.counts), dtype=np.float64) * frame_s
-        if read > MAX_FRAMES:
-            raise UserError(f"over the limit of {MAX_FRAMES:,} frames: split the take")
-        rows, angles = calibration.rows(t, *lines.world(block)), block.values[ANGLE][:, turning[:, None], by_axis]
+        t = (read + np.arange(len(block.counts))) * frame_s
+        read += len(t)
+        check_frames(read)
+        rows = calibration.rows(t, *lines.world(block))
+        angles = block.values[ANGLE][:, turning[:, None], by_axis]
         keep = (block.counts == len(lines.hierarchy.channels)) & np.isfinite(rows[:, columns].sum(axis=1))
-        parts.append((rows, angles) if keep.all() else (rows[keep], angles[keep]))
+        parts.append((rows[keep], angles[keep]))
         faulty.append(block.starts[~keep])
     rows, euler = map(np.concatenate, zip(*parts, strict=True))
     euler[:, turning < 0] = np.nan
@@ -143,16 +139,15 @@ def _read_movement(
     # Without its line end, the last line of a file that is too short may have lost digits.
     if block.counts[-1] < len(lines.hierarchy.channels) or (too_few and not lines.data[-1:].isspace()):
         warnings.append(f"the file is truncated in frame {read - 1}: left out 1 frame")
-        rows, euler, unusable = (rows[:-1], euler[:-1], unusable) if keep[-1] else (rows, euler, unusable[:-1])
+        if keep[-1]:
+            rows, euler = rows[:-1], euler[:-1]
+        else:
+            unusable = unusable[:-1]
     elif header.frames not in (None, read):
         cause = " (is the file truncated?)" if too_few else ""
         warnings.append(f"the header's frame count is {header.frames}, but {read} follow{cause}: used those")
     if len(unusable):
-        warnings.append(f"left out {_frames(len(unusable))} that cannot be used ({lines.fault(unusable[0])})")
+        warnings.append(f"left out {frames_text(len(unusable))} that cannot be used ({lines.fault(unusable[0])})")
     if calibration.joints[HEAD] >= 0 and (unknown := int(np.isnan(euler[:, -1].sum(axis=1)).sum())):
-        warnings.append(f"the head's rotation is nan in {_frames(unknown)}: kept their positions")
+        warnings.append(f"the head's rotation is nan in {frames_text(unknown)}: kept their positions")
     return rows, euler
-
-
-def _frames(count: int) -> str:
-    return f"{count} frame{'' if count == 1 else 's'}"

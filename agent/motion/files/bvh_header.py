@@ -1,6 +1,5 @@
 """The header of a BVH file."""
 
-import functools
 import math
 import re
 from dataclasses import dataclass
@@ -10,12 +9,13 @@ from numpy.typing import NDArray
 
 from agent.arrays import Array
 from agent.errors import UserError
+from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.kinematics import Indices
 from agent.motion.rigs.rig import MAX_JOINTS, check_size
+from agent.tables import clean
 
 MAX_HEADER_BYTES = 2 << 20
 MAX_CHANNELS = 9 * MAX_JOINTS
-MAX_VALUE = 1e9
 POSITION, ANGLE, IGNORED = 0, 1, -1
 
 _FRAME_TIME = re.compile(rb"[\r\n][ \t]{0,80}Frame[ \t]{0,80}Time[ \t:]*(\S*)", re.IGNORECASE)
@@ -48,6 +48,7 @@ class Header:
 
 
 def read_header(data: bytes) -> Header:
+    """From a file in UTF-8."""
     time = _FRAME_TIME.search(data, 0, MAX_HEADER_BYTES)
     if not time:
         if re.search(rb"\b(ROOT|JOINT)\s", data[:4096], re.IGNORECASE):
@@ -55,7 +56,7 @@ def read_header(data: bytes) -> Header:
         raise UserError("not a BVH file (no `ROOT` joint): export the motion as BVH text")
     count = _FRAME_COUNT.search(data, max(time.start() - 100, 0), time.start())
     hierarchy = _hierarchy(data[: (count or time).start()])
-    return Header(hierarchy, int(count[1]) if count else None, _number(time[1].decode("latin-1")), time.end())
+    return Header(hierarchy, int(count[1]) if count else None, _number(time[1].decode(errors="replace")), time.end())
 
 
 def _number(text: str) -> float:
@@ -65,9 +66,8 @@ def _number(text: str) -> float:
         return math.nan
 
 
-@functools.lru_cache(maxsize=16)  # a corpus's files share a few skeletons
 def _hierarchy(data: bytes) -> Hierarchy:
-    text = data.decode(errors="replace")
+    text = data.decode()
     names: list[str] = []
     parents: list[int] = []
     offsets: list[list[float]] = []
@@ -81,7 +81,7 @@ def _hierarchy(data: bytes) -> Hierarchy:
     for item in _ITEM.finditer(text, max(text.find("HIERARCHY"), 0)):
         joint = inside[-1]
         if item["joint"] or item["site"]:
-            names.append("" if item["site"] else item["name"].strip() or f"joint {len(names)}")
+            names.append("" if item["site"] else clean(item["name"]) or f"joint {len(names)}")
             parents.append(joint)
             offsets.append([0, 0, 0])
             axes.append([])
@@ -116,8 +116,9 @@ def _hierarchy(data: bytes) -> Hierarchy:
     moving = np.zeros((len(names), 3), bool)
     for kind, joint, axis in channels:
         moving[joint, axis] |= kind == POSITION
-    arrays = np.array(parents), np.array(offsets, float), np.array(padded), moving, np.array(channels)
-    return Hierarchy(tuple(names), *arrays)
+    return Hierarchy(
+        tuple(names), np.array(parents), np.array(offsets, float), np.array(padded), moving, np.array(channels)
+    )
 
 
 def line_number(data: bytes, at: int) -> int:

@@ -8,9 +8,9 @@ import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from agent.motion.kinematics import dot, unit
 from agent.motion.rigs.names import Hint
 from agent.motion.rigs.rig import Rig
+from agent.motion.vectors import dot, unit
 
 MAX_BRANCHES = 16  # per joint, and pairs per rig: the longest count
 MAX_CHAIN = 14  # a limb's three joints are among its first so many

@@ -1,18 +1,17 @@
 """Which joint of a rig is which joint of the canonical skeleton."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent.errors import UserError
-from agent.motion.kinematics import dot, minus, unit
 from agent.motion.rigs.limbs import NO_LENGTH, Pair, arms_and_legs, twins
 from agent.motion.rigs.names import LEFT, RIGHT, Hint, hints
 from agent.motion.rigs.rig import Rig
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, NECK, RIGHT_SHOULDER
-from agent.tables import column_name, read_table
+from agent.motion.vectors import dot, minus, unit
+from agent.tables import match_columns, read_table
 
 Choices = tuple[tuple[str, str], ...]  # canonical joint, and its name in the rig ("" for none)
 
@@ -35,12 +34,12 @@ class Body:
 
 
 def read_mapping(path: Path) -> Choices:
-    columns, rows = read_table(path, ("joint", "name"))
+    columns, rows = read_table(path, ("joint", "name"), {"name": ("marker", "markers", "point", "bone")})
     if not {"joint", "name"} <= set(columns):
         raise UserError(f"{path} needs the columns `joint` (such as left_wrist) and `name` (the rig's name for it)")
     choices: dict[str, str] = {}
     for row in rows:
-        joint, name = column_name(row.cells["joint"]), row.cells["name"]
+        (joint,), name = match_columns([row.cells["joint"]], JOINTS), row.cells["name"]
         if joint not in JOINTS:
             raise UserError(f"{row.place}: {row.cells['joint']!r} is no joint: write one of {', '.join(JOINTS)}")
         if choices.setdefault(joint, name) != name:
@@ -48,7 +47,6 @@ def read_mapping(path: Path) -> Choices:
     return tuple(choices.items())
 
 
-@functools.lru_cache(maxsize=32)  # a corpus's files share a few skeletons
 def find_body(rig: Rig, choices: Choices = ()) -> Body:
     """By the rig's shape with names as hints; by names alone where it has no shape. `choices` overrule both."""
     chosen = {JOINTS.index(joint): _index(rig, name) for joint, name in choices}
@@ -104,6 +102,7 @@ def _by_names(known: Sequence[Hint]) -> Body:
 
 
 def _by_shape(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None, chosen: dict[int, int]) -> Body:
+    # Each name with a side votes for its arm being the left one. The mapping file outvotes them all.
     votes = [sum(known[j].side * (100 if j in chosen.values() else 1) for j in limb.chain) for limb in arms.limbs]
     left, right = arms.limbs if votes[0] >= votes[1] else arms.limbs[::-1]
     for start, limb in ((LEFT_SHOULDER, left), (RIGHT_SHOULDER, right)):
@@ -114,7 +113,7 @@ def _by_shape(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None, ch
     neck, head = _neck_and_head(rig, known, arms)
     feet = tuple((*limb.joints, limb.chain[-1]) for limb in legs.limbs) if legs else ()
     joints = (_hips(rig, known, arms, legs), chosen.get(NECK, neck), chosen.get(HEAD, head))
-    return Body(joints + left.joints + right.joints, feet, abs(votes[0] - votes[1]) >= 4)
+    return Body(joints + left.joints + right.joints, feet, sided=abs(votes[0] - votes[1]) >= 4)
 
 
 def _hips(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None) -> int:

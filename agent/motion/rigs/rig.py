@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from agent.errors import UserError
-from agent.motion.kinematics import Vector
+from agent.motion.vectors import Vector
 
 MAX_JOINTS = 2000
 MAX_DEPTH = 200

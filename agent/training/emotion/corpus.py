@@ -1,22 +1,25 @@
 """LABELS.csv and the motion that it names."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
+from agent.files import within
+from agent.motion.files.bvh import Clip
+from agent.motion.files.opening import FileMotion
 from agent.motion.skeleton import TIME, Motion
 from agent.sensing.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
-from agent.tables import Row, column_name, read_table
+from agent.tables import Row, clean, column_name, read_table
 from agent.training.progress import progress
 
 log = logging.getLogger(__name__)
@@ -32,23 +35,25 @@ NOMINAL = {
     "neutral": (0.0, 0.0),
 }
 SHORTEST_S = 0.5
+SLACK_S = 1.0  # a time that was rounded may lie this far outside the motion
 UNRATED = "nominal, model-authored"
 
 Range = tuple[float, float]
 
+_SECONDS = ("", " s", " sec", " secs", " seconds", " time", " time s", " time sec", " time seconds")
 _SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100))
-_COLUMNS = (
-    "file",
-    "subject",
-    "label",
-    "activation",
-    "valence",
-    "partner_file",
-    "start_s",
-    "end_s",
-    "emotion",
-    "corpus",
-)
+_ALIASES = {
+    "file": ("file name", "path", "file path", "files", "motion file"),
+    "subject": ("participant", "participant id", "subject id", "person", "actor", "performer", "speaker"),
+    "label": ("labels", "class", "category"),
+    "activation": ("arousal",),
+    "valence": ("pleasure", "pleasantness"),
+    "start_s": tuple(f"{word}{unit}" for word in ("start", "begin", "onset") for unit in _SECONDS),
+    "end_s": tuple(f"{word}{unit}" for word in ("end", "stop", "offset") for unit in _SECONDS),
+}
+_COLUMNS = (*_ALIASES, "partner_file", "emotion", "corpus")
+_VITAL = ("file", "subject", "start_s", "end_s")  # without the last two, a row would silently label its whole file
+_OPTIONAL = ("activation", "valence", "start_s", "end_s", "partner_file", "emotion", "corpus")
 
 
 @dataclass
@@ -95,7 +100,7 @@ def read_corpus(
     up: str | None = None,
 ) -> Corpus:
     """`classes` clusters the ratings into that many. With labels, one class more splits off the emotion `neutral`."""
-    columns, rows = read_table(path, _COLUMNS)
+    columns, rows = _read_labels(path)
     rated = {"activation", "valence"} <= set(columns)
     labelled = "label" in columns and any(row.cells["label"] for row in rows)
     if not {"file", "subject"} <= set(columns) or not (rated or labelled) or not rows:
@@ -126,12 +131,41 @@ def read_corpus(
         places = [(round(float(own[:, 0].mean()), 3), round(float(own[:, 1].mean()), 3)) for own in known]
         source = "centres of the corpus's ratings"
     subjects = _spelled_alike([row.cells["subject"] for row in rows])
-    read = lru_cache(8)(partial(read_motion, fps=fps, mapping=mapping, up=up))  # many rows may label parts of one take
-    recordings = [
-        _read(path.parent, row, subject, names.index(label), kind, read)
-        for row, subject, label, kind in progress(list(zip(rows, subjects, labels, kinds, strict=True)), "Reading")
-    ]
+    # Many rows may label parts of one long take, which is then read once.
+    read = lru_cache(8)(partial(read_motion, fps=fps, mapping=mapping, up=up))
+    earliest: dict[str, float] = {}
+    for row in rows:
+        if times := [time for time in _times(row) if time is not None]:
+            earliest[row.cells["file"]] = min(*times, earliest.get(row.cells["file"], np.inf))
+    recordings = []
+    for row, subject, label, kind in progress(list(zip(rows, subjects, labels, kinds, strict=True)), "Reading"):
+        file, partner = _find(path.parent, row.cells["file"]), row.cells.get("partner_file")
+        start_s, end_s = _times(row)
+        with within(row.place):
+            motion = _person(read(file), subject, file)
+            frames = _part(motion, start_s, end_s, earliest.get(row.cells["file"], 0))
+        partner_file = _find(path.parent, partner) if partner else None
+        recording = Recording(
+            file, subject, names.index(label), kind, frames, partner_file, row.cells.get("corpus", "")
+        )
+        if recording.seconds < SHORTEST_S:
+            raise UserError(f"{row.place}: {file} gives under {SHORTEST_S} s of motion: remove the row")
+        recordings.append(recording)
     return Corpus(dict(zip(names, places, strict=True)), source, recordings)
+
+
+def _read_labels(path: Path) -> tuple[list[str], list[Row]]:
+    columns, rows = read_table(path, _COLUMNS, _ALIASES, vital=_VITAL)
+    for row in rows:
+        for column in _OPTIONAL:
+            if row.cells.get(column) in ("NA", "NaN", "nan"):  # as R and NumPy write an empty cell
+                row.cells[column] = ""
+    if ("activation" in columns) != ("valence" in columns):
+        log.warning("%s: ratings need both `activation` and `valence`, so the one that is there is not used", path)
+    lengths = [name for name in columns if name.startswith(("dur", "len"))]
+    if lengths and "start_s" in columns and "end_s" not in columns:
+        raise UserError(f"{path} has `start_s` and `{lengths[0]}`: add their sum, in seconds, as the column `end_s`")
+    return columns, rows
 
 
 def _spelled_alike(cells: list[str]) -> list[str]:
@@ -179,25 +213,65 @@ def _cluster(ratings: Array, count: int) -> list[str]:
     return [names.get(cluster, f"class-{cluster + 1}") for cluster in fit.labels_]
 
 
-def _read(
-    folder: Path, row: Row, subject: str, label: int, kind: str, read: Callable[[Path], list[Motion]]
-) -> Recording:
-    path, partner = (folder / row.cells.get(column, "").replace("\\", "/") for column in ("file", "partner_file"))
-    try:
-        people = read(path)
-    except UserError as error:
-        raise UserError(f"{row.place}: {error}") from None
-    named = people if len(people) == 1 else [one for one in people if one.subject.casefold() == subject.casefold()]
+def _find(folder: Path, written: str) -> Path:
+    """Windows and macOS find a file whatever its letter case and Unicode form, so a table from there does not mind."""
+    path = folder
+    for part in PurePosixPath(written.replace("\\", "/")).parts:
+        alike = [] if (path / part).exists() or not path.is_dir() else list(path.iterdir())
+        alike = [entry for entry in alike if clean(entry.name).casefold() == part.casefold()]
+        path = alike[0] if len(alike) == 1 else path / part
+    return path
+
+
+def _person(people: list[Motion], subject: str, file: Path) -> Motion:
+    named = [one for one in people if len(people) == 1 or clean(one.subject).casefold() == subject.casefold()]
     if not named:
-        raise UserError(f"{row.place}: {path} holds {', '.join(one.subject for one in people)}: name one as `subject`")
-    rows = named[0].rows
-    if row.cells.get("start_s") or row.cells.get("end_s"):
-        since = np.r_[0, np.diff(rows[:, TIME]).clip(0).cumsum()]
-        start = row.number("start_s") if row.cells.get("start_s") else 0
-        rows = rows[(since >= start) & (since <= (row.number("end_s") if row.cells.get("end_s") else np.inf))]
-    recording = Recording(
-        path, subject, label, kind, rows, partner if partner != folder else None, row.cells.get("corpus", "")
+        raise UserError(f"{file} holds {', '.join(clean(one.subject) for one in people)}: name one as `subject`")
+    return named[0]
+
+
+def _times(row: Row) -> tuple[float | None, float | None]:
+    start_s, end_s = (_seconds(row, column) if row.cells.get(column) else None for column in ("start_s", "end_s"))
+    if end_s is not None and end_s <= (start_s or 0):
+        raise UserError(f"{row.place}: `end_s` is not after `start_s`: correct one of them")
+    return start_s, end_s
+
+
+def _seconds(row: Row, column: str) -> float:
+    """From a number, or from hours, minutes and seconds as ELAN writes them."""
+    clock = re.fullmatch(r"(\d{1,3}):(\d\d):(\d\d(?:[.,]\d+)?)", row.cells[column])
+    seconds = (
+        3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")) if clock else row.number(column)
     )
-    if recording.seconds < SHORTEST_S:
-        raise UserError(f"{row.place}: {path} gives under {SHORTEST_S} s of motion: remove the row")
-    return recording
+    if seconds < 0:
+        raise UserError(f"{row.place}: `{column}` is negative: write seconds from the start of the file")
+    return seconds
+
+
+def _file_start(motion: Motion) -> float:
+    """The time of the file's first frame, which may be one that was left out."""
+    if isinstance(motion, Clip):
+        return 0
+    return float((motion.opening if isinstance(motion, FileMotion) and len(motion.opening) else motion.rows)[0, TIME])
+
+
+def _part(motion: Motion, start_s: float | None, end_s: float | None, earliest_s: float) -> Array:
+    """The rows between two times, on the clock that `frames` prints.
+
+    Recorded frames keep the sender's clock, which may start anywhere. If the table's earliest time for the file is
+    before that start, then the table counts from the first frame.
+    """
+    t = motion.rows[:, TIME]
+    if (start_s is None and end_s is None) or not len(t):
+        return motion.rows
+    since_first = np.r_[0, np.diff(t).clip(0).cumsum()]  # a clock that restarts goes on counting
+    start = _file_start(motion)
+    on_own_clock = 0 <= start < earliest_s + SLACK_S
+    clock = since_first + (t[0] if on_own_clock else t[0] - start)
+    for column, time in (("start_s", start_s), ("end_s", end_s)):
+        if time is not None and time > clock[-1] + SLACK_S:
+            raise UserError(
+                f"`{column}` is {time:g}, but the motion ends at {clock[-1]:.2f} s: write seconds within it"
+            )
+    part: Array = motion.rows[(clock >= (start_s or 0) - 1e-6) & (clock <= (end_s or np.inf) + 1e-6)]
+    return part

@@ -251,7 +251,7 @@ def test_an_ambiguous_joint_is_named_and_a_mapping_file_settles_it(tmp_path):
         ("joint,name\nhead,Skull", "names 'Skull', but the rig has 0 such joints: choose from Hips"),
         ("joint,name\nhead,Head\nhead,Neck", "line 3: head is already 'Head'"),
         ("joint,name\nleft_elbow,LeftWrist\nleft_wrist,LeftWrist", "both left_elbow and left_wrist"),
-        ("joint,bone\nhead,Head", "needs the columns"),
+        ("joint,title\nhead,Head", "needs the columns"),
     ],
 )
 def test_a_wrong_mapping_file_is_refused(tmp_path, rows, words):

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from agent.cli import frames
 from agent.errors import UserError
 from agent.motion.files.bvh import parse_bvh, read_bvh
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions
-from tests.motion.takes import Z_UP, assert_same_motion, from_local, load, performer
+from tests.motion.takes import Z_UP, assert_same_motion, load, opened_with_t_pose, performer
 
 TAKE = performer(30)
 TEXT = TAKE.bvh()
@@ -89,6 +90,7 @@ def random_axes(take):
         lambda: TAKE.along_bones().bvh(),
         lambda: TAKE.mirrored().bvh(),
         lambda: b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n\r\n").replace(b" ", b"\t"),
+        lambda: TEXT.decode().encode("utf-16"),
         lambda: TEXT.replace(b"\n", b"\r").replace(b".", b","),
         lambda: TEXT.replace(b"\n{\n", b" { ").replace(b"\nCHANNELS", b" CHANNELS").lower(),
     ],
@@ -115,6 +117,38 @@ def test_a_person_lying_on_the_floor_does_not_change_the_up_axis(degrees):
     assert parse_bvh(lying.bvh(), "s").calibration.up == "+Y"
 
 
+def along_minus_y():
+    """Facing +Z, just above z = 0, on a rig whose rest pose stands along +Z."""
+    world = Rotation.from_euler("yx", [150, 180], degrees=True) * Z_UP.inv()
+    take = TAKE.rotated(Z_UP).rotated(world).with_axes([world] * len(TAKE.names))
+    take.places += (0.5, 0.7, 0.12) - take.places[0, 0]
+    return take.bvh()
+
+
+def test_someone_who_stands_before_a_camera_is_not_lying_on_a_z_up_floor():
+    clip = parse_bvh(along_minus_y(), "s")
+    assert clip.calibration.up == "-Y"
+    assert_same_motion(clip.rows, TAKE.rows())
+
+
+def test_someone_who_gets_up_from_a_z_up_floor_was_lying():
+    lying, standing = along_minus_y(), TAKE.rotated(Z_UP).bvh()
+    assert parse_bvh(lying + b"".join(standing.splitlines(keepends=True)[-5:]), "s").calibration.up == "+Z"
+
+
+def test_the_up_axis_can_be_overruled(cli, tmp_path):
+    (tmp_path / "a.bvh").write_bytes(TEXT)
+    joints = json.loads(cli("frames", tmp_path / "a.bvh", "--up", "-y").stdout.splitlines()[0])["joints"]
+    assert joints["head"][1] < joints["hips"][1] - 0.4
+
+
+def test_a_long_file_in_shift_jis_reads_as_in_utf8(shared):
+    text = (shared / "reports/bvh_mmd_utf8.bvh").read_text(encoding="utf-8")
+    text += (text.splitlines()[-1] + "\n") * 5000
+    for data in ((shared / "reports/bvh_mmd_shift_jis.bvh").read_bytes(), text.encode("shift_jis")):
+        assert parse_bvh(data, "s").calibration.names[3:6] == ("左腕", "左ひじ", "左手首")
+
+
 def test_a_head_may_keep_the_worlds_axes_where_the_other_joints_follow_their_bones():
     take = TAKE.along_bones()  # as Rokoko Studio exports
     head = take.names.index("Head")
@@ -122,38 +156,26 @@ def test_a_head_may_keep_the_worlds_axes_where_the_other_joints_follow_their_bon
     assert_same_motion(parse_bvh(take.bvh(), "s").rows, TAKE.rows())
 
 
-def opened_with_t_pose(held, eased, tremor=0.01):
-    offsets, turns = TAKE.relative()
-    share = np.r_[np.zeros(held), np.arange(1, eased + 1) / (eased + 1)]
-    shakes = np.random.default_rng(0).normal(0, tremor, (len(TAKE.names), len(share), 3)) / 3
-    local = [Rotation.from_quat(turns[:, j]) for j in range(len(TAKE.names))]
-    local = [
-        Rotation.concatenate([Rotation.from_rotvec(share[:, None] * own[0].as_rotvec() + shake), own])
-        for own, shake in zip(local, shakes, strict=True)
-    ]
-    offsets = np.concatenate([offsets[[0] * len(share)], offsets]).swapaxes(0, 1)
-    return from_local(TAKE.names, TAKE.parents, offsets, local, 60)
-
-
 @pytest.mark.parametrize(("held", "eased"), [(1, 0), (90, 0), (1, 4), (30, 40)])
 def test_an_opening_t_pose_is_left_out(held, eased):
-    clip = parse_bvh(opened_with_t_pose(held, eased).bvh(), "s")
+    clip = parse_bvh(opened_with_t_pose(TAKE, held, eased).bvh(), "s")
     assert held + eased <= round(clip.rows[0, TIME] * 60) <= held + eased + 12 * bool(eased)
     assert_same_motion(clip.rows, TAKE.rows()[-len(clip.rows) :])
     assert "T-pose" in clip.warnings[0]
 
 
 @pytest.mark.parametrize(("held", "tremor", "first"), [(30, 0.02, 0), (30, 0, 70), (1, 0, 41)])
-def test_frames_prints_a_t_pose_only_if_a_person_held_it(cli, tmp_path, held, tremor, first):
-    take = opened_with_t_pose(held, 40, tremor)
+def test_frames_prints_a_t_pose_only_if_a_person_held_it(capsys, tmp_path, held, tremor, first):
+    take = opened_with_t_pose(TAKE, held, 40, tremor)
     (tmp_path / "a.bvh").write_bytes(take.bvh())
-    numbers = [round(json.loads(line)["t"] * 60) for line in cli("frames", tmp_path / "a.bvh").stdout.splitlines()]
+    frames.command(tmp_path / "a.bvh")
+    numbers = [round(json.loads(line)["t"] * 60) for line in capsys.readouterr().out.splitlines()]
     assert first <= numbers[0] <= first * 1.3
     assert numbers == list(range(numbers[0], len(take)))
 
 
 def test_a_file_that_is_all_t_pose_is_kept():
-    assert len(parse_bvh(opened_with_t_pose(9, 0).frames(slice(9)).bvh(), "s").rows) == 9
+    assert len(parse_bvh(opened_with_t_pose(TAKE, 9, 0).frames(slice(9)).bvh(), "s").rows) == 9
 
 
 def test_the_corpus_loses_only_its_t_pose(corpus):
@@ -204,7 +226,6 @@ MOTION = b"\nMOTION\nFrames: 1\nFrame Time: 0.1\n"
     ("text", "words"),
     [
         (lambda: b"", "not a BVH file"),
-        (lambda: TEXT.decode().encode("utf-16"), "not a BVH file"),
         (lambda: TEXT[: TEXT.index(b"Time") + 17], "no motion data"),
         (lambda: TEXT.replace(b"0.016666667", b"0"), "--fps"),
         (lambda: TEXT.replace(b"OFFSET 0.0000000 ", b"OFFSET ", 1), "line 4: OFFSET needs three numbers"),

@@ -1,0 +1,64 @@
+"""Which way the head faces in its joint's own axes, which every rig chooses differently."""
+
+import math
+
+from agent.motion.kinematics import conjugate, turned
+from agent.motion.rigs.mapping import Body
+from agent.motion.rigs.rig import Pose, Rig
+from agent.motion.rigs.space import AXES, across, nearest_axis, trunk
+from agent.motion.skeleton import HEAD, LEFT_SHOULDER, LEFT_WRIST, RIGHT_SHOULDER, RIGHT_WRIST
+from agent.motion.vectors import Vector, dot, minus, unit
+
+HeadAxes = tuple[Vector, Vector]  # the head's left and up
+
+UNKNOWN: HeadAxes = ((math.nan,) * 3,) * 2
+_WORLD: HeadAxes = ((1, 0, 0), (0, 1, 0))
+
+
+def find_head_axes(
+    rig: Rig, body: Body, pose: Pose, t_pose: Pose | None, rest_is_body: bool, usual: HeadAxes | None
+) -> HeadAxes:
+    """From the zero pose where that is square, else from an opening T-pose, else the usual ones if they can be so."""
+    head, shown = body.joints[HEAD], t_pose or pose
+    if head < 0:
+        return UNKNOWN
+    to_head = conjugate(shown.turns[head])
+    torso = turned(to_head, across(body, shown.places)), turned(to_head, trunk(body, shown.places))
+    square = _square_axes(rig, body)
+    if square and (rest_is_body or _both_within(square, torso, 60)):
+        left, up = square
+        wrists = unit(minus(shown.places[body.joints[LEFT_WRIST]], shown.places[body.joints[RIGHT_WRIST]]))
+        if t_pose and _within(turned(to_head, wrists), torso[0], 0.3):
+            left = torso[0]  # no person is so symmetric: the exporter made this pose, and it looks straight ahead
+    elif t_pose:
+        left, up = torso
+    elif square and _both_within(_WORLD, torso, 37):  # Rokoko Studio gives the head alone the world's axes
+        left, up = _WORLD
+    else:
+        contradicted = usual is None or any(dot(own, seen) < 0.2 for own, seen in zip(usual, torso, strict=True))
+        return usual if usual and not contradicted else UNKNOWN
+    # The bone to the crown turns with the rest pose, so it gives the same answer in all of them.
+    tips = rig.children[head]
+    crown = unit(rig.offsets[tips[0]]) if len(tips) == 1 and not rig.names[tips[0]] else up
+    return left, crown if _within(crown, up, 35) else up
+
+
+def _square_axes(rig: Rig, body: Body) -> HeadAxes | None:
+    """The chest's left and up in the zero pose, if they lie along axes. Bones may all run along one axis."""
+    to_left, to_right = (list(rig.ancestry(body.joints[slot]))[::-1] for slot in (LEFT_SHOULDER, RIGHT_SHOULDER))
+    chest = rig.common_ancestor(body.joints[HEAD], to_left[-1])
+    if chest < 0:
+        return None
+    gaps = [minus(rig.at_zero(a), rig.at_zero(b)) for a, b in zip(to_left, to_right, strict=False) if a != b]
+    gap = next((unit(gap) for gap in gaps if math.hypot(*gap) > 0.01 * rig.reach[to_left[-1]]), (0, 0, 0))
+    spine = minus(rig.at_zero(body.joints[HEAD]), rig.at_zero(max(rig.parents[chest], 0)))
+    left, up = AXES[nearest_axis(gap)][1], AXES[nearest_axis(spine)][1]
+    return (left, up) if _within(gap, left, 6) and dot(left, up) == 0 else None
+
+
+def _within(a: Vector, b: Vector, degrees: float) -> bool:
+    return bool(dot(a, b) > math.cos(math.radians(degrees)))
+
+
+def _both_within(a: HeadAxes, b: HeadAxes, degrees: float) -> bool:
+    return _within(a[0], b[0], degrees) and _within(a[1], b[1], degrees)
