@@ -39,10 +39,14 @@ class Intent:
 
 @dataclass(slots=True)
 class Clause:
-    """A stretch of text that is planned as a whole. The clauses' `text`s join to the text without its tags."""
+    """A stretch of text that is planned as a whole. The clauses' `text`s join to the text without its tags.
+
+    After the last word there may be one with no tokens. Its intents, from tags that no word follows, have `word` 0.
+    """
 
     text: str
     tokens: list[Token]
     intents: list[Intent] = field(default_factory=list)
     opens_sentence: bool = True
     closes_sentence: bool = True
+    source: str = ""  # as it was written, with its tags

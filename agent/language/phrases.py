@@ -1,0 +1,124 @@
+"""Words and phrases that call for a gesture, each in the senses that its neighbours allow."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from agent.errors import UserError
+from agent.language.cues import Cue, Cues, plain
+from agent.language.intents import Intent
+from agent.language.tables import Classes, forms, layers, probability, word_set
+from agent.language.words import MARGIN, PAUSES, Words
+from agent.tables import Row
+
+DEFAULT_STRENGTH = 0.6
+MAX_SPELLINGS = 5000  # of one phrase, with all its alternatives
+MAX_HELD_WORDS = 3  # a negation is held through its scope
+_CONDITIONS = ("after", "before", "not_after", "not_before")
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """One row of the table. With no cues it is an idiom, whose words get no gesture."""
+
+    cues: tuple[Cue, ...]
+    strength: float | None
+    after: frozenset[str]
+    before: frozenset[str]
+    not_after: frozenset[str]
+    not_before: frozenset[str]
+
+    def fits(self, previous: str, following: str) -> bool:
+        return (
+            previous not in self.not_after
+            and following not in self.not_before
+            and (not self.after or previous in self.after)
+            and (not self.before or following in self.before)
+        )
+
+
+class Phrases:
+    def __init__(self, model: Path | None, classes: Classes, cues: Cues, learned: Mapping[str, float]) -> None:
+        self._learned = learned
+        self._negations = classes["negation"]
+        # Each phrase's senses, with the word that the stroke lands on. The start of a longer phrase is listed too.
+        self._senses: dict[str, tuple[tuple[Sense, int], ...]] = {}
+        for row, shipped in layers(model, "phrases.csv", ("gesture", "phrases"), ("strength", *_CONDITIONS)):
+            strength = probability(row, "strength") if row.cells["strength"] else None
+            after, before, not_after, not_before = (word_set(row, column, classes) for column in _CONDITIONS)
+            sense = Sense(_cues(row, cues, shipped), strength, after, before, not_after, not_before)
+            for spelling, stroke in _spellings(row, classes):
+                self._add(spelling, sense, stroke)
+
+    def _add(self, spelling: tuple[str, ...], sense: Sense, stroke: int) -> None:
+        phrase = " ".join(spelling)
+        self._senses[phrase] = (*self._senses.get(phrase, ()), (sense, stroke))
+        while (phrase := phrase.rpartition(" ")[0]) and phrase not in self._senses:
+            self._senses[phrase] = ()
+
+    def intents(self, words: Words) -> list[Intent]:
+        """From left to right, the longest phrase wins, and then its first sense that fits."""
+        bare, table, intents, done = words.bare, self._senses, [], 0
+        for start in words.find(table):
+            if start < done:
+                continue
+            found, phrase, end = None, bare[start], start + 1
+            while end <= len(bare) - MARGIN and (senses := table.get(phrase)) is not None:
+                for sense, stroke in senses:
+                    if sense.fits(bare[start - 1], bare[end]):
+                        found, done = (sense, start + stroke, phrase), end
+                        break
+                phrase = f"{phrase} {bare[end]}"
+                end += 1
+            if found:
+                words.taken.update(range(start, done))
+                intents += self._perform(words, start, *found)
+        return intents
+
+    def _perform(self, words: Words, start: int, sense: Sense, stroke: int, phrase: str) -> Iterator[Intent]:
+        bare = words.bare
+        strength = self._learned.get(bare[stroke], DEFAULT_STRENGTH) if sense.strength is None else sense.strength
+        denied = bare[start - 1] in self._negations
+        for cue in sense.cues:
+            if denied and (cue.kind == "emblem" or cue.name == "nod"):  # "not great" gets no thumbs up
+                continue
+            intent = cue.at(words.token_of[stroke], strength, f'The text says "{phrase}".')
+            if cue.name == "negate":
+                end = stroke
+                while end < stroke + MAX_HELD_WORDS and bare[end + 1] not in PAUSES:
+                    end += 1
+                intent.until = words.token_of[end]
+            yield intent
+
+
+def _cues(row: Row, cues: Cues, shipped: bool) -> tuple[Cue, ...]:
+    """A shipped row may name a gesture that a model folder has taken out. Its words then get none."""
+    found = []
+    for name in row.cells["gesture"].split("+"):
+        if cue := cues.find(name):
+            found.append(cue)
+        elif plain(name) != "none" and not shipped:
+            raise UserError(
+                f"{row.place}: there is no gesture {name.strip()[:80]!r}: "
+                "write a gesture's name, `none`, or a tag such as `nod`, `point left` or `draw arch`"
+            )
+    return tuple(found)
+
+
+def _spellings(row: Row, classes: Classes) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Every sequence of words that the row's phrases stand for, with the index of the word marked `*`, or else 0."""
+    cell = row.cells["phrases"].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("-", " ")
+    for phrase in re.split(r"[|,;\n]", cell):
+        if not (slots := phrase.split()):
+            continue
+        stroke = next((i for i, slot in enumerate(slots) if slot.startswith("*")), 0)
+        choices = [
+            [form for entry in slot.strip("*.!?").split("/") for form in forms(entry, row, classes)] for slot in slots
+        ]
+        if math.prod(map(len, choices)) > MAX_SPELLINGS:
+            raise UserError(f"{row.place}: {phrase.strip()[:80]!r} has over {MAX_SPELLINGS} spellings: split it")
+        for spelling in product(*choices):
+            yield spelling, stroke

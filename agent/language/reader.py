@@ -1,0 +1,139 @@
+"""Reads plain English, whole or as it is streamed, into clauses with their intents."""
+
+from collections.abc import Container, Mapping
+from pathlib import Path
+
+from agent.language.clauses import Cutter, Piece
+from agent.language.cues import STILL, Cue, Cues
+from agent.language.directions import Directions
+from agent.language.intents import POINT, Clause, Intent, IntentKind
+from agent.language.phrases import Phrases
+from agent.language.structure import Structure
+from agent.language.tables import load_classes, load_numbers
+from agent.language.things import Lexicon, Things
+from agent.language.words import COMMA, COMMA_S, MARGIN, STOP, STOP_S, Pronouncer, Words
+from agent.messages.gestures import Referent
+
+LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
+MIN_JUDGED_WORDS = 5  # a shorter clause need have no English function word
+ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
+
+
+class Language:
+    """The tables, loaded once. `gestures` has the kind of each named gesture that the planner can make."""
+
+    def __init__(self, model: Path | None, gestures: Mapping[str, IntentKind]) -> None:
+        self.classes = load_classes(model)
+        self.lexicon = Lexicon(model, self.classes)
+        self.cues = Cues(gestures, self.lexicon.drawing)
+        self.phrases = Phrases(model, self.classes, self.cues, load_numbers(model, "strengths.csv", "strength"))
+        self.directions = Directions(self.classes)
+        self.structure = Structure(self.classes, self.cues)
+        self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
+        prominence = load_numbers(model, "prominence.csv", "prominence")
+        by_length = [prominence.pop(f"<{length}>") for length in range(1, LENGTHS + 1)]
+        self.pronouncer = Pronouncer(prominence, by_length, self.classes["abbreviation"])
+
+    def reader(
+        self, landmarks: Mapping[str, Referent] = {}, mentioned: Container[str] = (), listener: bool = False
+    ) -> "Reader":
+        """For one utterance. `mentioned` has the names of the referents that the conversation has had.
+
+        With `listener`, left and right are those of a listener who faces the speaker.
+        """
+        return Reader(self, Things(self.lexicon, landmarks, mentioned), listener)
+
+
+class Reader:
+    def __init__(self, language: Language, things: Things, listener: bool) -> None:
+        self._language = language
+        self._things = things
+        self._listener = listener
+        self._cutter = Cutter(self._find_tag, language.classes["abbreviation"], language.adjectives)
+        self._before = [STOP] * MARGIN  # the bare words that came last
+        self._tags: list[Cue] = []  # those that wait for a word
+        self._route_left = 0  # clauses
+        self._foreign = False
+        self._in_code = False
+
+    def feed(self, text: str, more: bool) -> list[Clause]:
+        """The clauses that `text` makes whole, which white space after them shows. Without `more`, all the rest."""
+        clauses = [self._read(piece) for piece in self._cutter.feed(text, more)]
+        if self._tags and not more:
+            clauses.append(Clause("", [], [_forced(cue, 0) for cue in self._tags if cue.name != STILL]))
+            self._tags = []
+        return clauses
+
+    def _find_tag(self, text: str) -> Cue | None:
+        cue = self._language.cues.find(text, self._things.landmarks)
+        names_side = "left" in text.lower() or "right" in text.lower()
+        if cue and cue.direction and self._listener and names_side:
+            return Cue(cue.kind, cue.name, (-cue.direction[0], *cue.direction[1:]))
+        return cue
+
+    def _read(self, piece: Piece) -> Clause:
+        words = self._language.pronouncer.read(piece.text, self._before)
+        clause = Clause(piece.text, words.tokens, [], self._before[-1] == STOP, source=piece.source)
+        if words.tokens:
+            last = words.tokens[-1]
+            clause.closes_sentence = last.pause_s != COMMA_S and (last.pause_s == STOP_S or piece.ends_line)
+            self._before = words.bare[-2 * MARGIN : -MARGIN]
+            if piece.ends_line or clause.closes_sentence:
+                last.pause_s = STOP_S
+                self._before = [STOP] * MARGIN
+            if self._is_english_prose(words):
+                self._understand(words, clause)
+        self._apply_tags(piece, clause)
+        clause.intents.sort(key=lambda intent: intent.word)
+        return clause
+
+    def _is_english_prose(self, words: Words) -> bool:
+        """Code is only read out. Another language gets beats, since its words may look like ours."""
+        if fence := words.tokens[0].text.startswith("```"):
+            self._in_code = not self._in_code and words.tokens[-1].text[3:][-3:] != "```"
+        if fence or self._in_code:
+            for token in words.tokens:
+                token.prominence = 0.0
+            return False
+        classes, own = self._language.classes, words.bare[MARGIN:-MARGIN]
+        english, foreign = len(classes["english"].intersection(own)), len(classes["foreign"].intersection(own))
+        if english or foreign:
+            self._foreign = foreign > english
+        elif len(words.tokens) >= MIN_JUDGED_WORDS:
+            self._foreign = len(classes["verb"].intersection(own)) == 0 and COMMA not in own
+        return not self._foreign
+
+    def _understand(self, words: Words, clause: Clause) -> None:
+        language = self._language
+        self._route_left = ROUTE_CLAUSES if language.directions.gives_route(words) else max(self._route_left - 1, 0)
+        clause.intents = language.phrases.intents(words) + language.directions.intents(words, self._route_left > 0)
+        if self._listener:
+            for intent in clause.intents:
+                if intent.direction and intent.name in (POINT, "gaze"):
+                    intent.direction = (-intent.direction[0], *intent.direction[1:])
+        clause.intents += self._things.intents(words, self._route_left > 0)
+        clause.intents += language.structure.intents(words, clause)
+
+    def _apply_tags(self, piece: Piece, clause: Clause) -> None:
+        """A tag replaces what its word would have got, for the hands or for the head. `[still]` replaces both."""
+        tags = [(0, cue) for cue in self._tags] + piece.tags
+        self._tags = [cue for word, cue in tags if word >= len(clause.tokens)]
+        tags = [(word, cue) for word, cue in tags if word < len(clause.tokens)]
+        if not tags:
+            return
+        stilled = {word for word, cue in tags if cue.name == STILL}
+        replaced = {(word, cue.kind == "head") for word, cue in tags}
+        for word in stilled:
+            clause.tokens[word].still = True
+        clause.intents = [
+            intent
+            for intent in clause.intents
+            if intent.word not in stilled and (intent.word, intent.kind == "head") not in replaced
+        ]
+        clause.intents += [_forced(cue, word) for word, cue in tags if cue.name != STILL]
+
+
+def _forced(cue: Cue, word: int) -> Intent:
+    intent = cue.at(word, 1.0, "A tag asks for it.")
+    intent.forced = True
+    return intent

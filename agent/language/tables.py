@@ -1,0 +1,110 @@
+"""Reading the editable tables under `language/`, whose cells hold lists of words."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from agent import models
+from agent.errors import UserError
+from agent.language.words import PAUSES
+from agent.messages.gestures import Vector
+from agent.tables import Row, column_name, read_table
+
+MAX_METRES = 1e4
+
+Classes = Mapping[str, frozenset[str]]
+
+
+def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
+    """An unknown column is refused, since it may be a mistyped condition. A missing optional one is empty."""
+    allowed = [*required, *optional, "note"]
+    columns, rows = read_table(path, allowed)
+    for column in required:
+        if column not in columns:
+            raise UserError(f"{path} has no `{column}` column: add it")
+    for column in columns:
+        if column not in allowed and not column.startswith(("note", "comment")):
+            raise UserError(f"{path} has an unknown column `{column}`: choose from {', '.join(allowed)}")
+    empty = dict.fromkeys(optional, "")
+    return [Row(row.place, empty | row.cells) for row in rows]
+
+
+def layers(
+    model: Path | None, name: str, required: Collection[str], optional: Collection[str] = ()
+) -> Iterator[tuple[Row, bool]]:
+    """The rows of the model folder's table and then those of the shipped one, each with whether it is shipped."""
+    shipped, own = (models.find(folder, f"language/{name}") for folder in (None, model))
+    for path in dict.fromkeys((own, shipped)):
+        for row in read_rows(path, required, optional):
+            yield row, path == shipped
+
+
+def entries(row: Row, column: str) -> list[str]:
+    """The words of a cell, which spaces, commas or bars part."""
+    text = row.cells[column].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return text.replace("|", " ").replace(",", " ").replace(";", " ").split()
+
+
+def load_classes(model: Path | None) -> Classes:
+    """Named sets of words. A class may have several rows, and may include those above it."""
+    classes = {"pause": PAUSES}
+    rows = sorted(layers(model, "classes.csv", ("class", "words")), key=lambda layer: not layer[1])
+    own = [row for row, shipped in rows if not shipped]
+    for row, _ in rows:
+        name = column_name(row.cells["class"]).lstrip("@")
+        classes[name] = classes.get(name, frozenset()).union(word_set(row, "words", classes))
+        for addition in own:  # now, so that the classes that include this one have them too
+            if column_name(addition.cells["class"]).lstrip("@") == name and "@" not in addition.cells["words"]:
+                classes[name] |= word_set(addition, "words", classes)
+    return classes
+
+
+def word_set(row: Row, column: str, classes: Classes) -> frozenset[str]:
+    return frozenset().union(*[forms(entry, row, classes) for entry in entries(row, column)])
+
+
+def forms(entry: str, row: Row, classes: Classes) -> Collection[str]:
+    """`@name` stands for a class, and `word+` for a word with its regular endings."""
+    if entry.startswith("@"):
+        if entry[1:] not in classes:
+            raise UserError(f"{row.place}: there is no class `{entry}`: add it to language/classes.csv")
+        return classes[entry[1:]]
+    return _inflections(entry[:-1]) if entry.endswith("+") and len(entry) > 2 else (entry,)
+
+
+def plural(word: str) -> str:
+    if word.endswith(("s", "x", "z", "ch", "sh")):
+        return word + "es"
+    return word[:-1] + "ies" if word.endswith("y") and word[-2:-1] not in "aeiou" else word + "s"
+
+
+def _inflections(verb: str) -> list[str]:
+    if verb.endswith("e"):
+        return [verb, verb + "s", verb + "d", (verb if verb.endswith("ee") else verb[:-1]) + "ing"]
+    if verb.endswith("y") and verb[-2] not in "aeiou":
+        return [verb, plural(verb), verb[:-1] + "ied", verb + "ing"]
+    short_vowel = verb[-1] not in "aeiouwxy" and verb[-2] in "aeiou" and verb[-3:-2] not in "aeiou"
+    one_syllable = not any(letter in "aeiou" for letter in verb[:-2])
+    stem = verb + verb[-1] if short_vowel and one_syllable else verb
+    return [verb, plural(verb), stem + "ed", stem + "ing"]
+
+
+def sizes(row: Row, column: str) -> Vector:
+    cells = row.cells[column].lower().replace("\N{MULTIPLICATION SIGN}", "x").split("x")
+    numbers = [Row(row.place, {column: cell.strip()}).number(column) for cell in cells]
+    if len(numbers) != 3 or not all(0 < number <= MAX_METRES for number in numbers):
+        raise UserError(f"{row.place}: write `{column}` as width x height x depth, such as 2 x 3 x 0.5")
+    return numbers[0], numbers[1], numbers[2]
+
+
+def probability(row: Row, column: str) -> float:
+    if not 0 <= (number := row.number(column)) <= 1:
+        raise UserError(f"{row.place}: `{column}` is {number:g}: write a number from 0 to 1")
+    return number
+
+
+def load_numbers(model: Path | None, name: str, column: str) -> dict[str, float]:
+    """A learned table, in which each row gives one probability to its words."""
+    numbers: dict[str, float] = {}
+    for row, _ in layers(model, name, (column, "words")):
+        numbers = dict.fromkeys(entries(row, "words"), probability(row, column)) | numbers
+    return numbers
