@@ -43,6 +43,8 @@ class Strategy(Output, tag="strategy", kw_only=True):
 
     subject: str
     stance: str
+    sensed: str = "neutral"  # the stance that the emotion calls for, even while stances are off
+    reason: str = ""  # one plain sentence
 
 
 class Skeleton(Output, tag="skeleton", kw_only=True):
