@@ -2,61 +2,83 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from agent.animation.poses import positions, to_poses
-from agent.animation.rig import ARMS, SIDES
+from agent.animation.poses import Poser
 from agent.arrays import Array
-from agent.body import arm
+from agent.body.arm import WRIST
+from agent.body.geometry import smoothstep, units
 
-ROUNDS = 4
-EASE_FRAMES = 6  # a push builds up over twice this many frames
+ROUNDS = 8
+TOLERANCE_M = 0.001
+EASE_FRAMES = 4  # a push builds up over twice this many frames
 
 # An arm is a set of balls. Each lies a fraction of the way between two of its joints: (from, to, fraction, radius).
+# The radii are in finger radii.
 _ELBOW, _WRIST, _KNUCKLES = 1, 2, range(3, 23, 4)
 _BALLS = [
-    *((_ELBOW, _WRIST, fraction, 0.033) for fraction in (0.5, 0.7)),
-    (_ELBOW, _WRIST, 0.95, 0.024),
-    *((_WRIST, knuckle, 0.6, 0.018) for knuckle in _KNUCKLES),
-    *((knuckle + j, knuckle + j + 1, 0, 0.012) for knuckle in _KNUCKLES for j in range(3)),
-    *((knuckle, knuckle + 1, 0.5, 0.012) for knuckle in _KNUCKLES),
-    *((knuckle + 2, knuckle + 3, 0.7, 0.009) for knuckle in _KNUCKLES),
+    *((_ELBOW, _WRIST, fraction, 2.75) for fraction in (0.3, 0.5, 0.7)),
+    (_ELBOW, _WRIST, 0.95, 2),
+    *((_WRIST, knuckle, 0.6, 1.5) for knuckle in _KNUCKLES),
+    *((knuckle + j, knuckle + j + 1, part, 1) for knuckle in _KNUCKLES for j in range(2) for part in (0, 0.5)),
+    *((knuckle + 2, knuckle + 3, part, radius) for knuckle in _KNUCKLES for part, radius in ((0, 1), (0.7, 0.75))),
 ]
 _BLEND = np.array([(1 - part) * np.eye(23)[start] + part * np.eye(23)[end] for start, end, part, _ in _BALLS])
 _RADII = np.array([radius for *_, radius in _BALLS])
 _EASE = np.hanning(2 * EASE_FRAMES + 3)[1:-1] / (EASE_FRAMES + 1)
+_MIRRORS = np.array([(1, 1, 1), (-1, 1, 1)])  # between gesture space and each arm's state
+# The ways in which the left hand may move away from the right: sideways, up, down, forward and back.
+_PARTINGS = np.array([(1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], np.float64)
+_SIDEWAYS_PREFERENCE = np.array([1, 2, 2, 2, 2])  # hands that mirror each other should go on doing so
 
 
-def keep_clear(states: Array, stroke: slice = slice(0)) -> Array:
-    """Mend (T, sides, STATE) in place. The frames of the `stroke` all move alike, so that it keeps its shape."""
-    wrists = states[..., arm.WRIST]
+def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Array:
+    """Mend (T, sides, STATE) in place. A hand's (T, sides) `stroking` frames all move alike, to keep their shape.
+
+    The first of several frames stays as it is, because the arms are already there.
+    """
+    wrists, radii = states[..., WRIST], _RADII * poser.body.finger_radius
+    onset = smoothstep(np.arange(len(states)) / EASE_FRAMES)[:, None, None] if len(states) > 1 else np.ones((1, 1, 1))
+    movable = onset[..., 0] > 0
+    # Where only one hand is in its stroke, the other gives way.
+    shares = 0.5 + (stroking[:, ::-1].astype(float) - stroking) / 2
     for _ in range(ROUNDS):
-        joints = positions(to_poses(states))
-        balls = _BLEND @ np.stack([arm.as_left(side, joints[:, ARMS[side]]) for side in SIDES], 1)
-        sunk = (_RADII - arm.clearance(balls)).max(-1)
-        crossed = _overlap(balls[:, 0], balls[:, 1])
-        if max(sunk.max(), crossed.max()) < 0.001:
+        balls = _BLEND @ poser.arm_joints(states)
+        sunk = (radii - poser.body.clearance(balls)).max(-1) * movable
+        parting, crossed = _parting(balls[:, 0], balls[:, 1], radii)
+        crossed = crossed[:, None] * shares * movable
+        if max(sunk.max(), 2 * crossed.max()) < TOLERANCE_M:
             break
-        for push in (sunk, crossed):
-            push[stroke] = push[stroke].max(0, initial=0)
-        outward = arm.unit(wrists * (1, 0, 1) + (0, 0, 0.05))
-        wrists += _eased(sunk)[..., None] * outward
-        wrists[..., 0] += _eased(crossed)[:, None] / 2
+        outward = units(wrists * (1, 0, 1) + (0, 0, 0.05))
+        wrists += onset * _eased(sunk, stroking)[..., None] * outward
+        wrists += onset * _eased(crossed, stroking)[..., None] * np.array([parting, -parting]) * _MIRRORS
     return states
 
 
-def _overlap(left: Array, right: Array) -> Array:
-    """How much further apart, along X, the hands must be in each frame. `right` is mirrored."""
-    needed = np.zeros(len(left))
-    near = (left[..., 0] - _RADII).min(-1) + (right[..., 0] - _RADII).min(-1) < 0
-    left, right = left[near, :, None], right[near, None]
-    room = (_RADII[:, None] + _RADII) ** 2 - (left[..., 1] - right[..., 1]) ** 2 - (left[..., 2] - right[..., 2]) ** 2
-    needed[near] = np.where(room > 0, np.sqrt(room.clip(min=0)) - left[..., 0] - right[..., 0], 0).max((1, 2))
-    return needed
+def _parting(left: Array, right: Array, radii: Array) -> tuple[Array, Array]:
+    """The direction that frees the arms soonest, and how far along it they must part in each frame."""
+    needed, touching = np.zeros(len(left)), radii[:, None] + radii
+    near = np.flatnonzero((left[..., 0] - radii).min(-1) < (right[..., 0] + radii).max(-1))
+    left, right = left[near], right[near]
+    squared = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
+    collided = (squared < (touching - TOLERANCE_M / 2) ** 2).any((1, 2))
+    if not collided.any():
+        return _PARTINGS[0], needed
+    left, right, slack = left[collided], right[collided], touching**2 - squared[collided]
+    distances = []
+    for direction in _PARTINGS:
+        ahead = (left @ direction)[:, :, None] - (right @ direction)[:, None]
+        room = slack + ahead**2  # positive for the balls that would meet on the way
+        distances.append(np.where(room > 0, np.sqrt(room.clip(min=0)) - ahead, 0).max((1, 2)))
+    best = (np.max(distances, 1) * _SIDEWAYS_PREFERENCE).argmin()
+    needed[near[collided]] = distances[best]
+    return _PARTINGS[best], needed
 
 
-def _eased(push: Array) -> Array:
-    """A smooth push that is nowhere less than `push`, along the first axis."""
-    padded = push.clip(min=0)[np.arange(-2 * EASE_FRAMES, len(push) + 2 * EASE_FRAMES).clip(0, len(push) - 1)]
+def _eased(push: Array, stroking: NDArray[np.bool_]) -> Array:
+    """A smooth (T, sides) push that is nowhere less than `push`, and is at its most all through a stroke."""
+    push = np.where(stroking, push.max(0, where=stroking, initial=0), push.clip(min=0))
+    padded = np.pad(push, ((2 * EASE_FRAMES, 2 * EASE_FRAMES), (0, 0)), "edge")
     widened = sliding_window_view(padded, len(_EASE), 0).max(-1)
     eased: Array = sliding_window_view(widened, len(_EASE), 0) @ _EASE
     return eased

@@ -5,31 +5,77 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import tostring
 
-from agent.animation.bml import to_bml, xml_id
-from agent.animation.handshapes import Handshapes
+from msgspec.structs import replace
+
+from agent.animation.bml import BmlWriter, xml_id
+from agent.animation.handshapes import Handshapes, read_vocabulary
 from agent.animation.murml import to_murml
 from agent.animation.strokes import read_strokes
 from agent.errors import UserError
 from agent.messages.gestures import Gesture
+from agent.messages.utterances import Performance
+from agent.messages.wire import Id
 
 log = logging.getLogger(__name__)
 
 
-def export(gestures: Iterable[Gesture], format: str, model: Path | None = None) -> Iterator[str]:
-    """Pieces of text, newlines included: a line of XML for each gesture, or one BVH take of them all."""
+def export(
+    messages: Iterable[Gesture | Performance],
+    format: str,
+    model: Path | None = None,
+    handshapes: str | None = None,
+    character: str = "",
+) -> Iterator[str]:
+    """Pieces of text, newlines included: a line of BML for each message, of MURML for each gesture, or one BVH take.
+
+    `handshapes` is the column of `fingers.csv` that names them: by default `asap` in BML, and `murml` in MURML.
+    """
     if format not in ("murml", "bml", "bvh"):
         raise UserError(f"there is no format {format!r}: choose murml, bml or bvh")
-    handshapes = Handshapes(model)
+    table, vocabulary = Handshapes(model), read_vocabulary(handshapes or ("asap" if format == "bml" else "murml"))
     if format == "bvh":
         from agent.animation.bvh import to_bvh  # only poses need numba
 
-        yield from to_bvh(gestures, handshapes)
+        yield from to_bvh(_whole(messages), table)
         return
-    for number, gesture in enumerate(gestures, 1):
-        name, handshape = xml_id(f"{format}{number}", gesture), handshapes[gesture.handshape].murml
+    writer = BmlWriter(table, vocabulary, character)
+    for number, message in enumerate(_whole(messages), 1):
         if format == "bml":
-            yield to_bml(gesture, handshape, name)
-        elif strokes := read_strokes(gesture):
-            yield tostring(to_murml(strokes, handshape, name), encoding="unicode") + "\n"
-        else:
+            yield writer.block(message, xml_id(f"bml{number}", message.id))
+            continue
+        gestures = message.gestures if isinstance(message, Performance) else [message]
+        made = [(gesture, strokes) for gesture in gestures if (strokes := read_strokes(gesture))]
+        for i, (gesture, strokes) in enumerate(made):
+            form = to_murml(strokes, table, vocabulary)
+            form.set("id", xml_id(f"murml{number}" if gesture is message else f"murml{number}-{i}", gesture.id))
+            yield tostring(form, encoding="unicode") + "\n"
+        if not made:
             log.info("request %d is said without a gesture, so it has no MURML", number)
+
+
+def _whole(messages: Iterable[Gesture | Performance]) -> Iterator[Gesture | Performance]:
+    """The messages, with the pieces of each streamed utterance joined into one performance."""
+    unfinished: dict[Id | None, Performance] = {}
+    for message in messages:
+        if isinstance(message, Performance):
+            if message.id in unfinished:
+                message = _joined(unfinished.pop(message.id), message)
+            if message.more:
+                unfinished[message.id] = message
+                continue
+        yield message
+    yield from unfinished.values()
+
+
+def _joined(first: Performance, second: Performance) -> Performance:
+    """Both were planned at the same moment, so their times already agree."""
+    shift = len(first.words)
+    return replace(
+        second,
+        text=first.text + second.text,
+        duration=max(first.duration, second.duration),
+        words=first.words + second.words,
+        gestures=first.gestures + [g if g.word is None else replace(g, word=g.word + shift) for g in second.gestures],
+        head=first.head + [replace(move, word=move.word + shift) for move in second.head],
+        mouth=first.mouth + second.mouth,
+    )

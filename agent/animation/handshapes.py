@@ -4,54 +4,71 @@ import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from agent import models
-from agent.animation.rig import FINGER_NAMES
 from agent.arrays import Array
+from agent.body.rig import FINGERS
 from agent.errors import UserError
 from agent.tables import Row, read_table
 
 log = logging.getLogger(__name__)
 
-COLUMNS = ("handshape", "murml", "asap", *FINGER_NAMES)
+Vocabulary = Literal["murml", "asap"]
+
+FILE = "fingers.csv"
+VOCABULARIES: tuple[Vocabulary, ...] = ("murml", "asap")
+COLUMNS = ("handshape", *VOCABULARIES, *map(str.lower, FINGERS))
 MAX_DEGREES = 120
+MAX_REPORTED = 100
 
 
 @dataclass(frozen=True)
 class Handshape:
-    murml: str
-    asap: str  # the nearest pose that AsapRealizer ships
+    names: dict[Vocabulary, str]  # its name in MURML, and the nearest pose that AsapRealizer ships
     angles: Array  # (5 fingers, 4), in radians: the spread (the thumb's opposition), then three bends
 
 
 class Handshapes:
-    """`fingers.csv` of a model folder, or the shipped one."""
+    """The shipped `fingers.csv`, with the rows of a model folder's own in place of its rows of the same name."""
 
     def __init__(self, model: Path | None = None) -> None:
-        self.path = models.find(model, "fingers.csv")
-        columns, rows = read_table(self.path, COLUMNS)
-        if missing := [column for column in COLUMNS if column not in columns]:
-            raise UserError(f"{self.path} lacks the column `{missing[0]}`: it needs {', '.join(COLUMNS)}")
         self._shapes: dict[str, Handshape] = {}
-        self._unknown = ""
-        for row in rows:
-            name = row.cells["handshape"]
-            if not name or name.casefold() in self._shapes:
-                raise UserError(f"{row.place}: `handshape` is {name!r}: give each row a name of its own")
-            angles = np.radians([_degrees(row, finger) for finger in FINGER_NAMES])
-            self._shapes[name.casefold()] = Handshape(_symbol(row, "murml"), _symbol(row, "asap"), angles)
-        if "rest" not in self._shapes:
-            raise UserError(f"{self.path} has no handshape named `rest`: add that row")
+        for path in dict.fromkeys([models.find(None, FILE), models.find(model, FILE)]):
+            self._shapes |= _read(path)
+        self._reported: set[str] = set()
 
     def __getitem__(self, name: str | None) -> Handshape:
         """A lab's corpus may name a shape that has no row yet. That hand stays relaxed, and the log says so."""
         key = (name or "rest").casefold()
-        if key not in self._shapes and key != self._unknown:
-            self._unknown = key
-            log.warning("the handshape %.128r has no pose, so the hand stays relaxed: add it to %s", name, self.path)
+        if key not in self._shapes and key not in self._reported and len(self._reported) < MAX_REPORTED:
+            self._reported.add(key)
+            advice = f"give it a row in a {FILE} in your model folder"
+            log.warning("the handshape %.128r has no pose, so the hand stays relaxed: %s", name, advice)
         return self._shapes.get(key, self._shapes["rest"])
+
+
+def read_vocabulary(text: str) -> Vocabulary:
+    for vocabulary in VOCABULARIES:
+        if text.casefold() == vocabulary:
+            return vocabulary
+    raise UserError(f"`handshapes` is {text!r}, but it names a column of {FILE}: write asap or murml")
+
+
+def _read(path: Path) -> dict[str, Handshape]:
+    columns, rows = read_table(path, COLUMNS)
+    if missing := [column for column in COLUMNS if column not in columns]:
+        raise UserError(f"{path} lacks the column `{missing[0]}`: it needs {', '.join(COLUMNS)}")
+    shapes = {}
+    for row in rows:
+        name = row.cells["handshape"]
+        if not name or name.casefold() in shapes:
+            raise UserError(f"{row.place}: `handshape` is {name!r}: give each row a name of its own")
+        angles = np.radians([_degrees(row, finger.lower()) for finger in FINGERS])
+        shapes[name.casefold()] = Handshape({column: _symbol(row, column) for column in VOCABULARIES}, angles)
+    return shapes
 
 
 def _degrees(row: Row, finger: str) -> list[float]:

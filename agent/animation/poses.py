@@ -1,73 +1,129 @@
-"""From the arms' states to the rotation of every bone.
+"""From the arms' states to the rotation of every bone of one body.
 
-A *state* is one arm's posture (see `agent.body.arm`) and then its 20 finger angles, always as if it were the left.
+A *state* describes one arm, always as if it were the left: its posture (see `agent.body.arm`), its 20 finger angles,
+the angle by which its collar bone is raised, and how much the speaker watches that hand.
 """
 
 import numpy as np
 
-from agent.animation.rig import ARMS, BETWEEN_SHOULDERS, INDEX, NAMES, OFFSETS, PARENTS, SIDES
 from agent.arrays import Array
-from agent.body import arm
+from agent.body import rig
+from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST, Arm
+from agent.body.geometry import crosses, lengths, units
+from agent.body.proportions import STANDARD, Body
 from agent.motion import kinematics
 
-STATE = arm.POSTURE + 20
-SWAY_PERIOD_S = 12.0
-SWAYING = [INDEX["spine"], INDEX["chest"], INDEX["neck"]]
+FPS = 60
+FINGER_ANGLES, SHRUG, WATCHED, STATE = slice(POSTURE, POSTURE + 20), POSTURE + 20, POSTURE + 21, POSTURE + 22
+INDEX_ANGLES = slice(POSTURE + 4, POSTURE + 8)
 
-# Every bone turns about X, Y, Z in that order, but for the upper arm and forearm: Z, Y, X.
-_AXES = np.array([(2, 1, 0) if name.endswith("Arm") else (0, 1, 2) for name in NAMES])
-_MIRROR = np.array([np.where(_AXES[i] > 0, -1, 1) if "right" in name else (1, 1, 1) for i, name in enumerate(NAMES)])
-_BASE_OFFSETS = np.vstack([OFFSETS[0] - BETWEEN_SHOULDERS, OFFSETS[1:]])
-
-
-def to_poses(states: Array) -> Array:
-    """(T, joints, 4) local rotations from (T, sides, STATE)."""
-    angles = np.zeros((len(states), len(NAMES), 3))
-    arms = _arm_angles(states)
-    for i, side in enumerate(SIDES):
-        angles[:, ARMS[side]] = arms[:, i]
-    angles[:, INDEX["head"], :2] = _glance(states[..., arm.WRIST])
-    return kinematics.from_euler(np.degrees(angles) * _MIRROR, _AXES)
+# A head turns, nods and then tilts. The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
+AXES = np.array([(1, 0, 2) if name == "head" else (2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
+_IS_RIGHT = np.array([name.startswith("right") for name in rig.NAMES])
+_MIRROR = np.where(_IS_RIGHT[:, None] & (AXES > 0), -1, 1)
+_INVERSE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
-def positions(poses: Array) -> Array:
-    """(T, joints, 3), from the point between the shoulders."""
-    return kinematics.forward(PARENTS, np.tile(_BASE_OFFSETS, (len(poses), 1, 1)), poses)[0]
+class Poser:
+    """An avatar's own T-pose is seldom straight, so each bone is first turned to lie as the standard body's does."""
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.arms = [Arm(body, side) for side in rig.SIDES]
+        self._straightening = _straightening(body)
+        self._straight_offsets = kinematics.rotate(self._straightening[rig.PARENTS], body.offsets)
+        self._is_straight = np.allclose(self._straightening, kinematics.IDENTITY)
+
+    def poses(self, states: Array, head: Array) -> Array:
+        """(T, joints, 4) local rotations, from (T, sides, STATE) and the head's (T, 3) turn, nod and tilt."""
+        rotations = self._straight_poses(states, head)
+        if self._is_straight:
+            return rotations
+        undo_parents = self._straightening[rig.PARENTS] * _INVERSE
+        return kinematics.multiply(undo_parents, kinematics.multiply(rotations, self._straightening))
+
+    def arm_joints(self, states: Array) -> Array:
+        """(T, sides, 23, 3): the positions of the joints of `rig.ARMS`."""
+        joints = _positions(self._straight_offsets, self._straight_poses(states, np.zeros(3)))
+        return np.stack([joints[:, rig.ARMS[side]] for side in rig.SIDES], 1)
+
+    def fingertip(self, hand: int, index_angles: Array) -> Array:
+        """(N, 3): the index fingertip from the wrist, along the fingers, the palm's normal and the thumb."""
+        side = rig.SIDES[hand]
+        knuckle, *bones = self._straight_offsets[[rig.INDEX[name] for name in rig.finger_joints(side, "Index")]]
+        spread, bends, bone_m = index_angles[:, 0], index_angles[:, 1:].cumsum(1), lengths(np.array(bones))
+        out, curled = np.cos(bends) @ bone_m, np.sin(bends) @ bone_m
+        along, back, aside = rig.as_left(side, knuckle)
+        return np.column_stack([along + out * np.cos(spread), curled - back, aside + out * np.sin(spread)])
+
+    def shoulder_lift(self, hand: int, shrug: Array) -> Array:
+        """(N, 3): how far raising the collar bone by these angles moves the whole arm."""
+        side = rig.SIDES[hand]
+        if f"{side}Shoulder" in self.body.missing:
+            return np.zeros((len(shrug), 3))
+        x, y, _ = rig.as_left(side, self.body.offsets[rig.INDEX[f"{side}UpperArm"]])
+        cos, sin = np.cos(shrug), np.sin(shrug)
+        return np.column_stack([x * cos - y * sin - x, x * sin + y * cos - y, np.zeros(len(shrug))])
+
+    def _straight_poses(self, states: Array, head: Array) -> Array:
+        angles = np.zeros((len(states), len(rig.NAMES), 3))
+        for hand, side in enumerate(rig.SIDES):
+            angles[:, rig.ARMS[side]] = _arm_angles(self.arms[hand], states[:, hand])
+            if f"{side}Shoulder" not in self.body.missing:
+                angles[:, rig.INDEX[f"{side}Shoulder"], 2] = states[:, hand, SHRUG]
+                angles[:, rig.INDEX[f"{side}UpperArm"], 0] -= states[:, hand, SHRUG]
+        angles[:, rig.INDEX["head"]] = head
+        return kinematics.from_euler(np.degrees(angles) * _MIRROR, AXES)
 
 
-def add_sway(poses: Array, times: Array) -> Array:
-    """Breathing and a slight sway, on bones that no gesture moves. It repeats every `SWAY_PERIOD_S`."""
-    cycles = np.array([[3, 1, 1], [3, 2, 1], [2, 1, 2]])
-    degrees = np.array([[-0.3, 0.6, 0.4], [0.6, 0.3, -0.4], [0.9, -1.6, 0.8]])
-    angles = degrees * np.sin(2 * np.pi / SWAY_PERIOD_S * cycles * times[:, None, None])
-    poses[:, SWAYING] = kinematics.from_euler(angles, _AXES[SWAYING])
-    return poses
+def positions(poses: Array, body: Body = STANDARD) -> Array:
+    """(T, joints, 3) in gesture space."""
+    return _positions(body.offsets, poses)
 
 
-def _arm_angles(states: Array) -> Array:
-    """(T, sides, 23, 3): the upper arm, forearm and hand, then four joints for each finger."""
-    upper, _, hinge, elbow = arm.bones(states[..., arm.WRIST], states[..., arm.SWIVEL])
-    twist, deviation, flexion = np.moveaxis(arm.within_limits(states[..., arm.HAND_ANGLES]), -1, 0)
-    angles = np.zeros((*elbow.shape, 23, 3))
-    angles[..., 0, 0] = np.arctan2(upper[..., 1], upper[..., 0])
-    angles[..., 0, 1] = -np.arcsin(upper[..., 2].clip(-1, 1))
-    angles[..., 0, 2] = np.arctan2(hinge[..., 2], arm.cross(upper, hinge)[..., 2])
+def _positions(offsets: Array, poses: Array) -> Array:
+    return kinematics.forward(rig.PARENTS, np.tile(offsets, (len(poses), 1, 1)), poses)[0]
+
+
+def _arm_angles(arm: Arm, states: Array) -> Array:
+    """(T, 23, 3): the upper arm, forearm and hand, then four joints for each finger."""
+    upper, _, hinge, elbow = arm.bones(states[:, WRIST], states[:, SWIVEL])
+    twist, deviation, flexion = arm.within_limits(states[:, HAND_ANGLES]).T
+    angles = np.zeros((len(states), 23, 3))
+    angles[:, 0, 0] = np.arctan2(upper[:, 1], upper[:, 0])
+    angles[:, 0, 1] = -np.arcsin(upper[:, 2].clip(-1, 1))
+    angles[:, 0, 2] = np.arctan2(hinge[:, 2], crosses(upper, hinge)[:, 2])
     # The forearm and hand share the twist, so that neither the elbow's nor the wrist's skin is wrung.
-    angles[..., 1, 1], angles[..., 1, 2] = -elbow, twist / 2
-    angles[..., 2, :] = np.stack([twist / 2, -deviation, -flexion], -1)
-    thumb, fingers = states[..., arm.POSTURE : arm.POSTURE + 4], states[..., arm.POSTURE + 4 :]
-    angles[..., 3, 0], angles[..., 3:6, 1] = thumb[..., 0], thumb[..., 1:]
-    angles[..., 7::4, 1] = -fingers[..., 0::4]
+    angles[:, 1, 1], angles[:, 1, 2] = -elbow, twist / 2
+    angles[:, 2] = np.column_stack([twist / 2, -deviation, -flexion])
+    digits = states[:, FINGER_ANGLES].reshape(-1, 5, 4)
+    angles[:, 3, 0], angles[:, 3:6, 1] = digits[:, 0, 0], digits[:, 0, 1:]
+    angles[:, 7::4, 1] = -digits[:, 1:, 0]
     for joint in range(3):
-        angles[..., 7 + joint :: 4, 2] = -fingers[..., 1 + joint :: 4]
+        angles[:, 7 + joint :: 4, 2] = -digits[:, 1:, 1 + joint]
     return angles
 
 
-def _glance(wrists: Array) -> Array:
-    """The head's (T, 2) nod and turn: speakers look part of the way towards their raised hands."""
-    height = ((wrists[..., 1] + 0.48) / 0.3).clip(0, 1)
-    raised = height**2 * (3 - 2 * height)
-    weights = raised / np.maximum(raised.sum(-1, keepdims=True), 1)
-    nod = 0.25 * np.arctan2(0.2 - wrists[..., 1], 0.5)
-    turn = 0.55 * np.arctan2(wrists[..., 0] * (1, -1), 0.5)
-    return np.stack([(weights * nod).sum(-1), (weights * turn).sum(-1)], -1)
+def _straightening(body: Body) -> Array:
+    """(joints, 4): the rotation, in the world, that lays each bone of the arms as the standard body's lies."""
+    turns = np.tile(kinematics.IDENTITY, (len(rig.NAMES), 1))
+    for side in rig.SIDES:
+        index, middle, little = (rig.INDEX[f"{side}{finger}Proximal"] for finger in ("Index", "Middle", "Little"))
+        for joint in range(rig.ARMS[side].start, rig.ARMS[side].stop):
+            name = rig.NAMES[joint]
+            turns[joint] = turns[rig.PARENTS[joint]]
+            if name.endswith("End") or name in body.missing:
+                continue
+            child = middle if name.endswith("Hand") else joint + 1
+            turns[joint] = _align(turns[joint], body.offsets[child], STANDARD.offsets[child])
+            if name.endswith("Hand"):  # then roll it about that line, until the knuckles are level
+                own, usual = (crosses(at[middle], at[index] - at[little]) for at in (body.offsets, STANDARD.offsets))
+                turns[joint] = _align(turns[joint], own, usual)
+    return turns
+
+
+def _align(rotation: Array, vector: Array, wanted: Array) -> Array:
+    """`rotation`, and then the shortest one that makes the rotated `vector` point along `wanted`."""
+    start, end = units(kinematics.rotate(rotation, vector)), units(wanted)
+    arc = np.append(crosses(start, end), 1 + 1e-9 + start @ end)
+    return kinematics.multiply(arc / lengths(arc), rotation)

@@ -1,19 +1,51 @@
-"""Poses as packets of the VMC protocol."""
+"""Frames as packets of the VMC protocol."""
 
 import struct
 
 import numpy as np
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from agent.animation import rig
+from agent.animation.animator import FACE
+from agent.animation.head import MAX_EYES
 from agent.arrays import Array
+from agent.body import rig
+from agent.body.proportions import STANDARD, Body
 
-BONES_PER_PACKET = 13  # keeps a datagram under 1500 bytes
+MESSAGES_PER_PACKET = 13  # keeps a datagram under 1500 bytes
+# The protocol uses VRM 0.x's names for every avatar. They are in the order of `FACE`, with each eye angle in two halves.
+BLEND_SHAPES = ("A", "I", "U", "E", "O", "Blink", "LookLeft", "LookDown", "LookRight", "LookUp")
 
 # Unity's space is left-handed: X is mirrored.
 _POSITION_SIGNS, _ROTATION_SIGNS = (-1.0, 1.0, 1.0), (1.0, -1.0, -1.0, 1.0)
 _BUNDLE = b"#bundle\0" + struct.pack(">Q", 1)  # time tag 1: at once
 _UNTURNED = (0.0, 0.0, 0.0, 1.0)
+_EYES = FACE.index("eyesLeft")
+
+
+class VmcEncoder:
+    """Only a message's last floats change from frame to frame, so all that precedes them is encoded once."""
+
+    def __init__(self, body: Body = STANDARD) -> None:
+        self._bones = [bone for bone in rig.BONES if rig.NAMES[bone] not in body.missing]
+        names = [rig.unity_name(rig.NAMES[bone]) for bone in self._bones]
+        places = (body.own_offsets[self._bones] * _POSITION_SIGNS).tolist()
+        self._bone_openings = [_opening("Bone/Pos", 4, name, *place) for name, place in zip(names, places, strict=True)]
+        self._blend_openings = [_opening("Blend/Val", 1, name) for name in BLEND_SHAPES]
+        self._root = _element("Root/Pos", "root", 0.0, 0.0, 0.0, *_UNTURNED)
+        self._closing = _element("Blend/Apply") + _element("OK", 1) + _opening("T", 1)
+
+    def packets(self, rotations: Array, face: Array, t: float) -> list[bytes]:
+        """The datagrams of one frame, from (joints, 4) local rotations and (FACE,) values."""
+        eyes = face[_EYES:] / MAX_EYES
+        weights = np.concatenate([face[:_EYES], eyes, -eyes]).clip(0, 1)
+        elements = [
+            self._root,
+            *_completed(self._bone_openings, rotations[self._bones] * _ROTATION_SIGNS),
+            *_completed(self._blend_openings, weights),
+            self._closing + struct.pack(">f", t),
+        ]
+        starts = range(0, len(elements), MESSAGES_PER_PACKET)
+        return [_BUNDLE + b"".join(elements[start : start + MESSAGES_PER_PACKET]) for start in starts]
 
 
 def _element(address: str, *arguments: str | float) -> bytes:
@@ -24,18 +56,12 @@ def _element(address: str, *arguments: str | float) -> bytes:
     return struct.pack(">i", len(message)) + message
 
 
-# Only a message's last floats change from frame to frame, so all that precedes them is encoded once.
-_BONES = [
-    _element("Bone/Pos", rig.unity_name(rig.NAMES[i]), *(rig.OFFSETS[i] * _POSITION_SIGNS).tolist(), *_UNTURNED)[:-16]
-    for i in rig.BONES
-]
-_ROOT = _element("Root/Pos", "root", 0.0, 0.0, 0.0, *_UNTURNED)
-_CLOSE = _element("OK", 1) + _element("T", 0.0)[:-4]
+def _opening(address: str, floats: int, *arguments: str | float) -> bytes:
+    """An element that still lacks the values of its last `floats` arguments."""
+    return _element(address, *arguments, *[0.0] * floats)[: -4 * floats]
 
 
-def to_packets(pose: Array, t: float) -> list[bytes]:
-    """The datagrams of one frame, from (joints, 4) local rotations."""
-    rotations = np.asarray(pose[rig.BONES] * _ROTATION_SIGNS, ">f4").tobytes()
-    elements = [_ROOT, *(bone + rotations[16 * i : 16 * i + 16] for i, bone in enumerate(_BONES))]
-    elements.append(_CLOSE + struct.pack(">f", t))
-    return [_BUNDLE + b"".join(elements[i : i + BONES_PER_PACKET]) for i in range(0, len(elements), BONES_PER_PACKET)]
+def _completed(openings: list[bytes], values: Array) -> list[bytes]:
+    encoded = values.astype(">f4").tobytes()
+    size = len(encoded) // len(openings)
+    return [opening + encoded[i * size : (i + 1) * size] for i, opening in enumerate(openings)]

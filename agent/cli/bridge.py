@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,10 +15,13 @@ def command(
     url: Annotated[str, typer.Argument(metavar="URL", help="vmc://HOST:PORT for poses, or bml://HOST:PORT for BML.")],
     publish: Annotated[str, typer.Option("--publish", metavar="ENDPOINT", help="Where the agent publishes.")] = PUBLISH,
     model: Model = None,
+    avatar: Annotated[
+        Path | None, typer.Option(metavar="FILE.vrm", help="The receiver's avatar, whose proportions the arms follow.")
+    ] = None,
 ) -> None:
     """Drive an animation engine with the gestures of a running agent."""
-    from agent.bridge import bridge
+    from agent.bridge.engines import bridge
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        bridge(url, publish, model)
+        bridge(url, publish, model, avatar)

@@ -1,0 +1,79 @@
+"""The head and eyes: nods, shakes, tilts, gaze shifts, and glances at the hands.
+
+Angles are radians: a turn to the left, a nod downward, and a tilt to the right.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.body.geometry import smoothstep
+from agent.errors import MessageError
+from agent.messages.utterances import HeadMove
+
+TURN, NOD, TILT = range(3)
+NOD_SIZE, SHAKE_SIZE, TILT_SIZE = np.radians([11, 12, 9])
+NOD_S, SHAKE_S = 0.45, 0.5  # one cycle
+SHIFT_S = 0.3  # for the head to take up a gaze or a tilt, or to leave it
+SACCADE_S = 0.1  # for the eyes, which get there first
+HEAD_SHARE = 0.6  # of a gaze's angle
+MAX_AMOUNT = 3
+MAX_HEAD, MAX_EYES = np.radians([55, 30, 25]), np.radians([25, 18])
+
+
+class Moved(NamedTuple):
+    angles: Array  # (T, 3), of the head
+    sight: Array  # (T, 2): the turn and nod of the line of sight
+    attention: Array  # (T,): how far a gaze has taken it, from 0 to 1
+
+
+def check(move: HeadMove) -> None:
+    if not (math.isfinite(move.start + move.end + move.amount + sum(move.direction or ())) and move.start <= move.end):
+        raise MessageError("a head move needs finite numbers, and an `end` after its `start`")
+
+
+def cycles(move: HeadMove) -> int:
+    """How often a nod or a shake repeats."""
+    return max(round((move.end - move.start) / (NOD_S if move.kind == "nod" else SHAKE_S)), 1)
+
+
+def gaze_angles(move: HeadMove) -> tuple[float, float]:
+    """The turn and nod of a gaze's line of sight."""
+    x, y, z = move.direction or (0.0, 0.0, 1.0)
+    return math.atan2(x, z), math.atan2(-y, math.hypot(x, z))
+
+
+def moved(moves: list[HeadMove], times: Array) -> Moved:
+    head, sight, attention = np.zeros((len(times), 3)), np.zeros((len(times), 2)), np.zeros(len(times))
+    first, last = float(times.min()) - SHIFT_S, float(times.max())
+    for move in (move for move in moves if move.start <= last and move.end >= first):
+        amount = min(max(move.amount, -MAX_AMOUNT), MAX_AMOUNT)
+        phase = ((times - move.start) / max(move.end - move.start, 1e-3)).clip(0, 1)
+        if move.kind == "nod":  # each dip is smaller than the one before
+            head[:, NOD] += amount * NOD_SIZE * np.sin(np.pi * cycles(move) * phase) ** 2 * (1.2 - 0.6 * phase)
+        elif move.kind == "shake":
+            swell = smoothstep(4 * np.minimum(phase, 1 - phase) * cycles(move))
+            head[:, TURN] += amount * SHAKE_SIZE * np.sin(2 * np.pi * cycles(move) * phase) * swell
+        elif move.kind == "tilt":
+            head[:, TILT] -= amount * TILT_SIZE * _held(move, times, SHIFT_S)
+        else:
+            angles, held = np.clip(gaze_angles(move), -np.pi / 2, np.pi / 2), _held(move, times, SHIFT_S)
+            head[:, :2] += HEAD_SHARE * np.outer(held, angles)
+            sight += np.outer(_held(move, times, SACCADE_S), angles)
+            attention += held
+    return Moved(head, sight, attention)
+
+
+def glance(wrists: Array, watched: Array) -> Array:
+    """The (T, 2) line of sight of a speaker who looks part of the way towards their raised hands."""
+    x, y = wrists[..., 0] * (1, -1), wrists[..., 1]
+    raised = smoothstep((y + 0.48) / 0.3) * watched.clip(0, 1)
+    weights = raised / np.maximum(raised.sum(-1, keepdims=True), 1)
+    turn, nod = 0.8 * np.arctan2(x, 0.5), 0.35 * np.arctan2(0.2 - y, 0.5)
+    return np.column_stack([(weights * turn).sum(-1), (weights * nod).sum(-1)])
+
+
+def _held(move: HeadMove, times: Array, ramp_s: float) -> Array:
+    return smoothstep((times - move.start) / ramp_s) - smoothstep((times - move.end) / ramp_s)

@@ -1,0 +1,197 @@
+"""Enough of binary glTF 2.0 to place a model's nodes, read its skin, and tell a damaged file from a whole one.
+
+Faults are raised as `ValueError`, or as the `LookupError` of an index that points nowhere.
+"""
+
+import struct
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.arrays import Array
+from agent.body.geometry import lengths
+from agent.motion import kinematics
+
+MAX_JSON_BYTES = 16 << 20
+MAX_NODES = 20_000
+MAX_PRIMITIVES = 5000
+MAX_NUMBERS = 100_000_000  # read from accessors, which may share their bytes
+
+_HEADER = struct.Struct("<4sIII4s")  # magic, version, length; the JSON chunk's length and type
+_CHUNK = struct.Struct("<I4s")
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_PNG_START, _PNG_END = b"\x89PNG", b"IEND"
+
+Index = Annotated[int, msgspec.Meta(ge=0, le=1 << 32)]
+Extensions = TypeVar("Extensions")
+
+
+class _Part(msgspec.Struct, rename="camel"):
+    pass
+
+
+class Node(_Part):
+    children: list[Index] = []
+    translation: tuple[float, float, float] = (0, 0, 0)
+    rotation: tuple[float, float, float, float] = (0, 0, 0, 1)
+    scale: tuple[float, float, float] = (1, 1, 1)
+    matrix: Annotated[list[float], msgspec.Meta(min_length=16, max_length=16)] | None = None
+    mesh: int = -1
+    skin: int = -1
+
+
+class _View(_Part):
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index = 0
+
+
+class _Accessor(_Part):
+    component_type: int
+    count: Index
+    type: str
+    buffer_view: int = -1
+    byte_offset: Index = 0
+
+
+class _Primitive(_Part):
+    attributes: dict[str, int]
+    indices: int = -1
+
+
+class _Mesh(_Part):
+    primitives: list[_Primitive]
+
+
+class _Skin(_Part):
+    joints: list[Index]
+    inverse_bind_matrices: int = -1
+
+
+class _Image(_Part):
+    buffer_view: int = -1
+
+
+class Document(_Part, Generic[Extensions]):
+    nodes: Annotated[list[Node], msgspec.Meta(max_length=MAX_NODES)] = []
+    buffer_views: list[_View] = []
+    accessors: list[_Accessor] = []
+    meshes: list[_Mesh] = []
+    skins: list[_Skin] = []
+    images: list[_Image] = []
+    extensions: Extensions | None = None
+
+
+class Skin(NamedTuple):
+    points: Array  # (N, 3): every skinned vertex, in the world
+    nodes: NDArray[np.int64]  # (N,): the node that moves it most
+
+
+class Model(Generic[Extensions]):
+    def __init__(self, data: bytes, document_type: type[Document[Extensions]]) -> None:
+        text, self._binary = _chunks(memoryview(data))
+        self.document = msgspec.json.decode(text, type=document_type)
+        self.parents = {child: i for i, node in enumerate(self.document.nodes) for child in node.children}
+        self.world = self._place_nodes()
+        self._numbers_read = 0
+
+    def check_images(self) -> None:
+        for i, image in enumerate(self.document.images):
+            if image.buffer_view >= 0 and len(data := self._view(image.buffer_view)):
+                opening, closing = bytes(data[:4]), bytes(data[-256:])
+                if not any(opening) or (opening == _PNG_START and _PNG_END not in closing):
+                    raise ValueError(f"its image {i} is blank or cut short")
+
+    def skin(self) -> Skin:
+        """Also checks that each mesh has triangles and weights, which a blank stretch of the file would wipe."""
+        nodes = [node for node in self.document.nodes if node.mesh >= 0]
+        if sum(len(self.document.meshes[node.mesh].primitives) for node in nodes) > MAX_PRIMITIVES:
+            raise ValueError(f"it has over {MAX_PRIMITIVES} parts")
+        parts = {}  # primitives often share their vertices
+        for node in nodes:
+            for primitive in self.document.meshes[node.mesh].primitives:
+                if self._is_stored(primitive.indices) and not self._read(primitive.indices)[-3:].any():
+                    raise ValueError(f"the triangles of its mesh {node.mesh} are blank")
+                used = tuple(primitive.attributes.get(name, -1) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
+                if node.skin >= 0 and all(map(self._is_stored, used)) and used not in parts:
+                    parts[used] = self._skinned(node, *map(self._read, used))
+        empty = Skin(np.zeros((0, 3)), np.zeros(0, np.int64))
+        return Skin(*map(np.concatenate, zip(empty, *parts.values(), strict=True)))
+
+    def _skinned(self, node: Node, points: NDArray[Any], joints: NDArray[Any], weights: NDArray[Any]) -> Skin:
+        skin = self.document.skins[node.skin]
+        placed = self.world[skin.joints]
+        if skin.inverse_bind_matrices >= 0:
+            unbind = self._read(skin.inverse_bind_matrices).reshape(-1, 4, 4).mT[: len(placed)]
+            if not unbind[:, 3, 3].all():
+                raise ValueError(f"the matrices of its skin {node.skin} are blank")
+            placed = placed @ unbind
+        if not (points.any() and weights.any() and np.isfinite(points).all()):
+            raise ValueError(f"the vertices of its mesh {node.mesh} are blank")
+        strongest = joints[np.arange(len(joints)), weights.argmax(1)]
+        moved = np.matmul(placed[strongest, :3, :3], points[..., None])[..., 0] + placed[strongest, :3, 3]
+        return Skin(moved, np.array(skin.joints)[strongest])
+
+    def _place_nodes(self) -> Array:
+        """(nodes, 4, 4), from each node's space to the world's."""
+        nodes = self.document.nodes
+        if sum(len(node.children) for node in nodes) != len(self.parents):
+            raise ValueError("one of its nodes has two parents")
+        world = np.array([_local(node) for node in nodes]).reshape(-1, 4, 4)
+        order = [i for i in range(len(nodes)) if i not in self.parents]
+        for parent in order:
+            for child in nodes[parent].children:
+                world[child] = world[parent] @ world[child]
+                order.append(child)
+        if len(order) < len(nodes):
+            raise ValueError("its nodes form a loop")
+        return world
+
+    def _is_stored(self, accessor: int) -> bool:
+        """A compressed mesh's accessors have no view."""
+        return accessor >= 0 and self.document.accessors[accessor].buffer_view >= 0
+
+    def _view(self, index: int) -> memoryview:
+        view = self.document.buffer_views[index]
+        if view.byte_offset + view.byte_length > len(self._binary):
+            raise ValueError("it points to data past its end")
+        return self._binary[view.byte_offset : view.byte_offset + view.byte_length]
+
+    def _read(self, index: int) -> NDArray[Any]:
+        accessor = self.document.accessors[index]
+        data, kind = self._view(accessor.buffer_view), np.dtype(_COMPONENTS[accessor.component_type])
+        shape = accessor.count, _WIDTHS[accessor.type]
+        stride = self.document.buffer_views[accessor.buffer_view].byte_stride or shape[1] * kind.itemsize
+        if not shape[0] or accessor.byte_offset + (shape[0] - 1) * stride + shape[1] * kind.itemsize > len(data):
+            raise ValueError(f"its accessor {index} does not fit its data")
+        self._numbers_read += shape[0] * shape[1]
+        if self._numbers_read > MAX_NUMBERS:
+            raise ValueError(f"its meshes hold over {MAX_NUMBERS:,} numbers")
+        return np.ndarray(shape, kind, data, accessor.byte_offset, (stride, kind.itemsize))
+
+
+def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
+    """The JSON and the binary chunk."""
+    if len(data) < _HEADER.size:
+        raise ValueError(f"it is cut short, at {len(data)} bytes")
+    _, version, length, json_length, json_type = _HEADER.unpack_from(data)
+    if version != 2 or json_type != b"JSON":
+        raise ValueError("its header is not that of glTF 2.0")
+    if length > len(data):
+        raise ValueError(f"it is cut short, at {len(data):,} of {length:,} bytes")
+    if json_length > MAX_JSON_BYTES:
+        raise ValueError(f"its description is over the limit of {MAX_JSON_BYTES >> 20} MB")
+    end = _HEADER.size + json_length
+    return data[_HEADER.size : end], data[end + _CHUNK.size :]
+
+
+def _local(node: Node) -> Array:
+    if node.matrix:
+        return np.reshape(node.matrix, (4, 4)).T
+    rotation, matrix = np.array(node.rotation, np.float64), np.eye(4)
+    matrix[:3, :3] = kinematics.rotate(rotation / lengths(rotation), np.eye(3)).T * node.scale
+    matrix[:3, 3] = node.translation
+    return matrix

@@ -1,0 +1,52 @@
+"""The VMC bridge: a pose over UDP every frame, at rest too, so that a receiver may come and go."""
+
+import logging
+import socket
+import time
+
+import numpy as np
+
+from agent.animation.animator import Animator
+from agent.animation.handshapes import Handshapes
+from agent.animation.life import add_life
+from agent.animation.poses import FPS
+from agent.animation.vmc import VmcEncoder
+from agent.body.proportions import Body
+from agent.errors import MessageError
+from agent.streams.client import Client
+
+log = logging.getLogger(__name__)
+
+
+class PoseStream:
+    def __init__(self, handshapes: Handshapes, body: Body) -> None:
+        self._animator, self._encoder = Animator(handshapes, body), VmcEncoder(body)
+        self._failing = False
+
+    def serve(self, client: Client, engine: tuple[str, int]) -> None:
+        with socket.socket(socket.AF_INET6 if ":" in engine[0] else socket.AF_INET, socket.SOCK_DGRAM) as sender:
+            log.info("sending poses to %s:%d", *engine)
+            origin, due = time.perf_counter(), 0.0
+            while True:
+                message = client.receive(due - (time.perf_counter() - origin))
+                now = time.perf_counter() - origin
+                try:
+                    self._animator.follow(message, now)
+                except MessageError as error:
+                    log.warning("skipped a gesture: %s", error)
+                if now >= due:
+                    due = max(due + 1 / FPS, now)
+                    self._send_frame(sender, engine, now)
+                    self._animator.prepare(due)  # while there is time to spare
+
+    def _send_frame(self, sender: socket.socket, engine: tuple[str, int], now: float) -> None:
+        times = np.array([now])
+        rotations, face = add_life(self._animator.frames(times), times)
+        try:
+            for packet in self._encoder.packets(rotations[0], face[0], now):
+                sender.sendto(packet, engine)
+            self._failing = False
+        except OSError as error:
+            if not self._failing:
+                log.warning("cannot send to %s:%d (%s); still trying", *engine, error.strerror)
+            self._failing = True
