@@ -50,7 +50,7 @@ class BmlWriter:
         return self._line(name, "REPLACE", [])
 
     def interrupt(self, name: str, targets: dict[str, list[str]]) -> str:
-        """Stops these behaviours of each block, or all of a block that has none listed. An extension of AsapRealizer's."""
+        """Stops these behaviours of each block, or all of a block that has none listed. AsapRealizer's extension."""
         elements = [
             Element("interrupt", {"xmlns": ASAP_NAMESPACE, "id": f"i{i}", "target": block, "include": ",".join(ids)})
             for i, (block, ids) in enumerate(targets.items())

@@ -1,4 +1,4 @@
-"""Strokes are planned for the standard body. Another body makes them so that its index fingertip keeps to their path."""
+"""Strokes are planned for the standard body. Another body makes them with its index fingertip on the same path."""
 
 import numpy as np
 

@@ -12,7 +12,7 @@ from agent.body import rig
 from agent.body.proportions import STANDARD, Body
 
 MESSAGES_PER_PACKET = 13  # keeps a datagram under 1500 bytes
-# The protocol uses VRM 0.x's names for every avatar. They are in the order of `FACE`, with each eye angle in two halves.
+# The protocol uses VRM 0.x's names for every avatar. They follow `FACE`, with each eye angle in two halves.
 BLEND_SHAPES = ("A", "I", "U", "E", "O", "Blink", "LookLeft", "LookDown", "LookRight", "LookUp")
 
 # Unity's space is left-handed: X is mirrored.

@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from agent.animation import rig
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
 from agent.animation.poses import positions
+from agent.body import rig
+from agent.body.proportions import STANDARD
 from agent.messages.gestures import Gesture, Timing, Waypoint
+from agent.messages.utterances import Performance, Word
+
+HANDSHAPES = Handshapes()
 
 UP, DOWN, LEFT, RIGHT, AWAY, TOWARDS = (0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
 
@@ -27,15 +31,27 @@ def make(path=CIRCLE, palm=DOWN, fingers=AWAY, both=False, start=0.4, duration=1
     return Gesture(**{"id": "g", "gesture": True, "handshape": "ASL-B", "strokes": strokes, "timing": timing} | fields)
 
 
-def playing(gesture):
-    animator = Animator(Handshapes())
-    animator.play(gesture, 0)
+def say(text="one two three four five six", gestures=(), head=(), id="u", start=0.0, **fields):
+    """A performance whose words take half a second each. Each gesture lands on the word at its stroke's start."""
+    words = [Word(word, start + i / 2, start + i / 2 + 0.45) for i, word in enumerate(text.split())]
+    for i, gesture in enumerate(gestures):
+        gesture.id, gesture.utterance = f"{id}.{i}", id
+        gesture.word = min(int(2 * (gesture.timing.stroke_start - start)), len(words) - 1)
+    parts = {"words": words, "gestures": list(gestures), "head": list(head)}
+    return Performance(id=id, text=text, duration=start + len(words) / 2, **parts, **fields)
+
+
+def playing(*messages, body=STANDARD):
+    animator = Animator(HANDSHAPES, body)
+    for message in messages:
+        animator.follow(message, 0)
     return animator
 
 
 def joints(animator, times):
     """Each joint's (times, 3) positions, by name."""
-    return dict(zip(rig.NAMES, positions(animator.poses(np.atleast_1d(times))).swapaxes(0, 1), strict=True))
+    places = positions(animator.poses(np.atleast_1d(times)), animator.body)
+    return dict(zip(rig.NAMES, places.swapaxes(0, 1), strict=True))
 
 
 def hand_axes(points, side):

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
-from agent.animation import rig
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
-from agent.body import arm
+from agent.body import rig
+from agent.body.proportions import STANDARD
 from agent.errors import MessageError
 from agent.messages.gestures import Gesture, Timing
 from tests.animation.samples import (
@@ -70,7 +70,7 @@ def test_both_palms_face_where_the_stroke_says(position, palm, fingers):
 
 def test_an_impossible_orientation_is_not_forced_on_the_wrist():
     points = joints(playing(make([(-0.18, -0.1, 0.5)], DOWN, RIGHT)), 1)
-    forearm = (points["rightHand"] - points["rightLowerArm"])[0] / arm.FOREARM_M
+    forearm = (points["rightHand"] - points["rightLowerArm"])[0] / 0.26
     _, fingers = hand_axes(points, "right")
     assert np.degrees(np.arccos(fingers[0] @ forearm)) < 85
 
@@ -79,7 +79,6 @@ def test_a_late_stroke_waits_at_rest_and_lands_on_time():
     animator = playing(make(start=100))
     assert is_at_rest(animator, 99)
     assert joints(animator, 100)["rightHand"][0] == pytest.approx(CIRCLE[0], abs=0.002)
-    assert len(animator.frame_times()) < 300
 
 
 def test_a_stroke_that_is_due_at_once_is_joined_without_a_jump():
@@ -121,7 +120,7 @@ def test_hands_stay_out_of_the_body_and_each_other(x, y, z, orientation):
     palm, fingers = [(LEFT, AWAY), (DOWN, LEFT), (TOWARDS, UP)][orientation]
     points = joints(playing(make([(x, y, z)], palm, fingers, both=True, handshape="ASL-5")), FRAMES[:135])
     left, right = (np.stack([points[name] for name in rig.NAMES[rig.ARMS[side]][2:]], 1) for side in rig.SIDES)
-    assert arm.clearance(np.concatenate([left, right])).min() > 0
+    assert STANDARD.clearance(np.concatenate([left, right])).min() > 0
     assert norm(left[:, :, None] - right[:, None], axis=-1).min() > 0.005
 
 

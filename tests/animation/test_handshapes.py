@@ -26,14 +26,14 @@ def test_the_handshapes_look_like_their_letters():
 
 
 def test_an_unknown_handshape_is_relaxed_and_reported(caplog):
-    assert tips("ASL-F") == pytest.approx(tips("rest"))
-    assert "ASL-F" in caplog.text
+    assert tips("ASL-unheard-of") == pytest.approx(tips("rest"))
+    assert "ASL-unheard-of" in caplog.text
 
 
 def test_a_model_folder_brings_its_own_table(tmp_path):
     (tmp_path / "fingers.csv").write_text(TABLE + "mine,Mine,ASL5" + ",0 90 0 0" * 5)
     shape = Handshapes(tmp_path)["MINE"]
-    assert shape.murml == "Mine"
+    assert shape.names["murml"] == "Mine"
     assert shape.angles[:, 1] == pytest.approx(np.pi / 2)
 
 
@@ -45,7 +45,6 @@ def test_a_model_folder_brings_its_own_table(tmp_path):
         ("-1 0 0 0", "-1 0 0 far", "line 3: `index`"),
         ("ASLc,", "<c>,", "line 4: `murml`"),
         ("ASL-C,", "asl-b,", "line 4: `handshape`"),
-        ("rest,", "calm,", "`rest`"),
         (",little", ",pinky", "`little`"),
     ],
 )

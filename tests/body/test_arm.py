@@ -48,7 +48,7 @@ def test_a_stroke_is_strained_if_any_waypoint_is():
 
 @given(st.floats(-0.1, 0.45), st.floats(-0.35, 0.25), st.floats(0.16, 0.28), st.floats(-0.8, 2))
 def test_the_bones_meet_the_wrist_at_any_swivel(x, y, z, swivel):
-    upper, forearm, hinge, _ = arm.bones(np.array([x, y, z]), np.array(swivel))
-    assert arm.SHOULDER + 0.29 * upper + 0.26 * forearm == pytest.approx([x, y, z], abs=1e-9)
+    upper, forearm, hinge, _ = arm.STANDARD_ARM.bones(np.array([x, y, z]), np.array(swivel))
+    assert (0.18, 0, 0) + 0.29 * upper + 0.26 * forearm == pytest.approx([x, y, z], abs=1e-9)
     assert np.linalg.norm([upper, forearm, hinge], axis=1) == pytest.approx(1)
     assert [hinge @ upper, hinge @ forearm] == pytest.approx([0, 0], abs=1e-9)

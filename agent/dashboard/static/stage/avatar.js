@@ -1,21 +1,21 @@
-// A user's own VRM, which takes the same rotations as the built-in figure.
-import { Group, Vector3 } from "../vendor/three.js";
+// A user's own VRM. The server measures its body, and sends rotations that suit its proportions.
+import { Group, MathUtils } from "../vendor/three.js";
 import { GLTFLoader, VRMLoaderPlugin, VRMUtils } from "../vendor/vrm.js";
 
-export async function loadAvatar(bytes, rig) {
-  const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
-  const vrm = (await loader.parseAsync(bytes, "").catch(() => null))?.userData.vrm;
-  if (!vrm) throw new Error("it is not a VRM humanoid: export it as VRM 0.x or 1.0");
-  VRMUtils.rotateVRM0(vrm);
-  vrm.scene.traverse((part) => (part.frustumCulled = false));
+const LONGEST_STEP_S = 0.05; // for its hair and clothes, which fly apart on a longer one
 
-  // Give its arms the rig's length and put its shoulders where the rig's are, so that its hands meet their traces.
-  const inRig = (i) => (i < 0 ? new Vector3() : inRig(rig.parents[i]).add(new Vector3(...rig.offsets[i])));
-  const wanted = measure((name) => inRig(rig.names.indexOf(name)));
-  const found = measure((name) => vrm.humanoid.getRawBoneNode(name).getWorldPosition(new Vector3()));
+/** `fitting` is the server's answer to the same bytes. */
+export async function loadAvatar(bytes, rig, { scale, position, rest } = { scale: 1, position: [0, 0, 0] }) {
+  const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
+  const { vrm } = (await loader.parseAsync(bytes, "").catch(refuse)).userData;
+  if (!vrm) refuse({ message: "it has no humanoid" });
+  VRMUtils.rotateVRM0(vrm);
+  vrm.scene.traverse((part) => {
+    part.frustumCulled = false;
+  });
   const root = new Group().add(vrm.scene);
-  root.scale.setScalar(wanted.arm / found.arm);
-  root.position.copy(wanted.middle).addScaledVector(found.middle, -root.scale.x);
+  root.scale.setScalar(scale);
+  root.position.fromArray(position);
 
   const joints = rig.names.map(() => new Group());
   const flip = vrm.meta.metaVersion === "0" ? -1 : 1; // a VRM 0.x faces the other way
@@ -23,21 +23,24 @@ export async function loadAvatar(bytes, rig) {
   return {
     root,
     joints,
-    update(seconds) {
-      joints.forEach(({ quaternion: { x, y, z, w } }, i) => {
-        vrm.humanoid.getNormalizedBoneNode(rig.names[i])?.quaternion.set(flip * x, y, flip * z, w);
-      });
-      vrm.update(Math.min(0.05, Math.max(0, seconds - updated)));
+    rest,
+    vrm,
+    update(seconds, { eyesLeft = 0, eyesDown = 0, ...weights } = {}) {
+      for (const [i, { quaternion: q }] of joints.entries()) {
+        vrm.humanoid.getNormalizedBoneNode(rig.names[i])?.quaternion.set(flip * q.x, q.y, flip * q.z, q.w);
+      }
+      for (const [name, weight] of Object.entries(weights)) vrm.expressionManager?.setValue(name, weight);
+      if (vrm.lookAt) {
+        vrm.lookAt.yaw = MathUtils.radToDeg(eyesLeft);
+        vrm.lookAt.pitch = MathUtils.radToDeg(eyesDown);
+      }
+      vrm.update(MathUtils.clamp(seconds - updated, 0, LONGEST_STEP_S));
       updated = seconds;
     },
     dispose: () => VRMUtils.deepDispose(vrm.scene),
   };
 }
 
-/** The arm's length and the point between the shoulders, given where each bone is in the T-pose. */
-function measure(at) {
-  return {
-    arm: at("leftUpperArm").distanceTo(at("leftHand")),
-    middle: at("leftUpperArm").lerp(at("rightUpperArm"), 0.5),
-  };
+function refuse({ message }) {
+  throw new Error(`it is not a VRM that the browser can read (${message}): export it again`);
 }

@@ -1,22 +1,12 @@
 // The built-in figure: rigid parts on the rig's joints. Pale hands on a dark suit read from the back of a room.
-import {
-  CapsuleGeometry,
-  Group,
-  Mesh,
-  MeshBasicMaterial,
-  MeshStandardMaterial,
-  RingGeometry,
-  SphereGeometry,
-  TorusGeometry,
-} from "../vendor/three.js";
-import { limb, loft, reshape } from "./solids.js";
+import { Group, Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry } from "../vendor/three.js";
+import { Face } from "./face.js";
+import { limb, loft } from "./solids.js";
 
 const SHELL = new MeshStandardMaterial({ color: 0xf3ece2, roughness: 0.48 });
 const SUIT = new MeshStandardMaterial({ color: 0x3f66ad, roughness: 0.72 });
 const TRIM = new MeshStandardMaterial({ color: 0x8fb4f0, roughness: 0.6 });
 const DARK = new MeshStandardMaterial({ color: 0x25345a, roughness: 0.7 });
-const VISOR = new MeshStandardMaterial({ color: 0x0b1222, roughness: 0.5 });
-const GLOW = new MeshBasicMaterial({ color: 0x9fe8ff, toneMapped: false });
 
 const TORSO = [
   [-0.272, 0, 0],
@@ -49,7 +39,8 @@ const PALM = [
   [0.094, 0.007, 0.03],
   [0.097, 0, 0],
 ];
-const [SKULL, SKULL_CENTRE, EYES_Y] = [[0.102, 0.108, 0.102], [0, 0.068, 0.015], 0.076];
+const SKULL = [0.102, 0.112, 0.102]; // its radii
+const SKULL_CENTRE = [0, 0.068, 0.015];
 const LIMBS = {
   neck: [SHELL, 0.04, 0.034, 0.036],
   UpperArm: [SUIT, 0.05, 0.049, 0.044, 0.039],
@@ -65,21 +56,22 @@ const LIMBS = {
 };
 
 export class Figure {
+  #face = new Face();
+
   constructor(rig) {
     this.joints = rig.offsets.map((offset) => {
       const joint = new Group();
       joint.position.fromArray(offset);
       return joint;
     });
-    rig.parents.forEach((parent, i) => this.joints[parent]?.add(this.joints[i]));
+    for (const [i, parent] of rig.parents.entries()) this.joints[parent]?.add(this.joints[i]);
     this.root = this.joints[0];
-    this.eyes = new Group();
-    rig.names.forEach((name, i) => this.#dress(this.joints[i], name.replace(/^(left|right)/, "")));
+    for (const [i, name] of rig.names.entries()) this.#dress(this.joints[i], name.replace(/^(left|right)/, ""));
   }
 
   /** Called after the joints have been turned. */
-  update(seconds) {
-    this.eyes.scale.y = Math.min(1, 0.1 + Math.abs((seconds % 4.3) - 4.2) * 11);
+  update(_seconds, face) {
+    if (face) this.#face.show(face);
   }
 
   #dress(joint, name) {
@@ -98,6 +90,8 @@ export class Figure {
     } else if (name === "chest") {
       add(loft(TORSO, 2.4), SUIT);
       add(new TorusGeometry(0.047, 0.012, 12, 32).rotateX(Math.PI / 2 + 0.18).translate(0, 0.289, 0.002), TRIM);
+    } else if (name === "Shoulder") {
+      add(limb(end.clone().multiplyScalar(0.95), [0.05, 0.05], 24), SUIT);
     } else if (name === "LowerArm") {
       add(limb(end.clone().multiplyScalar(0.8), [0.0375, 0.039, 0.034, 0.028], 24), SUIT);
       add(new TorusGeometry(0.025, 0.006, 10, 28).rotateY(Math.PI / 2).translate(0.85 * end.x, 0, 0), TRIM);
@@ -106,44 +100,19 @@ export class Figure {
       add(loft(PALM, 2.7).rotateZ((-Math.sign(end.x) * Math.PI) / 2), SHELL);
     } else if (name === "head") {
       add(new SphereGeometry(1, 40, 28).scale(...SKULL).translate(...SKULL_CENTRE), SHELL);
-      add(
-        onFace(
-          rounded(new RingGeometry(0, 1, 64, 8))
-            .scale(0.074, 0.05, 1)
-            .translate(0, -0.004, 0),
-          0.002,
-        ),
-        VISOR,
-      );
-      add(
-        onFace(
-          new TorusGeometry(0.024, 0.0026, 8, 16, 1.5).rotateZ(-Math.PI / 2 - 0.75).translate(0, -0.005, 0),
-          0.002,
-        ),
-        GLOW,
-      );
-      this.eyes.position.y = EYES_Y;
-      joint.add(this.eyes);
+      this.#face.scale.fromArray(SKULL);
+      this.#face.position.fromArray(SKULL_CENTRE);
+      joint.add(this.#face);
       for (const side of [-1, 1]) {
-        const eye = new CapsuleGeometry(0.009, 0.013)
-          .scale(1, 1, 0.2)
-          .translate(side * 0.031, EYES_Y - SKULL_CENTRE[1], 0);
-        add(onFace(eye, 0.003).translate(0, -EYES_Y, 0), GLOW, this.eyes);
-        add(new SphereGeometry(0.03).scale(0.5, 1, 1).translate(side * 0.096, 0.066, 0.01), TRIM);
+        add(new SphereGeometry(0.03).scale(0.5, 1, 1).translate(side * 0.098, 0.066, 0.01), TRIM);
       }
+      add(hair(), SUIT);
     }
   }
 }
 
-/** A disc, swollen towards a square with round corners. */
-function rounded(disc) {
-  return reshape(disc, (point) =>
-    point.multiplyScalar(point.length() / Math.cbrt(Math.abs(point.x) ** 3 + Math.abs(point.y) ** 3) || 0),
-  );
-}
-
-/** A flat shape wrapped onto the front of the skull, `lift` above it. */
-function onFace(flat, lift) {
-  const depth = ({ x, y }) => SKULL[2] * Math.sqrt(1 - (x / SKULL[0]) ** 2 - (y / SKULL[1]) ** 2);
-  return reshape(flat, (point) => point.setZ(point.z + depth(point) + lift)).translate(...SKULL_CENTRE);
+/** A cap over the top and back of the skull. */
+function hair() {
+  const cap = new SphereGeometry(1.05, 40, 16, 0, 2 * Math.PI, 0, 1.5).rotateX(-0.72);
+  return cap.scale(...SKULL).translate(...SKULL_CENTRE);
 }

@@ -31,7 +31,7 @@ class Bridge:
     def start_agent(self):
         self.agent = open_socket(zmq.XPUB, self.endpoint, bind=True)
         self.agent.rcvtimeo = 1000 * PATIENCE_S
-        assert {self.agent.recv(), self.agent.recv()} == {b"\x01gesture", b"\x01cancel"}
+        assert {self.agent.recv()[1:] for _ in range(3)} == {b"performance", b"gesture", b"cancel"}
 
     def publish(self, message):
         self.agent.send_multipart([message.type.encode(), pack(message)])
@@ -85,7 +85,7 @@ def test_three_vrm_points_an_avatar_as_the_vmc_stream_says(start_bridge, avatar,
     bridge = start_bridge(f"vmc://127.0.0.1:{avatar.getsockname()[1]}")
     bridge.publish(make([(-0.25, -0.1, 0.32)], LEFT, AWAY, handshape="ASL-G", duration=50))
     bones = pose_when(avatar, lambda bend: bend > 60)
-    command = [program("node"), Path(__file__).parent / "animation/vrm_joints.mjs", shared / "data/avatar-cc0.vrm"]
+    command = [program("node"), Path(__file__).parent.parent / "animation/vrm_joints.mjs", shared / "data/avatar-cc0.vrm"]
     printed = subprocess.run(command, input=json.dumps(bones), stdout=subprocess.PIPE, text=True, check=True).stdout
     at = {name: np.array(place) for name, place in json.loads(printed).items()}
 
@@ -108,7 +108,7 @@ def test_poses_outlive_bad_gestures_obey_cancel_and_follow_a_restarted_agent(sta
     bridge.publish(make([(-0.2, -0.1, 0.3)], duration=50))
     pose_when(avatar, lambda bend: bend > 60)
     bridge.publish(Cancelled(id="g"))
-    assert len(pose_when(avatar, lambda bend: bend < 45)) == 49
+    assert len(pose_when(avatar, lambda bend: bend < 45)) == 50
 
 
 def test_bml_reaches_a_realizer_that_starts_late_calls_back_and_restarts(start_bridge, free_port):
