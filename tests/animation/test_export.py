@@ -115,9 +115,11 @@ def test_the_marks_enclose_a_part_that_is_named_after_its_landmark():
     assert speech.find(".//*[@id='np0']").tail == "a round wheel"
 
 
-def test_bml_without_words_keeps_the_timing():
-    [gesture] = xml(make(start=0.9), "bml")
-    assert [float(gesture.get(name)) for name in ("strokeStart", "strokeEnd", "relax", "end")] == [0.9, 1.9, 2.2, 2.7]
+@pytest.mark.parametrize(("stroke_at", "start"), [(0.35, "0"), (3.5, "2.5")])
+def test_bml_without_words_lets_the_realizer_choose_its_preparation(stroke_at, start):
+    [gesture] = xml(make(start=stroke_at, duration=0.9), "bml")
+    times = {name: time for name, time in gesture.items() if name not in ("id", "lexeme", "mode")}
+    assert times == {"start": start, "strokeEnd": "g:strokeStart+0.900"}
 
 
 def test_another_reader_finds_the_gestures_in_the_bvh(tmp_path):
