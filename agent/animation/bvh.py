@@ -32,7 +32,8 @@ def to_bvh(messages: Iterable[Gesture | Performance], handshapes: Handshapes) ->
         said = [message.duration, *(move.end for move in message.head)] if isinstance(message, Performance) else []
         if timings or said:
             starts.append((frame, message))
-            last = max(last, frame + int((max([*said, *(timing.end for timing in timings)]) + RETRACTION_S) * FPS))
+            ends = [*(t + RETRACTION_S for t in said), *(max(t.end, t.relax + RETRACTION_S) for t in timings)]
+            last = max(last, frame + int(max(ends) * FPS) + 1)
             frame += round(max([*said, *(timing.relax for timing in timings)]) * FPS)
     yield "HIERARCHY\n" + "".join(_hierarchy(0, "")) + f"MOTION\nFrames: {last + 1}\nFrame Time: {1 / FPS:.8f}\n"
     animator, written = Animator(handshapes), 0

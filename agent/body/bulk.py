@@ -9,7 +9,7 @@ from agent.arrays import Array
 from agent.body.geometry import crosses, lengths, units
 from agent.body.proportions import STANDARD, Section
 
-TRUNK = ("hips", "spine", "chest", "upperChest", "leftUpperLeg", "rightUpperLeg")
+TRUNK = ("hips", "spine", "chest", "upperChest", "leftShoulder", "rightShoulder", "leftUpperLeg", "rightUpperLeg")
 SECTIONS, LOWEST_M = 9, -0.7  # of the trunk, which matters as far down as the hands hang
 FEWEST_POINTS = 12
 OUTLIERS = 1  # the percentage of points on each side that may be a ribbon or a strap

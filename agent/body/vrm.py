@@ -77,10 +77,13 @@ def _measure(model: gltf.Model[_Extensions]) -> Body:
         raise UserError("it faces backwards, or has its left and right bones swapped: export it again")
     world = (world - origin) / scale
     places = {name: world[node] for name, node in nodes.items()}
-    tips = {name: world[model.document.nodes[node].children] for name, node in nodes.items()}
-    places = _completed(places, tips)
+    # Many avatars end the fingers and head with a node that is not in the humanoid. Hair and skirts are longer chains.
+    children = [node.children for node in model.document.nodes]
+    ends = {name: [end for end in children[node] if not children[end]] for name, node in nodes.items()}
+    places = _completed(places, {name: world[ends[name]] for name in nodes})
     points = (skin.points * facing - origin) / scale
-    fields = measure_bulk(places, {name: points[skin.nodes == node] for name, node in nodes.items()})
+    moved = {name: points[np.isin(skin.nodes, [node, *ends[name]])] for name, node in nodes.items()}
+    fields = measure_bulk(places, moved)
     missing = [rig.NAMES[bone] for bone in rig.BONES if rig.NAMES[bone] not in nodes]
     fields |= {"joints": places, "missing": missing, "scale": scale, "origin": origin}
     return msgspec.convert(msgspec.to_builtins(fields, enc_hook=lambda array: array.tolist()), Body)
@@ -110,7 +113,6 @@ def _completed(known: Places, children: Places) -> Places:
         places[name] = places[parent]
         if any(finger in name for finger in rig.FINGERS):
             usual = _finger_bone(places, i)
-            # Most avatars end each finger with a node that is not in the humanoid.
             ends = children[parent] if parent in known and name.endswith("End") else np.zeros((0, 3))
             shares = (ends - places[parent]) @ usual / (usual @ usual)
             believed = ends[(shares > TIP_SHARES[0]) & (shares < TIP_SHARES[1])]

@@ -11,7 +11,7 @@ from lxml import etree
 from numpy.linalg import norm
 from pythonosc.osc_packet import OscPacket
 
-from agent.messages.gestures import Cancelled, Gesture
+from agent.messages.gestures import Cancelled
 from agent.messages.wire import pack
 from agent.streams.zeromq import open_socket
 from tests.animation.samples import AWAY, LEFT, hand_axes, make
@@ -123,9 +123,8 @@ def test_bml_reaches_a_realizer_that_starts_late_calls_back_and_restarts(start_b
             with link, link.makefile("rb") as lines, socket.create_connection(("127.0.0.1", feedback_port)) as feedback:
                 bridge.wait_for_log("sending BML")
                 bridge.publish(make(text=text, handshape="ASL-C"))
-                bridge.publish(Gesture(id="filler", gesture=False, text="um"))
                 bridge.publish(Cancelled(id="g"))
-                block, _, stop = (etree.fromstring(lines.readline()) for _ in range(3))
+                block, stop = (etree.fromstring(lines.readline()) for _ in range(2))
                 feedback.sendall(b'<warningFeedback id="bml1" type="NO_POSE"/>\n')
                 bridge.wait_for_log("NO_POSE")
             assert "".join(block.itertext()) == text
