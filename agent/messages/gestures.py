@@ -135,7 +135,7 @@ class Features(msgspec.Struct, gc=False):
     opening: str | None = None  # the way that a U or an L opens, such as "towards" or "up/right"
 
 
-class Waypoint(msgspec.Struct, gc=False):
+class Waypoint(msgspec.Struct, omit_defaults=True, gc=False):
     """The wrist, from the point between the shoulders, for an arm 0.55 m long. Directions are unit vectors."""
 
     t: float
@@ -145,13 +145,14 @@ class Waypoint(msgspec.Struct, gc=False):
     handshape: str | None = None  # where it differs from the gesture's
 
 
-class Timing(msgspec.Struct, gc=False):
-    """Seconds from the gesture's start. The hands hold from `stroke_end` to `relax`, and are at rest by `end`."""
+class Timing(msgspec.Struct, omit_defaults=True, gc=False):
+    """Seconds from the gesture's receipt. The hands hold from `stroke_end` to `relax`, and are at rest by `end`."""
 
     stroke_start: float
     stroke_end: float
     relax: float
     end: float
+    start: float | None = None  # in a performance: when the hands set off for the stroke
 
 
 class Expressivity(msgspec.Struct, frozen=True, gc=False):
@@ -203,6 +204,7 @@ class Gesture(Output, tag="gesture", kw_only=True):
     movement_direction: list[str] | None = None
     movement_type: str | None = None
     strokes: dict[str, list[Waypoint]] = msgspec.field(default_factory=dict)  # "right", "left": the hands in use
+    shrug: float = 0.0  # how far the shoulders rise, from 0 to 1
     timing: Timing | None = None
     expressivity: Expressivity = Expressivity()
     stance: str = "neutral"

@@ -51,7 +51,7 @@ class HeadMove(msgspec.Struct, kw_only=True, gc=False):
     """A gaze looks along `direction` from `start` to `end`, and then at the listener again."""
 
     kind: Literal["nod", "shake", "tilt", "gaze"]
-    word: int
+    word: int | None  # null for a tag that comes with no word
     start: float
     end: float
     amount: float = 1.0  # a factor on the usual size; a tilt to the right is negative

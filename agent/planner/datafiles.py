@@ -52,3 +52,9 @@ def by_name(rows: list[Row], column: str) -> dict[str, Row]:
             raise UserError(f"{row.place}: give this `{column}` a name of its own")
         seen.add(name)
     return {row.cells[column]: row for row in rows}
+
+
+def within(row: Row, column: str, low: float, high: float) -> float:
+    if not low <= (number := row.number(column)) <= high:
+        raise UserError(f"{row.place}: `{column}` is {number:g}: give a number from {low:g} to {high:g}")
+    return number

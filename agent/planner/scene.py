@@ -80,6 +80,17 @@ def narrate(scene: Scene, seed: int = 0) -> Iterator[Request]:
             seen.add(landmark.name)
 
 
+def referents(scene: Scene) -> dict[str, Referent]:
+    """What a text may name: each landmark, and each part as in "church door", seen from where the agent stands."""
+    viewpoint, found = scene.viewpoints[0] if scene.viewpoints else Viewpoint(), dict[str, Referent]()
+    for landmark in scene.landmarks:
+        for tree in (landmark, *_parts(landmark)):
+            name = f"{landmark.name}" if tree is landmark else f"{landmark.name} {tree.name}"[:128]
+            position = analyse(Referent(idt=tree, viewpoint=viewpoint)).position if landmark.position else None
+            found.setdefault(name, Referent(name=name, idt=tree, viewpoint=viewpoint, position=position))
+    return found
+
+
 def requests(scene: Scene) -> list[Request]:
     """One request for each landmark and each named part, whose text is a noun phrase. They stand alone."""
     found: dict[str, Request] = {}

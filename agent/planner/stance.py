@@ -11,12 +11,12 @@ import msgspec
 from agent import models
 from agent.errors import UserError
 from agent.messages.gestures import Expressivity
-from agent.planner.datafiles import by_name, read_rows
-from agent.planner.gnetic.strokes import MAX_EXTENT, MIN_EXTENT
-from agent.tables import Row, column_name
+from agent.planner.datafiles import by_name, read_rows, within
+from agent.planner.movement import MAX_EXTENT, MIN_EXTENT
+from agent.tables import column_name
 
 NEUTRAL = "neutral"
-_RANGES = {"extent": (MIN_EXTENT, MAX_EXTENT), "speed": (0.25, 4), "fluidity": (0.25, 4), "power": (0.25, 4)}
+RANGES = {"extent": (MIN_EXTENT, MAX_EXTENT), "speed": (0.25, 4), "fluidity": (0.25, 4), "power": (0.25, 4)}
 
 
 class User(msgspec.Struct, gc=False):
@@ -29,7 +29,7 @@ class User(msgspec.Struct, gc=False):
     tempo: float = 1.0
 
 
-class Manner(NamedTuple):
+class Stance(NamedTuple):
     expressivity: Expressivity
     rate: float  # multiplies the odds of gesturing
 
@@ -39,27 +39,28 @@ class Stances:
 
     def __init__(self, model: Path | None) -> None:
         path = models.find(model, "stances.csv")
-        self.manners = {
-            name.lower(): Manner(
-                Expressivity(*(_within(row, column, *limits) for column, limits in _RANGES.items())),
-                _within(row, "rate", 0.001, 1000),
+        self.by_name = {
+            name.lower(): Stance(
+                Expressivity(*(within(row, column, *limits) for column, limits in RANGES.items())),
+                within(row, "rate", 0.001, 1000),
             )
-            for name, row in by_name(read_rows(path, ["stance", *_RANGES, "rate"]), "stance").items()
+            for name, row in by_name(read_rows(path, ["stance", *RANGES, "rate"]), "stance").items()
         }
-        if NEUTRAL not in self.manners:
+        if NEUTRAL not in self.by_name:
             raise UserError(f"{path} has no `{NEUTRAL}` stance: add it, for when the user's emotion is unknown")
-        self.names = sorted(self.manners, key=lambda name: name != NEUTRAL)
+        self.names = sorted(self.by_name, key=lambda name: name != NEUTRAL)
         columns = {column_name(name): name for name in self.names}
         self._utilities = {
-            (_within(row, "activation", -1, 1), _within(row, "valence", -1, 1)): {
+            (within(row, "activation", -1, 1), within(row, "valence", -1, 1)): {
                 name: row.number(column) for column, name in columns.items() if column in row.cells
             }
             for row in read_rows(models.find(model, "utilities.csv"), ["activation", "valence", NEUTRAL], columns)
         }
+        self._unmoved = {name: 0 if name == NEUTRAL else -1.1 for name in next(iter(self._utilities.values()))}
 
     def chooser(self, classes: Mapping[str, tuple[float, float]]) -> Callable[[Mapping[str, float]], str]:
         """From the classes' probabilities to a stance. Each class takes the utilities of the row nearest to it."""
-        nearest = [self._utilities[min(self._utilities, key=lambda p: math.dist(p, at))] for at in classes.values()]
+        nearest = [self._row(name, point) for name, point in classes.items()]
         rows = [(stance, [utilities[stance] for utilities in nearest]) for stance in nearest[0]]
         names = list(classes)
 
@@ -73,8 +74,8 @@ class Stances:
 
         return choose
 
-
-def _within(row: Row, column: str, low: float, high: float) -> float:
-    if not low <= (number := row.number(column)) <= high:
-        raise UserError(f"{row.place}: `{column}` is {number:g}: give a number from {low:g} to {high:g}")
-    return number
+    def _row(self, label: str, point: tuple[float, float]) -> dict[str, float]:
+        """The class `neutral` calls for no stance, unless the table has a row at its very point."""
+        if label == NEUTRAL:
+            return self._utilities.get((point[0], point[1]), self._unmoved)
+        return self._utilities[min(self._utilities, key=lambda at: math.dist(at, point))]

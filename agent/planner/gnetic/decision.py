@@ -1,9 +1,11 @@
 """The four choices, made in the paper's order, and made again when the post-check finds a clash."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
-from agent.messages.gestures import Why
+from agent.messages.gestures import Clash, Why
 from agent.planner.gnetic.form import Form, Formulator
 from agent.planner.gnetic.network import Distribution, Network, ranked
 
@@ -18,66 +20,79 @@ FADING: dict[str, dict[str, float]] = {
 _NEXT = {"technique": "handedness", "handedness": "handshape", "handshape": None}
 
 
+class Choices(NamedTuple):
+    technique: str
+    handedness: str
+    handshape: str
+    form: Form
+
+
 @dataclass(slots=True)
 class Decision:
-    """One request's choices, which end up in `known`. With `draw` they are sampled; without, the most probable."""
+    """One referent's choices. With `draw` they are sampled; without, they are the most probable."""
 
     network: Network
     formulator: Formulator
-    known: dict[str, str]
+    evidence: dict[str, str]
     features: tuple[str | None, ...]  # the fields of a `Case` after the three choices
+    unfit: Mapping[str, str]  # the techniques that would mislead whatever their form, and why
     mentions: int  # earlier ones
     draw: Random | None
-    why: Why
+    why: Why = field(init=False)
+    _known: dict[str, str] = field(init=False)  # the evidence, and the choices so far
 
-    def decide(self, rate: float, enabled: bool) -> Form | None:
-        """None is no gesture. The later posteriors then tell what the gesture would have been."""
-        known = self.known
+    def decide(self, rate: float, enabled: bool) -> Choices | None:
+        """None is no gesture. The later posteriors in `why` then tell what the gesture would have been."""
+        self.why = Why({}, {}, [], self.evidence)
+        known = self._known = self.evidence.copy()
         if "technique" in known or "handedness" in known or "handshape" in known:
             known.setdefault("gesture", "true")
         made = self._rank("gesture", rate)[0] == "true" and enabled
         known["gesture"] = "true"
-        if made:
-            form = self._search("technique")
-            # A gesture never depicts the wrong thing, so evidence that forces a clash gives way.
-            for choice in () if form else ("handshape", "technique", "handedness"):
-                if known.pop(choice, None) and (form := self._search("technique")):
-                    break
-            return form
-        for choice in _NEXT:
-            known[choice] = self._rank(choice)[0]
-        return None
+        if not made:
+            for choice in _NEXT:
+                known[choice] = self._rank(choice)[0]
+            return None
+        # A gesture never depicts the wrong thing, so evidence that forces a clash gives way, in this order.
+        forced = [choice for choice in ("handshape", "technique", "handedness") if choice in known]
+        while not (form := self._search("technique")) and forced:
+            del known[forced.pop(0)]
+        return Choices(known["technique"], known["handedness"], known["handshape"], form) if form else None
 
     def _search(self, choice: str) -> Form | None:
         """Try each value of `choice` in turn, and under it those of the later choices, until a form passes."""
-        known, following = self.known, _NEXT[choice]
+        known, following = self._known, _NEXT[choice]
         forced = choice in known
         for value in self._rank(choice):
             known[choice] = value
-            if following:
-                if form := self._search(following):
-                    return form
-                continue
-            form, rules, clash = self.formulator.formulate(
-                (known["technique"], known["handedness"], value, *self.features)
-            )
-            if not clash:
-                self.why.rules = rules.copy()
+            if choice == "technique" and value in self.unfit and not forced:
+                self.why.replanned.append(Clash(value, "any", "any", self.unfit[value]))
+            elif form := self._search(following) if following else self._formulate():
                 return form
-            if clash not in self.why.replanned:
-                self.why.replanned.append(clash)
         if not forced:
             del known[choice]
         return None
 
+    def _formulate(self) -> Form | None:
+        known = self._known
+        form, rules, clash = self.formulator.formulate(
+            (known["technique"], known["handedness"], known["handshape"], *self.features)
+        )
+        if not clash:
+            self.why.rules = rules.copy()
+            return form
+        if clash not in self.why.replanned:
+            self.why.replanned.append(clash)
+        return None
+
     def _rank(self, choice: str, rate: float = 1.0) -> list[str]:
         """The values in the order to try them."""
-        posterior = self.network.posterior(choice, self.known)
+        posterior = self.network.posterior(choice, self._known)
         if self.mentions or rate != 1.0:
             posterior = self._reweigh(posterior, FADING[choice], rate)
         self.why.posteriors[choice] = posterior.copy()
-        if choice in self.known:
-            return [self.known[choice]]
+        if choice in self._known:
+            return [self._known[choice]]
         if draw := self.draw:  # the winner of an exponential race is a sample, and so is the best of any that remain
             return sorted(self.network.states[choice], key=lambda value: draw.expovariate(posterior[value]))
         return list(posterior)

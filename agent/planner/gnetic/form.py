@@ -10,8 +10,7 @@ from agent.planner.gnetic.check import clash, depicted
 from agent.planner.gnetic.referent import PLANES, main_axis, normal
 from agent.planner.gnetic.rules import Case, Rules
 from agent.planner.gnetic.shapes import Image, Shape, load_handshapes
-from agent.planner.gnetic.strokes import Stroke
-from agent.planner.gnetic.vocabulary import FORM, States, spellings, step
+from agent.planner.gnetic.vocabulary import FORM, States, Step, spellings, step
 from agent.tables import column_name
 
 _SHAPELESS = Shape({}, {"x": (4, 1, 1), "y": (1, 4, 1), "z": (1, 1, 4), None: (2, 2, 2)})
@@ -22,7 +21,8 @@ class Form(NamedTuple):
     fingers: str
     movement_type: str | None
     movement_direction: tuple[str, ...]
-    stroke: Stroke
+    steps: tuple[Step, ...]
+    cupped: bool  # whether the handshape is a round one
     depicts: Image
 
 
@@ -64,7 +64,7 @@ class Formulator:
         case = Case._make(fields)
         fired = self._rules.fire(case)
         left = case.handedness == "lh"
-        form = self._form(*case[:3], case.position, *[rule.values[left] for rule in fired])
+        form = self._form(*case[:3], *[rule.values[left] for rule in fired])
         referent = self._shapes.get(case.shape or "", _SHAPELESS).image.copy()
         if case.main_axis != "none":
             referent["main_axis"] = frozenset([case.main_axis])
@@ -75,7 +75,7 @@ class Formulator:
         return Formulation(form, rules, Clash(*case[:3], reason) if reason else None)
 
     def _lay_out(
-        self, technique: str, handedness: str, handshape: str, side: str, palm: str, fingers: str, kind: str, path: str
+        self, technique: str, handedness: str, handshape: str, palm: str, fingers: str, kind: str, path: str
     ) -> Form:
         hand, steps, curved = self._hands.get(handshape, {}), list(map(step, path.split())), kind == "curved"
         cupped = "round" in hand.get("profile", ())
@@ -84,6 +84,7 @@ class Formulator:
             fingers,
             kind if steps else None,
             tuple(segment.partition("/")[0] for segment in path.split()),
-            Stroke(technique, handedness, side, cupped, step(palm), step(fingers), steps, curved),
+            tuple(steps),
+            cupped,
             depicted(technique, handedness == "2h", hand, steps, curved),
         )

@@ -8,7 +8,8 @@ from agent import models
 from agent.errors import UserError
 from agent.planner.datafiles import read_rows, read_values
 from agent.planner.gnetic.referent import PLANES
-from agent.planner.gnetic.vocabulary import FIXED_STATES, FORM, MOVEMENTS, ORIENTATIONS, States, dot, step, unit, words
+from agent.planner.gnetic.vocabulary import FIXED_STATES, FORM, MOVEMENTS, ORIENTATIONS, States, step, words
+from agent.planner.vectors import dot, unit
 from agent.tables import Row
 
 MAX_SEGMENTS = 8

@@ -1,6 +1,5 @@
 """All the speakers of a model folder, authored and learned, over one vocabulary."""
 
-import logging
 import math
 from collections.abc import Mapping
 from functools import lru_cache
@@ -18,8 +17,6 @@ from agent.planner.gnetic.styles import load_styles
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings, whole
 from agent.tables import column_name
 
-log = logging.getLogger(__name__)
-
 MAX_COMPILED = 48
 
 
@@ -30,7 +27,6 @@ class Speakers:
         authored = load_styles(models.find(model, "styles.toml"), shapes)
         self.manifest, learned = load_learned(model)
         self._fallback, self._styles = authored[AVERAGE], authored | learned
-        self._pooled = AVERAGE in learned
         self._learned_variables = {name for style in learned.values() for name in style.priors}
         self.names = list(self._styles)
         self.states = _union([self._fallback, *learned.values()])
@@ -41,18 +37,14 @@ class Speakers:
             raise UserError(f"the speakers in {model} have too many variables or values between them")
 
     def resolve(self, name: str) -> str:
-        """The speaker's own name. A model that was learned from a corpus answers for a stranger with its pool."""
+        """The speaker's own spelling."""
         if name in self._styles:
             return name
-        if name.casefold() not in self._folded_names and not self._pooled:
+        if name.casefold() not in self._folded_names:
             raise MessageError(f"`speaker` is {name!r}: choose from {listed(self.names)}")
-        return self._folded_names.get(name.casefold(), AVERAGE)
+        return self._folded_names[name.casefold()]
 
-    def choose(self, name: str) -> str:
-        """For a speaker that the user set, where a stranger is more likely a slip."""
-        if name.casefold() not in self._folded_names and self._pooled:
-            log.warning("no speaker %r, so `average` stands in; there are %s", name, listed(self.names))
-        return self.resolve(name)
+    choose = resolve
 
     def shape(self, text: str) -> str:
         """The shape's own spelling."""

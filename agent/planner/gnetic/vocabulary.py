@@ -1,11 +1,12 @@
 """The variables of the decision network and their values (Bergmann & Kopp, Table 2)."""
 
-import math
 import re
 from collections.abc import Iterable
 from typing import get_args
 
-from agent.messages.gestures import Goal, InformationState, MainAxis, Symmetry, Thematization, Vector
+from agent.messages.gestures import Goal, InformationState, MainAxis, Symmetry, Thematization
+from agent.planner.vectors import dot as dot
+from agent.planner.vectors import unit as unit
 from agent.tables import column_name
 
 CHOICES = ("gesture", "technique", "handedness", "handshape")  # the chance nodes, in the order decided
@@ -60,20 +61,13 @@ def whole(text: str) -> str:
 
 def step(words: str) -> Step:
     """`up/left` is (1, 1, 0)."""
-    x, y, z = map(sum, zip(*(_STEPS[word] for word in words.split("/")), strict=True))
+    x = y = z = 0
+    for word in words.split("/"):
+        dx, dy, dz = _STEPS[word]
+        x, y, z = x + dx, y + dy, z + dz
     return x, y, z
 
 
 def words(direction: Step) -> str:
     """The orientation words of a step: (1, 1, 0) is `up/left`."""
     return "/".join(word for word, axis in ORIENTATIONS.items() if dot(axis, direction) > 0)
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def unit(vector: Vector) -> Vector:
-    x, y, z = vector
-    length = math.hypot(x, y, z) or 1.0
-    return x / length, y / length, z / length

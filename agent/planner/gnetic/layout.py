@@ -1,0 +1,157 @@
+"""From a form to a path in the gesture space, with the referent's proportions.
+
+A hand keeps its orientation through a stroke, so the fingertip traces the same figure as the wrist. Words and steps
+describe the right hand when both move.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from agent.body.arm import HAND_M, INDEX_ASIDE_M
+from agent.messages.gestures import Vector
+from agent.planner.gnetic.form import Form
+from agent.planner.gnetic.referent import SPECK_M
+from agent.planner.gnetic.vocabulary import Step, step
+from agent.planner.movement import MAX_EXTENT, Hands, Pose
+from agent.planner.vectors import mirrored, perpendicular, rounded, unit
+
+MIN_MOVE_M = 0.03
+PLACING_M = 0.08
+APART_M = 0.014  # each of two hands that meet, from the middle
+CUPPED_M, FLAT_M = 0.07, 0.022  # how far the fingers stand out from the palm's plane
+LIFT_M, EXTEND_M = 0.1, 0.04  # a larger gesture is also higher and further out, by this much for each unit of extent
+
+# The middle of the right wrist's path and the room around it, across the body, by where the referent is.
+_ACROSS = {"own": (-0.21, 0.32), "none": (-0.11, 0.44), "far": (0.035, 0.21)}
+_BOTH_MIDDLE_M = {"left": 0.1, "right": -0.1, "none": 0.0}
+_BOTH_REACH_M = 0.39
+
+Moves = tuple[bool, bool, bool]  # whether a path moves along each axis
+
+
+class _Zone(NamedTuple):
+    """Where the wrist is at ease: the path's height and distance, and the room for each."""
+
+    y: float
+    room_y: float
+    z: float
+    room_z: float
+
+
+def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vector, extent: float) -> Hands:
+    """The path for a referent of these `extents` on this `side`, at the size `extent`."""
+    both, palm_step, finger_step = handedness == "2h", step(form.palm), step(form.fingers)
+    xs, ys, zs = zip((0, 0, 0), *form.steps, strict=True)
+    moves = any(xs), any(ys), any(zs)
+    ring = form.cupped and finger_step == (0, 1, 0)  # held upright, for the onlooker to see through
+    fingers = unit(finger_step) if ring else _lean(finger_step, both and palm_step == (0, -1, 0), moves[2])
+    palm = perpendicular(palm_step, fingers)
+    zone = _zone(technique, finger_step, moves, ring)
+    y = zone.y if moves[1] else zone.y + LIFT_M * (extent - 1)
+    z = zone.z if moves[2] else zone.z + EXTEND_M * (extent - 1)
+    path = _unit_path(form.steps, form.movement_type == "curved")
+    facing = rounded(palm, 10_000), rounded(fingers, 10_000)
+
+    def size(room_x: float) -> Vector:
+        room = room_x / MAX_EXTENT, zone.room_y / MAX_EXTENT, zone.room_z / MAX_EXTENT
+        return _size(extents, extent, technique, both, moves, room)
+
+    if not both:
+        hand = "left" if handedness == "lh" else "right"
+        own = side == hand or (ring and side == "none")  # a ring is held beside the face
+        middle, room_x = _ACROSS["own" if own else "none" if side == "none" else "far"]
+        x = middle if hand == "right" else -middle
+        width, height, depth = size(room_x)
+        width = max(width, MIN_MOVE_M)
+        return {hand: [Pose(rounded((x + u * width, y + v * height, z + w * depth)), *facing) for u, v, w in path]}
+
+    middle, inset = _BOTH_MIDDLE_M[side], _inset(palm, fingers, form.cupped)
+    width, height, depth = size(2 * (_BOTH_REACH_M - abs(middle) - inset))
+    # An outline is traced by the fingertips, but a body is held between the palms.
+    gap = APART_M + (CUPPED_M * max(palm[0], 0) if form.cupped and not moves[0] else 0)
+    half_width = max(width / 2 - gap, MIN_MOVE_M * moves[0])
+    joined = technique == "posturing" and fingers[0] > 0  # the two hands make one shape, tip to tip
+    right, left, mirror = [], [], (mirrored(facing[0]), mirrored(facing[1]))
+    for u, v, w in path:
+        outward = inset + APART_M + half_width * (0.5 - u if moves[0] else 0 if joined else 1)
+        position = rounded((middle - outward, y + v * height, z + w * depth))
+        right.append(Pose(position, *facing))
+        left.append(Pose((round((middle + outward) * 1000) / 1000, position[1], position[2]), *mirror))
+    return {"right": right, "left": left}
+
+
+def _size(extents: Vector, extent: float, technique: str, both: bool, moves: Moves, room: Vector) -> Vector:
+    """The referent's proportions on the axes that the stroke shows. Bigger things get somewhat bigger gestures."""
+    (width, height, depth), longest = extents, max(extents)
+    size = min(max(0.25 + 0.06 * math.log(longest), 0.14), 0.43)
+    if technique in ("indexing", "placing") or not any(moves):
+        move = PLACING_M * extent
+        return (min(0.7 * size * width / longest, room[0]) * extent if both else move), move, move
+    shown_width, height, depth = width if moves[0] or both else 0.0, height * moves[1], depth * moves[2]
+    span = max(max(shown_width, height, depth) / size, shown_width / room[0], height / room[1], depth / room[2])
+    scale = extent / max(span, SPECK_M)
+    return width * scale, max(height * scale, MIN_MOVE_M), max(depth * scale, MIN_MOVE_M)
+
+
+def _lean(fingers: Step, converging: bool, deep: bool) -> Vector:
+    """Fingers that go up lean forward, so that the hand can stay below the face; those that go away may lean in."""
+    x, y, z = fingers
+    if converging and fingers == (0, 0, 1):
+        return unit((0.5 if deep else 0.2, y, z))  # nearer the body, the forearms point further inward
+    return unit((x, y, 0.4 if y > 0 and not z else z))
+
+
+def _inset(palm: Vector, fingers: Vector, cupped: bool) -> float:
+    """How far the right hand's fingertips reach from its wrist towards the left hand."""
+    thumb_side = fingers[1] * palm[2] - fingers[2] * palm[1]
+    bend = CUPPED_M if cupped else FLAT_M
+    return HAND_M * max(fingers[0], 0) + INDEX_ASIDE_M * max(thumb_side, 0) + bend * max(palm[0], 0)
+
+
+def _zone(technique: str, fingers: Step, moves: Moves, ring: bool) -> _Zone:
+    _, upright, deep = moves
+    sideways, raised, forward = fingers[0] != 0, fingers[1] > 0, fingers[2] != 0
+    if technique == "indexing":
+        return _Zone(-0.16, 0.1, 0.37, 0.1)
+    if raised and (sideways or not forward):
+        return _Zone(0.02 if upright or ring else -0.14 if sideways else -0.05, 0.2, 0.25, 0.1)
+    if raised:
+        return _Zone(-0.01, 0.28, 0.31, 0.2) if upright else _Zone(-0.1, 0.1, 0.3, 0.2)
+    if upright and technique != "placing":
+        return _Zone(-0.08, 0.42, 0.29 if sideways else 0.35, 0.1)
+    return _Zone(-0.18, 0.1, 0.28 if sideways else 0.31, 0.22 if deep else 0.1)
+
+
+def _unit_path(steps: Sequence[Step], curved: bool) -> list[Vector]:
+    """Points that fill -0.5..0.5 on each axis that moves. A curve turns its corners on quarter ellipses."""
+    corners: list[Vector] = [(0.0, 0.0, 0.0)]
+    if not steps:
+        return corners
+    for dx, dy, dz in steps:
+        x, y, z = corners[-1]
+        corners.append((x + dx, y + dy, z + dz))
+    axes = [(min(axis), max(axis)) for axis in zip(*corners, strict=True)]
+    (x0, wide), (y0, high), (z0, deep) = [((low + top) / 2, max(top - low, 1)) for low, top in axes]
+    corners = [((x - x0) / wide, (y - y0) / high, (z - z0) / deep) for x, y, z in corners]
+    count = 8 if len(steps) - curved < 3 else 5 if len(steps) == 3 else 4  # points to a segment
+    fractions = [(i + 1) / count for i in range(count)]
+    if not curved:
+        path = corners[:1]
+        for (ax, ay, az), (bx, by, bz) in pairwise(corners):
+            path += [(ax + (bx - ax) * u, ay + (by - ay) * u, az + (bz - az) * u) for u in fractions]
+        return path
+    joints = [((ax + bx) / 2, (ay + by) / 2, (az + bz) / 2) for (ax, ay, az), (bx, by, bz) in pairwise(corners)]
+    if corners[0] == corners[-1]:
+        joints.append(joints[0])
+    else:
+        joints[0], joints[-1] = corners[0], corners[-1]
+    arc = [(math.sin(u * math.pi / 2), 1 - math.cos(u * math.pi / 2)) for u in fractions]
+    path = joints[:1]
+    for (ax, ay, az), (bx, by, bz), (cx, cy, cz) in zip(joints, corners[1:], joints[1:], strict=False):
+        path += [
+            (ax + (bx - ax) * s + (cx - bx) * v, ay + (by - ay) * s + (cy - by) * v, az + (bz - az) * s + (cz - bz) * v)
+            for s, v in arc
+        ]
+    return path

@@ -1,0 +1,1 @@
+"""What is worth showing, and when its words are said."""

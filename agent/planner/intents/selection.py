@@ -1,0 +1,55 @@
+"""Which of a clause's intents this speaker, in this stance, acts on."""
+
+from collections.abc import Container
+from random import Random
+
+from agent.language.intents import POINT, THING, Clause, Intent
+from agent.planner.manner import Manner
+
+THRESHOLD = 0.5  # the strength from which the average speaker, in the neutral stance, makes a gesture
+FILLER = 0.35  # the same, for the one gesture of a clause that has no other
+REPEATED = 0.3  # multiplies the odds of a named gesture that was made a moment ago
+PROMINENT = 0.7  # the prominence from which a word may take a beat
+SERIAL = (POINT, "list", "beat")  # these are made to come in a row
+MEANT = 0.15  # a word whose own gesture was passed over is this much more worth a beat
+
+
+def for_hands(clause: Clause, manner: Manner, recent: Container[str], draw: Random | None) -> list[Intent]:
+    """In the order of their words. GNetIc still decides on each thing, by the speaker's own network."""
+    chosen, fillers = [], []
+    for intent in clause.intents:
+        if intent.kind == "head":
+            continue
+        rate = manner.stance_rate
+        if intent.name != THING:
+            rate *= manner.habits.rate * (REPEATED if intent.name in recent and intent.name not in SERIAL else 1)
+        probability = _reweighed(intent.strength, rate)
+        if intent.forced or probability >= (draw.random() if draw and intent.name != THING else THRESHOLD):
+            chosen.append(intent)
+        elif probability >= FILLER and not draw:
+            fillers.append(intent)
+    return chosen or sorted(fillers, key=lambda intent: intent.strength)[-1:]
+
+
+def for_head(clause: Clause, manner: Manner, pick: Random) -> list[Intent]:
+    """The weak ones come only now and then, since a head that nods at every full stop looks mechanical."""
+    rate = manner.stance_rate * manner.habits.rate
+    return [
+        intent
+        for intent in clause.intents
+        if intent.kind == "head" and (intent.strength >= THRESHOLD or pick.random() < _reweighed(intent.strength, rate))
+    ]
+
+
+def _reweighed(probability: float, odds: float) -> float:
+    return odds * probability / (odds * probability + 1 - probability)
+
+
+def beat_sites(clause: Clause) -> dict[int, float]:
+    """The tokens that may take a beat, and how much each is worth one."""
+    meant = {intent.word for intent in clause.intents}
+    return {
+        i: token.prominence + MEANT * (i in meant)
+        for i, token in enumerate(clause.tokens)
+        if token.prominence >= PROMINENT and not token.still
+    }

@@ -1,0 +1,216 @@
+"""The one owner of time: strokes on words, preparation, holds, flow from gesture to gesture, and collisions.
+
+It plans a clause at a time and never revises an earlier one, so a text gets the same gestures however it is streamed.
+"""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+
+from agent.messages.gestures import Expressivity, Gesture, Timing, Waypoint
+from agent.planner.movement import Movement
+
+# A gesture on its own, as a request asks for it.
+PREPARATION_S, AFTER_STROKE_S, RETRACTION_S = 0.35, 0.2, 0.4
+
+# A gesture in speech. In the GRW corpus, half of all depictive gestures start 0.4 to 0.88 s before their word, and
+# half last 1.08 to 1.96 s.
+LEAD_S = 0.15  # a stroke starts this long before its word
+EARLIEST_S, LATEST_S = 0.4, 0.3  # how far before and after its word's onset a stroke may start
+OVERLAP_S = 0.06  # a stroke and its word share at least this long
+RISE_S, QUICKEST_RISE_S, SLOWEST_RISE_S = 0.5, 0.25, 0.65  # the preparation
+SPOKEN_STROKE_S = 0.75  # in speech, a longer stroke is hurried by half of what it is over
+SQUEEZE = 0.65  # the part of its time that a stroke can be squeezed into
+TRAVEL_S, HURRIED_TRAVEL_S = 0.55, 0.3  # between two strokes
+URGENT = 0.6  # the strength from which a gesture is hurried sooner than dropped
+HOLD_S, LONGEST_HOLD_S = 0.18, 0.9
+FALL_S = 0.45
+FLOW_S = 1.65  # between strokes that are nearer than this, the hands stay up
+FLOW_WORTH = 0.15  # a beat that carries on from another gesture is worth this much more
+MAX_DEBT_S = 1.5  # how far the arms may run behind their share, or ahead of it
+
+
+@dataclass(slots=True)
+class Cue:
+    """A stroke that wants to land on a word. Times are seconds of the utterance's speech."""
+
+    token: int
+    onset: float
+    word_end: float
+    hold_until: float
+    seconds: float  # of the stroke, at ordinary speed
+    strength: float
+    forced: bool = False
+    movement: Movement | None = None  # a beat gets its own once its neighbours are known
+    # The scheduler's answer:
+    start: float = 0.0
+    stroke_start: float = 0.0
+    stroke_end: float = 0.0
+    relax: float = 0.0
+    end: float = 0.0
+
+
+def alone(movement: Movement, stroke_at: float | None) -> Gesture:
+    """Time a gesture that has no words around it."""
+    gesture = movement.gesture
+    if movement.hands:
+        manner = gesture.expressivity
+        pace = 1000 / manner.speed
+        start = round(PREPARATION_S * pace if stroke_at is None else stroke_at * 1000)
+        stroke_end = start + round(_stroke_s(movement.seconds, manner) * 1000)
+        relax = stroke_end + round(AFTER_STROKE_S * pace * manner.fluidity)
+        end = relax + round(RETRACTION_S * pace * manner.fluidity)
+        _stamp(movement, Timing(start / 1000, stroke_end / 1000, relax / 1000, end / 1000))
+    return gesture
+
+
+def timed(cue: Cue, movement: Movement, shift: float) -> Gesture:
+    """The gesture of a cue, for a reply whose times are the speech's plus `shift`."""
+    times = cue.stroke_start, cue.stroke_end, cue.relax, cue.end, cue.start
+    _stamp(movement, Timing(*[max(round((time + shift) * 1000), 0) / 1000 for time in times]))
+    return movement.gesture
+
+
+def _stamp(movement: Movement, timing: Timing) -> None:
+    gesture, start_ms, span_ms = (
+        movement.gesture,
+        timing.stroke_start * 1000,
+        (timing.stroke_end - timing.stroke_start) * 1000,
+    )
+    gesture.timing, gesture.strokes = timing, {}
+    for side, poses in movement.hands.items():
+        step_ms = span_ms / max(len(poses) - 1, 1)
+        gesture.strokes[side] = [Waypoint(round(start_ms + i * step_ms) / 1000, *pose) for i, pose in enumerate(poses)]
+
+
+def _stroke_s(seconds: float, manner: Expressivity) -> float:
+    return seconds / manner.speed / math.sqrt(math.sqrt(manner.power))
+
+
+class Scheduler:
+    """The timeline of one utterance."""
+
+    def __init__(self) -> None:
+        self.last: Cue | None = None  # of the earlier clauses
+        self._spoken_s = self._busy_s = 0.0
+
+    def schedule(
+        self, cues: list[Cue], beats: list[Cue], stretch: "Stretch", manner: Expressivity, share: float
+    ) -> list[Cue]:
+        """The cues that fit, in order, and as many beats as keep the arms busy for `share` of the speech so far."""
+        line = _Line(self.last, stretch, manner)
+        for cue in cues:
+            if cue.forced:
+                line.force(cue)
+        for cue in sorted(cues, key=lambda cue: -cue.strength):
+            if not cue.forced and not line.fit(cue, TRAVEL_S) and cue.strength >= URGENT:
+                line.fit(cue, HURRIED_TRAVEL_S)
+        self._spoken_s += stretch.end - stretch.start
+        wanted_s = share * self._spoken_s - self._busy_s
+        while beats and line.busy_s() < wanted_s - RISE_S:
+            beat = max(beats, key=lambda beat: beat.strength + FLOW_WORTH * line.is_near(beat))
+            beats.remove(beat)
+            line.fit(beat, TRAVEL_S)
+        # What could not be made up soon is forgotten, so that a busy passage does not leave the next one still.
+        self._busy_s = share * self._spoken_s + min(max(line.busy_s() - wanted_s, -MAX_DEBT_S), MAX_DEBT_S)
+        line.join()
+        self.last = line.cues[-1] if line.cues else self.last
+        return line.cues
+
+
+@dataclass(slots=True)
+class Stretch:
+    """A clause's time."""
+
+    start: float
+    end: float
+    resumes: float | None  # when its sentence goes on, if it does
+    earliest: float  # no hand can move before this
+    still: list[tuple[float, float]]  # no stroke may lie in these
+
+
+class _Line:
+    """The strokes of one clause, in order."""
+
+    def __init__(self, before: Cue | None, stretch: Stretch, manner: Expressivity) -> None:
+        self.cues: list[Cue] = []
+        self._before, self._stretch, self._manner = before, stretch, manner
+        self._pace = 1 / math.sqrt(manner.speed)  # speech does not slow with the hands, so they give way only partly
+
+    def fit(self, cue: Cue, travel_s: float) -> bool:
+        """Put the stroke as near to its word as its neighbours allow, if that is near enough."""
+        place = bisect(self.cues, cue.onset, key=attrgetter("onset"))
+        low, high = self._free_from(place, travel_s), math.inf
+        if place < len(self.cues):
+            high = self.cues[place].stroke_start - travel_s
+        for start, end in self._stretch.still:
+            low, high = (max(low, end), high) if start < cue.onset else (low, min(high, start))
+        seconds = self._seconds(cue)
+        start = max(min(cue.onset - LEAD_S, high - seconds), cue.onset - EARLIEST_S, low)
+        end = min(start + seconds, high)
+        on_word = start <= min(cue.onset + LATEST_S, cue.word_end - OVERLAP_S) and end >= cue.onset + OVERLAP_S
+        if not on_word or end - start < SQUEEZE * seconds:
+            return False
+        cue.stroke_start, cue.stroke_end = start, end
+        self.cues.insert(place, cue)
+        return True
+
+    def force(self, cue: Cue) -> None:
+        """After all the others, however late that is."""
+        cue.stroke_start = max(cue.onset - LEAD_S, self._free_from(len(self.cues), HURRIED_TRAVEL_S))
+        cue.stroke_end = cue.stroke_start + self._seconds(cue)
+        self.cues.append(cue)
+
+    def is_near(self, beat: Cue) -> bool:
+        before = [self._before] if self._before else []
+        return any(cue.stroke_start - FLOW_S < beat.onset < cue.stroke_end + FLOW_S for cue in before + self.cues)
+
+    def busy_s(self) -> float:
+        """For how much of the clause the hands are away from rest."""
+        busy, done = 0.0, self._stretch.start
+        for i, cue in enumerate([self._before, *self.cues]):
+            if cue:
+                flows = i < len(self.cues) and self.cues[i].stroke_start - cue.stroke_end < FLOW_S
+                until = self.cues[i].stroke_start if flows else self._relax(cue) + FALL_S if i else cue.end
+                until = min(until, self._stretch.end)
+                busy += max(until - max(cue.stroke_start - RISE_S, done), 0)
+                done = max(done, until)
+        return busy
+
+    def join(self) -> None:
+        """Give each stroke its preparation, hold and retraction."""
+        stretch, rise = self._stretch, RISE_S * self._pace
+        for cue in self.cues:
+            cue.start, cue.relax = max(cue.stroke_start - rise, stretch.earliest), self._relax(cue)
+        if (before := self._before) and self.cues:
+            first = self.cues[0]
+            if first.stroke_start - before.stroke_end < FLOW_S:
+                setting_off = min(max(before.relax, first.stroke_start - SLOWEST_RISE_S), first.start)
+                first.start = max(setting_off, before.stroke_end, stretch.earliest)
+        for cue, following in pairwise(self.cues):
+            if following.stroke_start - cue.stroke_end < FLOW_S or following.start - cue.relax < FALL_S:
+                meet = min(max(cue.relax, following.stroke_start - SLOWEST_RISE_S), following.start)
+                cue.relax = following.start = max(meet, cue.stroke_end)
+        for cue in self.cues:
+            cue.end = cue.relax + FALL_S * self._pace * self._manner.fluidity
+
+    def _free_from(self, place: int, travel_s: float) -> float:
+        free = self._stretch.earliest + QUICKEST_RISE_S
+        if place:
+            return max(free, self.cues[place - 1].stroke_end + travel_s)
+        return max(free, self._before.stroke_end + travel_s, self._before.relax) if self._before else free
+
+    def _seconds(self, cue: Cue) -> float:
+        seconds = _stroke_s(cue.seconds, self._manner)
+        return seconds - max(seconds - SPOKEN_STROKE_S, 0) / 2
+
+    def _relax(self, cue: Cue) -> float:
+        """A hold lasts to the end of what it is about, or until its sentence goes on, if that is soon."""
+        latest = cue.stroke_end + LONGEST_HOLD_S
+        relax = max(cue.stroke_end + HOLD_S * self._manner.fluidity, min(cue.hold_until, latest))
+        resumes = self._stretch.resumes
+        if resumes is not None and cue is self.cues[-1] and resumes - LEAD_S < latest:
+            relax = max(resumes - LEAD_S, cue.stroke_end)
+        return relax
