@@ -1,49 +1,92 @@
-"""Motion from any file that holds some: BVH, JSON lines of `frame` messages, or a recording."""
+"""Motion from any file that holds some. Every command and the page read files through here."""
 
+import codecs
+import io
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
+from agent.files import as_utf8, naming, within
 from agent.messages.wire import MAX_MESSAGE_BYTES
-from agent.motion.files.bvh import read_bvh
+from agent.motion.files.bvh import parse_bvh
+from agent.motion.files.c3d import parse_c3d
+from agent.motion.files.limits import read_bytes
+from agent.motion.files.point_tables import parse_table
+from agent.motion.files.points import to_motions
 from agent.motion.frames import decode_frame
-from agent.motion.skeleton import Motion
+from agent.motion.rigs.mapping import read_mapping
+from agent.motion.skeleton import TIME, Motion
 from agent.streams.recording import Recording, is_recording
 
-SUFFIXES = (".bvh", ".c3d", ".trc", ".csv", ".tsv", ".txt", ".jsonl", ".json", ".ndjson", ".rec")
+_TABLES = (".trc", ".csv", ".tsv", ".txt")
+_MESSAGES = (".jsonl", ".json", ".ndjson")
+SUFFIXES = (".bvh", ".c3d", *_TABLES, *_MESSAGES, ".rec")
+BLOCK_FRAMES = 1024
 
 
 def read_blocks(
     path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> Iterator[Motion]:
-    """The file's frames in its own order, in blocks of one subject each."""
-    try:
-        if is_recording(path):
-            frames = (entry for entry in Recording(path) if isinstance(entry, Motion))
-            if (first := next(frames, None)) is None:
-                raise UserError(f"{path} holds no frames: record while a tracker is sending")
-            yield from _joined(chain([first], frames))
-        elif path.suffix.lower() in (".jsonl", ".json", ".ndjson"):
-            yield from _joined(_read_lines(path))
-        else:
-            yield read_bvh(path, fps=fps, mapping=mapping, up=up)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    """The file's frames in the order in which they happened, in blocks of one subject each."""
+    if _holds_messages(path):
+        yield from _joined(_read_messages(path, up))
+    else:
+        people = _read_take(path, fps, mapping, up)
+        yield from people if len(people) == 1 else _interleaved(people)
 
 
 def read_motion(
     path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> list[Motion]:
     """All of each subject's frames."""
+    if not _holds_messages(path):
+        return _read_take(path, fps, mapping, up)
     blocks: dict[str, list[Motion]] = defaultdict(list)
-    for block in read_blocks(path, fps=fps, mapping=mapping, up=up):
+    for block in read_blocks(path, up=up):
         blocks[block.subject].append(block)
-    return [parts[0] if len(parts) == 1 else _join(parts) for parts in blocks.values()]
+    return [_join(parts) for parts in blocks.values()]
+
+
+def _holds_messages(path: Path) -> bool:
+    with naming(path, "read"):
+        return is_recording(path) or path.suffix.lower() in _MESSAGES
+
+
+def _read_take(path: Path, fps: float | None, mapping: Path | None, up: str | None) -> list[Motion]:
+    choices = read_mapping(mapping) if mapping else ()
+    data, suffix, subject = read_bytes(path), path.suffix.lower(), path.stem[:128]
+    with within(path):
+        if suffix == ".c3d":
+            return [*to_motions(parse_c3d(data, fps), subject, choices, up)]
+        if suffix in _TABLES and b"HIERARCHY" not in data[:100]:  # BVH is also passed around as .txt
+            return [*parse_table(data, subject, fps=fps, choices=choices, up=up)]
+        return [parse_bvh(data, subject, fps=fps, choices=choices, up=up)]
+
+
+def _interleaved(people: list[Motion]) -> Iterator[Motion]:
+    owners = [(person, index) for person in people for index in range(len(person.rows))]
+    for at in np.argsort(np.concatenate([person.rows[:, TIME] for person in people]), kind="stable"):
+        person, index = owners[at]
+        yield Motion(person.subject, person.rows[index : index + 1], () if index else person.warnings)
+
+
+def _read_messages(path: Path, up: str | None) -> Iterator[Motion]:
+    with naming(path, "read"):
+        if is_recording(path):
+            frames: Iterator[Motion] = (entry for entry in Recording(path) if isinstance(entry, Motion))
+        else:
+            frames = _read_lines(path)
+        if (first := next(frames, None)) is None:
+            raise UserError(f"{path} holds no frames: record while a tracker is sending")
+        if up:
+            first.warnings += ("--up does not apply to `frame` messages, which say their own axes",)
+        yield from chain([first], frames)
 
 
 def _join(parts: list[Motion]) -> Motion:
@@ -54,7 +97,7 @@ def _join(parts: list[Motion]) -> Motion:
 def _joined(frames: Iterator[Motion]) -> Iterator[Motion]:
     block: list[Motion] = []
     for frame in frames:
-        if block and (frame.subject != block[0].subject or len(block) == 1024):
+        if block and (frame.subject != block[0].subject or len(block) == BLOCK_FRAMES):
             yield _join(block)
             block = []
         block.append(frame)
@@ -62,14 +105,21 @@ def _joined(frames: Iterator[Motion]) -> Iterator[Motion]:
         yield _join(block)
 
 
+def _open_lines(path: Path) -> IO[bytes]:
+    """UTF-8 is read as it goes. Windows PowerShell, though, saves `frames take.bvh > take.jsonl` as UTF-16."""
+    with path.open("rb") as file:
+        is_utf16 = file.read(2) == codecs.BOM_UTF16_LE
+    return io.BytesIO(as_utf8(read_bytes(path))) if is_utf16 else path.open("rb")
+
+
 def _read_lines(path: Path) -> Iterator[Motion]:
     """A line that is not a frame is skipped, as it would be live, and counted."""
     last, skipped, first_problem = None, 0, "it is empty"
-    with path.open("rb") as file:
+    with _open_lines(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_MESSAGE_BYTES + 1), b""), 1):
             try:
                 if not line.isspace():
-                    last = decode_frame(line.removeprefix(b"\xef\xbb\xbf"))
+                    last = decode_frame(line.removeprefix(codecs.BOM_UTF8))
                     yield last
             except MessageError as error:
                 first_problem = first_problem if skipped else f"line {number}: {error}"

@@ -59,7 +59,7 @@ def find_body(rig: Rig, choices: Choices = ()) -> Body:
     arms, legs = arms_and_legs(rig, known, max(roots, key=lambda root: len(rig.chain(root)), default=-1))
     if arms and legs and not choices and _on_all_fours(rig, arms, legs):
         raise UserError(f"the rig stands on four legs: if it is a person, name a shoulder {HOW_TO_MAP}")
-    body = _by_shape(rig, known, arms, legs, chosen) if arms else _by_names(known)
+    body = _by_shape(rig, known, arms, legs, chosen) if arms else body_by_names(known)
     joints = tuple(chosen.get(slot, joint) for slot, joint in enumerate(body.joints))
     if missing := [JOINTS[slot] for slot in range(LEFT_SHOULDER, len(JOINTS)) if joints[slot] < 0]:
         raise UserError(f"cannot tell which joint is {', '.join(missing)}: say so {HOW_TO_MAP}")
@@ -89,7 +89,7 @@ def _on_all_fours(rig: Rig, arms: Pair, legs: Pair) -> bool:
     return bool(across and dot(unit(minus(wrist, shoulder)), down) > 0.8)
 
 
-def _by_names(known: Sequence[Hint]) -> Body:
+def body_by_names(known: Sequence[Hint]) -> Body:
     def first(side: int, *parts: str) -> int:
         return next((known.index(Hint(part, side)) for part in parts if Hint(part, side) in known), -1)
 

@@ -1,0 +1,93 @@
+"""The cells below the header of a table of points, as numbers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.jit import kernel
+from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, byte, read_number
+from agent.motion.kinematics import Indices, formula
+
+WORD = np.inf  # stands for a cell that holds text which is no number
+
+_QUOTE = ord('"')
+_BLOCK_CELLS = 50_000
+
+
+class Cells(NamedTuple):
+    """R lines that are not empty, of C columns."""
+
+    values: Array  # (R, C): NaN where a cell is empty, WORD where it is no number
+    starts: Indices  # (R, C + 1): where each cell starts in the file, and where one more would
+    counts: Indices  # (R,): the cells up to the last that is not empty, which may be more than C
+
+    def texts(self, data: bytes, rows: Indices | slice, columns: Indices | int) -> list[bytes]:
+        bounds = zip(self.starts[rows, columns].tolist(), self.starts[rows, columns + 1].tolist(), strict=True)
+        return [data[start : after - 1].strip(b' "') for start, after in bounds]
+
+
+def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cells]:
+    """In blocks, so that the places of all the cells are never held at once."""
+    text, size = np.frombuffer(data, np.uint8), max(_BLOCK_CELLS // width, 1)
+    while at < len(text):
+        cells = Cells(np.full((size, width), np.nan), np.empty((size, width + 1), np.int64), np.empty(size, np.int64))
+        lines, at = _scan(text, at, ord(separator), cells.values, cells.starts, cells.counts)
+        yield Cells(cells.values[:lines], cells.starts[:lines], cells.counts[:lines])
+
+
+@formula
+def _is_padding(letter: int) -> bool:
+    return letter in (SPACE, _QUOTE)
+
+
+@formula
+def _cell_end(text: Bytes, at: int, separator: int) -> int:
+    quoted = False
+    while at < len(text):
+        letter = byte(text, at)
+        if letter == LINE_FEED or letter == RETURN or (letter == separator and not quoted):  # noqa: SIM109
+            break
+        if letter == _QUOTE:
+            quoted = not quoted
+        at += 1
+    return at
+
+
+@formula
+def _value(text: Bytes, start: int, end: int) -> float:
+    while start < end and _is_padding(byte(text, start)):
+        start += 1
+    while start < end and _is_padding(byte(text, end - 1)):
+        end -= 1
+    if start == end:
+        return np.nan
+    value, stop = read_number(text, start, end)
+    return value if stop == end and np.isfinite(value) else WORD
+
+
+@kernel
+def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, counts: Indices) -> tuple[int, int]:
+    """Fills the arrays of a Cells from `at` on, and returns how many lines it read and where the next starts."""
+    line, width = 0, values.shape[1]
+    while line < len(counts) and at < len(text):
+        column, count, line_goes_on = 0, 0, True
+        while line_goes_on:
+            end = _cell_end(text, at, separator)
+            value = _value(text, at, end)
+            if column <= width:
+                starts[line, column] = at
+            if column < width:
+                values[line, column] = value
+            column += 1
+            if not np.isnan(value):
+                count = column
+            line_goes_on = end < len(text) and byte(text, end) == separator
+            at = end + 1
+        if count:
+            for absent in range(column, width + 1):
+                starts[line, absent] = at
+            counts[line] = count
+            line += 1
+    return line, at

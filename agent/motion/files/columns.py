@@ -1,0 +1,239 @@
+"""What the columns of a table of points hold, from the headers that trackers and people's own scripts write."""
+
+import csv
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from agent.errors import UserError
+from agent.motion.files.points import MAX_POINTS, UNIT_NAMES
+from agent.motion.rigs.markers import key
+from agent.tables import MAX_COLUMNS, clean
+
+MAX_HEADER_LINES = 40
+LAYOUT_SIZES = (33, 25, 32, 17, 20)  # of MediaPipe, Kinect v2, Azure Kinect, COCO and Kinect v1
+AXES = ("x", "y", "z")
+
+Line = list[str]
+PointColumns = dict[str, dict[str, int]]  # a point's name, then x, y, z, score or qx to qw, then the column
+
+_SCORE = r"visibility|vis|v|score|confidence[\W_]?level|confidence|conf|c|likelihood|tracking[\W_]?state|state|status"
+_PART_LAST = re.compile(rf"(?P<name>.*?)[\W_]*(?P<part>[xyz]|{_SCORE})\W*", re.IGNORECASE)
+_PART_FIRST = re.compile(rf"(?P<part>[xyz]|{_SCORE})[\W_]*(?P<name>.*)", re.IGNORECASE)
+_UNIT_SUFFIX = re.compile(r"[ _]?[(\[_](mm|cm|m)[)\]]?$", re.IGNORECASE)
+_WORD = "(?:(?<![a-zA-Z])|(?<=[a-z])(?=[A-Z]))(?i:{})(?:(?![a-zA-Z])|(?<=[a-z])(?=[A-Z]))"  # also in camelCase
+_FILLER = re.compile(
+    _WORD.format("pose|landmarks?|lm|joint ?type|joints?|keypoints?|kp|points?|position|pos|world|3d|poselandmark")
+)
+_NO_POSITION = re.compile(
+    _WORD.format(
+        "unlabell?ed|rot|rotation|ori|orientation|quat|vel|velocity|acc|angles?|force|moment|power|colou?r|depth"
+    )
+)
+_TIME = re.compile(r".*time(?!code).*|t|(t|elapsed)?(s|sec|secs|seconds|ms|msec|millis|us|usec|ns)|ticks|elapsed")
+_FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
+_PERSON = re.compile(r"(body|person|user|tracking|track|skeleton|subject|participant|player|pose)(id|index|idx)?")
+_POINT = re.compile(r"(landmark|lm|joint|keypoint|marker|point|bodypart)(name|type|id|index|idx)?|name|id|index")
+_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?")
+
+
+@dataclass(kw_only=True)
+class Columns:
+    """Indices are those of columns."""
+
+    header_lines: int
+    titles: Line  # one for each column
+    points: PointColumns
+    time: int | None = None
+    frame: int | None = None
+    person: int | None = None
+    point: int | None = None  # in a table with a row for each point, where `points` has one entry
+    fps: float | None = None
+    unit: str | None = None
+
+
+def find_columns(texts: list[str], separator: str) -> Columns:
+    """From the first lines of the file."""
+    try:
+        lines = [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
+    except csv.Error as error:
+        raise UserError(f"not a table of points ({error})") from None
+    if max(map(len, lines), default=0) > MAX_COLUMNS:
+        raise UserError(f"over the limit of {MAX_COLUMNS:,} columns: export the labelled markers alone")
+    lines = [[clean(cell)[:200] for cell in line] for line in lines]
+    for read in (_trc, _qualisys, _stacked, _one_row, _headless):
+        if columns := read(lines):
+            if len(columns.points) > MAX_POINTS:
+                raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
+            return columns
+    raise UserError(
+        "not a table of points: it needs a column for each coordinate, named like left_wrist_x, left_wrist_y and "
+        "left_wrist_z, or a row for each point with the columns frame, name, x, y and z"
+    )
+
+
+def _trc(lines: list[Line]) -> Columns | None:
+    """`Frame#` and `Time` come before the markers' names. Above them is a row of settings, under their names."""
+    at = next((i for i, line in enumerate(lines) if line[:1] and line[0].casefold() == "frame#"), None)
+    above = [line for line in lines[:at] if any(line)]
+    if at is None or len(above) < 2 or "datarate" not in map(key, above[-2]):
+        return None
+    settings = dict(zip(map(key, filter(None, above[-2])), filter(None, above[-1]), strict=False))
+    names = [name for name in lines[at][2:] if name]
+    columns = _in_threes(names, ["frame", "time (s)"], at + 1)
+    columns.fps, columns.unit = _number(settings.get("datarate", "")), UNIT_NAMES.get(key(settings.get("units", "")))
+    return columns
+
+
+def _qualisys(lines: list[Line]) -> Columns | None:
+    """QTM's TSV has a setting on each line, the last of which is MARKER_NAMES. The row of titles is optional."""
+    settings = {line[0]: line[1:] for line in lines if len(line) > 1}
+    if "MARKER_NAMES" not in settings:
+        return None
+    names = [name for name in settings["MARKER_NAMES"] if name]
+    at = next((i for i, line in enumerate(lines) if line and _is_number(line[0])), len(lines))
+    timed = at < len(lines) and len(_trimmed(lines[at])) == 3 * len(names) + 2
+    columns = _in_threes(names, ["frame", "time (s)"] if timed else [], at)
+    columns.fps, columns.unit = _number(settings.get("FREQUENCY", [""])[0]), "millimetres"
+    return columns
+
+
+def _in_threes(names: list[str], leading: Line, header_lines: int) -> Columns:
+    points: PointColumns = {}
+    for i, name in enumerate(names):
+        points.setdefault(name, {axis: len(leading) + 3 * i + k for k, axis in enumerate(AXES)})
+    titles = [*leading, *(f"{name} {axis}" for name in names for axis in AXES)]
+    return _with_clock(Columns(header_lines=header_lines, titles=titles, points=points), leading)
+
+
+def _stacked(lines: list[Line]) -> Columns | None:
+    """Motive, Vicon Nexus and pandas write a row of X, Y, Z, X, Y, Z under a row of names."""
+    at = next((i for i, line in enumerate(lines) if sum(cell.casefold() == "z" for cell in line) > 1), None)
+    if not at:
+        return None
+    axes = [cell.casefold() for cell in lines[at]]
+    first = axes.index("x") if "x" in axes else 0
+    above = [[*line, *[""] * (len(axes) - len(line))] for line in lines[:at] if any(line)]
+    labelled = {key(cell): line for line in above for cell in line[:first]}
+    kinds = next((line for line in above if "Position" in line), ["Position"] * len(axes))
+    rows_of_names = [line for line in above if line is not kinds and any(line[first:])]
+    if not rows_of_names:
+        return None
+    names = list(labelled.get("name", rows_of_names[-1]))
+    for i in range(first + 1, len(axes)):
+        names[i] = names[i] or names[i - 1]
+    settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
+    types = labelled.get("type", [""] * len(axes))
+    points: PointColumns = defaultdict(dict)
+    for i in _motive_columns(names, types, settings.get("coordinatespace") == "Local", range(first, len(axes))):
+        part = "score" if re.fullmatch(_SCORE, axes[i]) else axes[i]
+        if kinds[i] in ("Position", "Rotation"):
+            points[names[i]].setdefault(f"q{part}" if kinds[i] == "Rotation" else part, i)
+    titles = [f"{names[i]} {axes[i]}" if i >= first else cell for i, cell in enumerate(lines[at])]
+    columns = _with_clock(Columns(header_lines=at + 1, titles=titles, points=_whole(points)), lines[at][:first])
+    # Nexus gives the rate alone on a line, and the units under the axes.
+    lone_numbers = [line[0] for line in above if _is_number(line[0]) and not any(line[1:])]
+    columns.fps = _number(settings.get("exportframerate") or next(iter(lone_numbers), ""))
+    units = [settings.get("lengthunits", ""), *(cell for line in lines[at + 1 : at + 2] for cell in line)]
+    columns.unit = next((UNIT_NAMES[key(unit)] for unit in units if key(unit) in UNIT_NAMES), None)
+    return columns
+
+
+def _motive_columns(names: Line, types: Line, is_local: bool, candidates: range) -> list[int]:
+    """A person's bones if there are any, or else their measured markers before those that Motive solved."""
+    bones = [i for i in candidates if types[i] == "Bone"]
+    markers = sorted(
+        (i for i in candidates if types[i] != "Bone" and not _NO_POSITION.search(names[i])),
+        key=lambda i: types[i] != "Marker",
+    )
+    if is_local and bones and not markers:
+        raise UserError("the bones are relative to each other: in Motive, export with Use World Coordinates on")
+    if is_local:
+        return markers
+    with_bones = {re.split("[:_]", names[i])[0] for i in bones}
+    return bones + [i for i in markers if re.split("[:_]", names[i])[0] not in with_bones]
+
+
+def _one_row(lines: list[Line]) -> Columns | None:
+    """Each title holds a point's name and an axis, in either order. With no name, each point has a row of its own."""
+    for at, titles in enumerate(lines):
+        units = [match[1].lower() for title in titles if (match := _UNIT_SUFFIX.search(title))]
+        bare = [_UNIT_SUFFIX.sub("", title) for title in titles]
+        points = max((_titled_points(bare, pattern) for pattern in (_PART_LAST, _PART_FIRST)), key=len)
+        if points:
+            used = {column for parts in points.values() for column in parts.values()}
+            others = ["" if i in used else title for i, title in enumerate(titles)]
+            columns = _with_clock(Columns(header_lines=at + 1, titles=titles, points=points), others)
+            columns.unit = UNIT_NAMES[units[0]] if len(units) >= len(AXES) else None
+            columns.person = _first(others, _PERSON)
+            if list(points) == [""]:
+                named = [i for i, title in enumerate(others) if _POINT.fullmatch(key(title))]
+                named.sort(key=lambda i: ("name" not in key(others[i]), key(others[i]) in ("id", "index")))
+                if not named:
+                    raise UserError("the table has one x, y and z, but no column `name` to say which point a row is")
+                columns.point = named[0]
+            return columns
+    return None
+
+
+def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
+    """Where a table has a point both in the world and in the picture, it is the one in the world."""
+    points: PointColumns = defaultdict(dict)
+    for column, title in sorted(enumerate(titles), key=lambda item: "world" not in item[1].casefold()):
+        if match := pattern.fullmatch(_without_filler(title)):
+            part = match["part"].lower()
+            points[_without_filler(match["name"])].setdefault(part if part in AXES else "score", column)
+    return _whole(points)
+
+
+def _without_filler(name: str) -> str:
+    """`pose_landmark_11` is `11`, and `JointType.Head.Position` is `Head`."""
+    return _FILLER.sub("", name).strip(" _.-:[]()")
+
+
+def _whole(points: PointColumns) -> PointColumns:
+    return {name: parts for name, parts in points.items() if parts.keys() >= {*AXES} and not _NO_POSITION.search(name)}
+
+
+def _headless(lines: list[Line]) -> Columns | None:
+    """Numbers alone: perhaps a frame's number and time, then x, y, z and perhaps a score for each point."""
+    numeric = [i for i, line in enumerate(lines) if sum(map(_is_number, line)) >= 18]
+    if numeric and _trimmed(lines[numeric[0]])[-3:] == [str(len(_trimmed(lines[numeric[0]])) - k) for k in (3, 2, 1)]:
+        del numeric[0]  # pandas numbers its columns
+    if not numeric or any(sum(map(bool, line)) >= 18 for line in lines[: numeric[0]] if not any(map(_is_number, line))):
+        return None
+    rows = [_trimmed(lines[i]) for i in numeric]
+    width = max(map(len, rows))
+
+    def fits(leading: int, size: int, stride: int) -> bool:
+        scores = [_number(cell) or 0 for row in rows for cell in row[leading + 3 :: stride]] if stride == 4 else []
+        return leading + size * stride == width and all(0 <= score <= 3 for score in scores)
+
+    shapes = [(leading, size, stride) for stride in (4, 3) for leading in (0, 1, 2) for size in LAYOUT_SIZES]
+    leading, size, stride = next((shape for shape in shapes if fits(*shape)), (width % 3, width // 3, 3))
+    parts = (*AXES, "score")[:stride]
+    points = {str(i): {part: leading + stride * i + k for k, part in enumerate(parts)} for i in range(size)}
+    clock = ["frame", "time"][2 - leading :]
+    titles = [*clock, *(f"{name} {part}" for name in points for part in parts)]
+    return _with_clock(Columns(header_lines=numeric[0], titles=titles, points=points), clock)
+
+
+def _with_clock(columns: Columns, titles: Line) -> Columns:
+    columns.time, columns.frame = _first(titles, _TIME), _first(titles, _FRAME)
+    return columns
+
+
+def _first(titles: Line, pattern: re.Pattern[str]) -> int | None:
+    return next((i for i, title in enumerate(titles) if pattern.fullmatch(key(title))), None)
+
+
+def _trimmed(line: Line) -> Line:
+    return line[: max((i + 1 for i, cell in enumerate(line) if cell), default=0)]
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def _number(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if _is_number(cell) else None

@@ -1,0 +1,276 @@
+"""Text tables of points: TRC, and CSV as trackers and people's own scripts save it."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.errors import UserError
+from agent.files import as_utf8
+from agent.motion.files import clock, known_layouts
+from agent.motion.files.bvh_header import MAX_HEADER_BYTES, line_number
+from agent.motion.files.cells import WORD, Cells, read_cells
+from agent.motion.files.columns import AXES, MAX_HEADER_LINES, Columns, find_columns
+from agent.motion.files.limits import check_frames
+from agent.motion.files.numbers import MAX_VALUE
+from agent.motion.files.opening import FileMotion
+from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS, Points, to_motions, without_t_pose
+from agent.motion.kinematics import Indices
+from agent.motion.rigs.mapping import HOW_TO_MAP, Choices
+from agent.motion.rigs.markers import ARMS
+from agent.tables import clean
+
+LEAST_SCORE = 0.5
+KINECT_TRACKED = 2  # its state 1 is a guess
+
+_MISSING = {b"nan", b"-nan", b"na", b"n/a", b"none", b"null", b"-", b"#n/a", b"-1.#ind00", b"inf", b"-inf"}
+_STATES = {b"nottracked": 0, b"inferred": 1, b"tracked": 2, b"low": 1, b"medium": 2, b"high": 2}  # the Kinects'
+_NEXUS_SECTIONS = b"Devices|Events|Joints|Model Outputs|Segments"
+_MAX_CELLS_PER_BYTE = 2  # a table is at its sparsest with one separator for each cell
+# The units, up axes and scales that the layouts have live.
+_LIVE = {"mediapipe": ("-Y", 1), "kinect2": ("+Y", 1), "azure-kinect": ("-Y", 1e-3)}
+
+
+@dataclass
+class _Records:
+    """The R lines that hold points."""
+
+    values: Array  # (R, C)
+    people: list[bytes]  # each line's cell in the column of people; empty if there is none
+    point_names: list[bytes]  # likewise, in a table with a row for each point
+    warnings: list[str]
+
+
+class _Person(NamedTuple):
+    """One person's T frames of N points."""
+
+    names: list[str]
+    lines: Array  # (T, C): the first line of each frame
+    points: Array  # (T, N, 3), or (T, N, 4) with scores
+
+
+def parse_table(
+    data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
+) -> list[FileMotion]:
+    data, start = _trajectories(as_utf8(data))
+    if not (separator := _separator(_head(data, start))):
+        data, start, separator = re.sub(rb"[ \t]+", b"\t", re.sub(rb"(?m)^ +", b"", data[start:])), 0, "\t"
+    head = _head(data, start)
+    columns = find_columns([line.decode(errors="replace").rstrip("\r\n") for line in head], separator)
+    if not columns.points:
+        raise UserError("the table has no positions of labelled points: export the markers or the bones")
+    records = _read_records(data, start + sum(map(len, head[: columns.header_lines])), separator, columns)
+    people = _by_person(records, columns)
+
+    names = next(iter(people.values())).names
+    has_visibility = any("visib" in title.casefold() for title in columns.titles)
+    numbered, layout = None, None
+    if not any(joint in ARMS for joint, _ in choices):
+        numbered, names = known_layouts.by_numbers(names, has_visibility)
+        layout = numbered or known_layouts.by_names(names, has_visibility)
+    usual_fps = known_layouts.KINECT_FPS if layout == "kinect2" else None
+    clocks = [_seconds(columns, person.lines, fps, usual_fps) for person in people.values()]
+
+    motions = []
+    for (name, person), t in zip(people.items(), clock.from_start(clocks), strict=True):
+        heads = _head_rotations(columns, person.lines)
+        points = Points(names=names, t=t, places=_seen(person.points), unit=columns.unit, rotations=heads)
+        try:
+            own = to_motions(points, name if len(people) > 1 else subject, choices, up)
+        except UserError as error:
+            if len(people) == 1:
+                raise
+            records.warnings.append(f"left out {name}: {error}")
+            continue
+        if numbered and known_layouts.is_lopsided(own[0].rows):
+            raise UserError(f"the points are numbered, but not as {numbered}'s: say which is which {HOW_TO_MAP}")
+        motions += [_as_live(own[0], layout, names, t, person.points)] if layout and not choices else own
+    if not motions:
+        raise UserError(records.warnings[-1])
+    motions[0].warnings += tuple(records.warnings)
+    return motions
+
+
+def _trajectories(data: bytes) -> tuple[bytes, int]:
+    """Vicon Nexus writes several tables into one file. Gives the file up to the end of the markers', and its start."""
+    if not re.match(rb"\W*(Trajectories|%b)\W*[\r\n]" % _NEXUS_SECTIONS, data[:1000]):
+        return data, 0
+    if (start := data.find(b"Trajectories")) < 0:
+        raise UserError("it has no section Trajectories: tick that in Nexus's Export ASCII")
+    after = re.compile(rb"\n(%b)" % _NEXUS_SECTIONS).search(data, start)
+    return data[: after.start() + 1 if after else None], start
+
+
+def _head(data: bytes, start: int) -> list[bytes]:
+    return data[start : start + MAX_HEADER_BYTES].splitlines(keepends=True)[:MAX_HEADER_LINES]
+
+
+def _separator(head: list[bytes]) -> str | None:
+    """A comma is the last choice, since it is also a decimal sign."""
+    lines = sorted(head, key=len)[-2:]
+    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(AXES) for line in lines)), None)
+
+
+def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Records:
+    width = len(columns.titles)
+    coordinates = np.array([parts[axis] for parts in columns.points.values() for axis in AXES])
+    blocks: list[Array] = []
+    records = _Records(np.empty((0, width)), [], [], [])
+    skipped: list[int] = []  # where the lines are that hold no frame
+    unreadable: list[int] = []  # where the coordinates are that are no numbers
+    lines = 0
+    for cells in read_cells(data, at, separator, width):
+        lines += len(cells.counts)
+        if lines * width > _MAX_CELLS_PER_BYTE * len(data) + 1_000_000:
+            raise UserError(f"most lines have far fewer cells than the {width} columns: export the file again")
+        keep = _resolve_words(cells, data, columns, coordinates, unreadable)
+        if (long := keep & (cells.counts > width)).any():
+            line = line_number(data, cells.starts[long][0, 0])
+            raise UserError(f"line {line} has more cells than the {width} columns: save numbers with a decimal point")
+        started = np.maximum.accumulate(keep) | bool(blocks)  # a row of units may follow the header
+        skipped += cells.starts[~keep & started, 0].tolist()
+        if keep.any() and keep[-1] and _is_cut_short(cells, data, separator):
+            keep[-1] = False
+            records.warnings.append("the file is truncated in its last line: left that out")
+        if keep.any():
+            kept = np.flatnonzero(keep)
+            blocks.append(cells.values if keep.all() else cells.values[kept])
+            records.people += [] if columns.person is None else cells.texts(data, kept, columns.person)
+            records.point_names += [] if columns.point is None else cells.texts(data, kept, columns.point)
+    if not blocks:
+        raise UserError("no frame follows the table's header: export it with its motion")
+    if skipped:
+        records.warnings.append(
+            f"left out lines that are no frames ({len(skipped)}, from line {line_number(data, skipped[0])})"
+        )
+    if unreadable:
+        first = line_number(data, unreadable[0])
+        records.warnings.append(
+            f"took coordinates that are no numbers as not seen ({len(unreadable)}, from line {first})"
+        )
+    records.values = np.concatenate(blocks)
+    return records
+
+
+def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Indices, unreadable: list[int]) -> Array:
+    """Replaces each word by the number that it means, or by NaN, and returns which lines are frames."""
+    values = cells.values
+    rows, at = np.nonzero(values == WORD)
+    is_coordinate = np.isin(at, coordinates)
+    odd = np.zeros(len(rows), bool)
+    if len(rows):
+        scores = [parts["score"] for parts in columns.points.values() if "score" in parts]
+        values[rows, at] = np.nan
+        words = cells.texts(data, rows[is_coordinate], at[is_coordinate])
+        odd[is_coordinate] = [word.lower() not in _MISSING for word in words]
+        is_score = np.isin(at, scores)
+        words = cells.texts(data, rows[is_score], at[is_score])
+        values[rows[is_score], at[is_score]] = [_STATES.get(word.lower(), np.nan) for word in words]
+        if columns.time is not None:
+            timed = rows[at == columns.time]
+            values[timed, columns.time] = [clock.parse_time(text) for text in cells.texts(data, timed, columns.time)]
+    keep = 2 * np.bincount(rows[odd], minlength=len(values)) < len(coordinates)
+    for column in (columns.frame, columns.time):
+        if column is not None and np.isfinite(values[:, column]).any():
+            keep &= np.isfinite(values[:, column])
+    unreadable += cells.starts[rows, at][odd & keep[rows]].tolist()
+    return keep  # type: ignore[no-any-return]
+
+
+def _is_cut_short(cells: Cells, data: bytes, separator: str) -> bool:
+    """Whether the block's last line ends the file with no line end, and with fewer cells than the line before."""
+    start = int(cells.starts[-1, 0])
+    if cells.starts[-1, -1] <= len(data) or data.endswith((b"\n", b"\r")):
+        return False
+    before = data[data.rfind(b"\n", 0, max(start - 2, 0)) + 1 : start]
+    cut = data.count(separator.encode(), start) < before.count(separator.encode())
+    return cut and bool(cells.counts[-1] < cells.values.shape[1])
+
+
+def _by_person(records: _Records, columns: Columns) -> dict[str, _Person]:
+    person_names, persons = _numbered(records.people or [b""])
+    if len(person_names) > MAX_PEOPLE:
+        raise UserError(f"over the limit of {MAX_PEOPLE} people in the column `{columns.titles[columns.person or 0]}`")
+    point_names, points = _numbered(records.point_names)
+    if len(point_names) > MAX_POINTS:
+        raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
+    scored = any("score" in parts for parts in columns.points.values())
+    at = np.array(
+        [[parts.get(part, -1) for part in (*AXES, "score")[: 3 + scored]] for parts in columns.points.values()]
+    )
+    people = {}
+    for index, person in enumerate(person_names):
+        own = persons == index if len(person_names) > 1 else slice(None)
+        lines = records.values[own]
+        places = lines.take(at, axis=1)
+        places[:, at < 0] = np.nan
+        if columns.point is not None:
+            lines, places = _gathered(lines, places[:, 0], points[own], len(point_names), columns)
+        check_frames(len(lines))
+        people[person or "unnamed"] = _Person(point_names or list(columns.points), lines, places)
+    return people
+
+
+def _numbered(texts: list[bytes]) -> tuple[list[str], Indices]:
+    """The different names in a column, and each line's index into them."""
+    numbers: dict[bytes, int] = {}
+    indices = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
+    return [clean(text.decode(errors="replace"))[:100].removeprefix("PoseLandmark.") for text in numbers], indices
+
+
+def _gathered(lines: Array, places: Array, points: Indices, count: int, columns: Columns) -> tuple[Array, Array]:
+    """Frames from a row for each point. Rows with one frame number, or else with one time, are one frame."""
+    column = columns.time if columns.frame is None else columns.frame
+    if column is None:
+        raise UserError("the table has a row for each point, but no column `frame` or `time` to group them by")
+    _, firsts, frames = np.unique(lines[:, column], return_index=True, return_inverse=True)
+    if len(firsts) * count > 10 * len(lines) + 1000:
+        raise UserError(f"few rows share a value of `{columns.titles[column]}`: add a column `frame` to group them by")
+    if len(np.unique(frames * count + points)) < len(lines):
+        raise UserError("a point has two rows in one frame: keep one take, and tell people apart in a column `person`")
+    gathered = np.full((len(firsts), count, places.shape[1]), np.nan)
+    gathered[frames, points] = places
+    return lines[firsts], gathered
+
+
+def _seconds(columns: Columns, lines: Array, fps: float | None, usual_fps: float | None) -> Array:
+    times, numbers = (
+        lines[:, column] if column is not None and (np.abs(lines[:, column]) < 1e20).all() else None
+        for column in (columns.time, columns.frame)
+    )
+    title = "" if columns.time is None else columns.titles[columns.time]
+    numbers = np.arange(float(len(lines))) if numbers is None else numbers
+    return clock.seconds(times, title, numbers, fps=fps, own_fps=columns.fps, usual_fps=usual_fps)
+
+
+def _head_rotations(columns: Columns, lines: Array) -> dict[int, Array]:
+    return {
+        i: lines[:, [parts[f"q{axis}"] for axis in "xyzw"]]
+        for i, (name, parts) in enumerate(columns.points.items())
+        if "head" in name.casefold() and parts.keys() >= {"qx", "qy", "qz", "qw"}
+    }
+
+
+def _seen(points: Array) -> Array:
+    """The positions, with NaN where a point's score is low."""
+    points[np.abs(points) > MAX_VALUE] = np.nan
+    if points.shape[2] == len(AXES):
+        return points
+    scores = points[:, :, 3:]
+    are_states = (scores == KINECT_TRACKED).any()
+    scores[np.isnan(scores)] = KINECT_TRACKED if are_states else 1  # a point with no score was seen
+    return np.where(scores < (KINECT_TRACKED if are_states else LEAST_SCORE), np.nan, points[:, :, :3])
+
+
+def _as_live(motion: FileMotion, layout: str, names: list[str], t: Array, points: Array) -> FileMotion:
+    """The tracker's own reading, if the table still has the tracker's axes and unit."""
+    found = motion.calibration
+    up, scale = _LIVE.get(layout, ("", 0))
+    if found.up != up or found.mirrored or not 0.6 < np.abs(found.matrix).max() / scale < 1.6:
+        return motion
+    points[~points[:, :, :3].any(axis=2)] = np.nan
+    rows = known_layouts.as_live(layout, names, t, points)
+    calibration = replace(found, unit="metres" if scale == 1 else "millimetres")
+    return without_t_pose(FileMotion(motion.subject, rows, calibration=calibration, opening=rows[:0]))

@@ -1,0 +1,195 @@
+"""Named points, from any kind of file, as skeleton rows."""
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.errors import UserError
+from agent.jit import kernel
+from agent.motion.files.opening import MIRRORED, FileMotion, Opening, t_pose_warning
+from agent.motion.kinematics import aimed, rotate
+from agent.motion.rigs import space
+from agent.motion.rigs.calibration import Calibration
+from agent.motion.rigs.head import UNKNOWN
+from agent.motion.rigs.mapping import Body, Choices
+from agent.motion.rigs.markers import LEG, SIDES, Parts, find_groups, find_parts
+from agent.motion.rigs.rig import Pose
+from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions, to_rows
+from agent.motion.vectors import dot
+
+MAX_POINTS = 2000
+MAX_PEOPLE = 128
+SAMPLED_POSES = 50  # from the whole take, to decide its unit, up axis and handedness
+SURE_OF_MIRROR = 0.6  # the median of `space.facing`, which one odd pose does not move
+POSSIBLE_ARM_M = (0.25, 1.0)
+UNIT_NAMES = {
+    **dict.fromkeys(("m", "meter", "meters", "metre", "metres"), "metres"),
+    **dict.fromkeys(("cm", "centimeters", "centimetres"), "centimetres"),
+    **dict.fromkeys(("mm", "millimeters", "millimetres"), "millimetres"),
+    **dict.fromkeys(("in", "inch", "inches"), "inches"),
+}
+
+
+@dataclass(kw_only=True)
+class Points:
+    """N points in T frames, in the file's own axes and unit."""
+
+    names: list[str]
+    t: Array  # (T,)
+    places: Array  # (T, N, 3); NaN or all zeros where a point was not seen
+    unit: str | None = None  # a key of space.UNITS, where the file says
+    rotations: dict[int, Array] = field(default_factory=dict)  # (T, 4) of the points that are bones
+    warnings: tuple[str, ...] = ()
+
+
+def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -> list[FileMotion]:
+    """One for each person. If there are several, each is named by the prefix of their points."""
+    if len(points.names) > MAX_POINTS:
+        raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
+    shares = _is_seen(points.places).mean(axis=0).tolist()
+    people, refusals = {}, []
+    for prefix, group in sorted(find_groups(points.names).items(), key=lambda item: -len(item[1]))[:MAX_PEOPLE]:
+        try:
+            parts = find_parts(prefix, group, shares, choices)
+            people[prefix] = _person(points, parts, prefix.strip(":_.- ")[:100] or subject, up)
+        except UserError as error:
+            refusals.append((prefix, len(group), error))
+    if not people:
+        raise refusals[0][2] if refusals else UserError("it has no points: export the markers' trajectories")
+    motions = [people[prefix] for prefix in sorted(people)]
+    if len(motions) == 1:
+        motions[0].subject = subject
+    motions[0].warnings += points.warnings + tuple(
+        f"left out the points of `{prefix}`: {error}" for prefix, count, error in refusals if prefix and count >= 15
+    )
+    return motions
+
+
+def without_t_pose(motion: FileMotion) -> FileMotion:
+    """Moves an opening T-pose, in which people stand so that their markers get labelled, to `opening`."""
+    joints, t = positions(motion.rows), motion.rows[:, TIME]
+    whole = np.flatnonzero(np.isfinite(joints[:, LEFT_SHOULDER:]).all(axis=(1, 2)))
+    if len(whole) < 2:
+        return motion
+    opening = Opening(Body(tuple(range(len(JOINTS)))), max(float(np.median(np.diff(t))), 1e-4))
+    first = next((i for i in whole.tolist() if opening.is_over(Pose(joints[i].tolist(), ()), False)), whole[0])
+    if first == whole[0]:
+        return motion
+    warnings = (*motion.warnings, t_pose_warning(first))
+    return replace(motion, opening=motion.rows[:first], rows=motion.rows[first:], warnings=warnings)
+
+
+def _is_seen(places: Array) -> Array:
+    x, y, z = np.moveaxis(places, -1, 0)
+    return np.abs(x) + np.abs(y) + np.abs(z) > 0  # type: ignore[no-any-return]
+
+
+def _mean(places: Array, chosen: tuple[int, ...]) -> Array:
+    """(T, 3), and NaN where one of the points is missing."""
+    if not chosen:
+        return np.full((len(places), 3), np.nan)
+    own = places[:, chosen]
+    mean: Array = own.mean(axis=1)
+    mean[~_is_seen(own).all(axis=1)] = np.nan
+    return mean
+
+
+def _person(points: Points, parts: Parts, subject: str, up: str | None) -> FileMotion:
+    joints = np.stack([_mean(points.places, parts.get(joint, ())) for joint in JOINTS], axis=1)
+    if "hips" in parts and not points.places[:, parts["hips"]].any():
+        joints[:, HIPS] = 0  # the origin moves with the hips, so their zeros are no gap
+    body, poses = _sample(points, parts, joints)
+    arm = float(np.median([space.arm_length(body, pose) for pose in poses]))
+    warnings = []
+    unit, scale = space.find_unit(arm)
+    if points.unit and POSSIBLE_ARM_M[0] <= arm * space.UNITS[points.unit] <= POSSIBLE_ARM_M[1]:
+        unit, scale = points.unit, space.UNITS[points.unit]
+    elif points.unit:
+        warnings.append(f"the file says {points.unit}, but an arm is {arm:.3g} long: took the unit from the arm")
+    usual_trunk = np.median([space.trunk(body, pose) for pose in poses], axis=0)
+    found_up = space.find_up(body, max(poses, key=lambda pose: dot(space.trunk(body, pose), usual_trunk)), scale)
+    _check_depth(np.array(poses)[:, : len(JOINTS)], arm, found_up, from_camera=not points.unit)
+    mirrored = bool(np.median([space.facing(body, pose) for pose in poses]) < -SURE_OF_MIRROR)
+    if mirrored:
+        warnings.append(MIRRORED)
+    up = up or found_up
+    matrix = space.to_canonical(up, scale, mirrored)
+    joints = joints @ matrix.T
+    calibration = Calibration(
+        names=tuple(" + ".join(points.names[i] for i in dict.fromkeys(parts.get(j, ()))) or None for j in JOINTS),
+        unit=unit,
+        up=up,
+        mirrored=mirrored,
+        joints=np.arange(len(JOINTS)),
+        matrix=matrix,
+        head_axes=np.array(UNKNOWN),
+    )
+    rows = to_rows(points.t, joints, _head_rotation(points, parts, calibration, joints))
+    return without_t_pose(FileMotion(subject, rows, tuple(warnings), calibration=calibration, opening=rows[:0]))
+
+
+def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Body, list[space.Places]]:
+    """Poses from all over the take, of the joints and then the legs, with the Body that indexes them."""
+    arms = np.isfinite(joints[:, LEFT_SHOULDER:, 0])
+    usable = np.flatnonzero(arms[:, 0] & arms[:, RIGHT_SHOULDER - LEFT_SHOULDER])
+    if not len(usable):
+        raise UserError("no frame shows both shoulders: label the markers, or name others with --mapping")
+    usable = usable[arms[usable].sum(axis=1) == arms[usable].sum(axis=1).max()]
+    sample = usable[:: math.ceil(len(usable) / SAMPLED_POSES)]
+    legs = [parts.get(f"{side}_{part}", ()) for side, part in itertools.product(SIDES, LEG)]
+    places = np.concatenate([joints[sample], np.stack([_mean(points.places[sample], leg) for leg in legs], 1)], 1)
+    first = len(JOINTS)
+    indices = tuple((i, i + 1, i + 2, i + 3) for i in (first, first + len(LEG)))
+    has_legs = all(f"{side}_{part}" in parts for side in SIDES for part in LEG[:3])
+    return Body(tuple(range(len(JOINTS))), indices if has_legs else ()), places.tolist()
+
+
+def _check_depth(joints: Array, arm: float, up: str, from_camera: bool) -> None:
+    """Positions in a picture would be read as some other movement."""
+    arms = joints[:, LEFT_SHOULDER:].reshape(-1, 3)
+    arms = arms[np.isfinite(arms[:, 0])]
+    if np.ptp(arms, axis=0).min() < 0.01 * arm and np.ptp(joints[:, LEFT_SHOULDER], axis=0).max() > 0:
+        raise UserError("the points are flat, as in a picture: export 3-D positions")
+    x, y, z = np.median(joints[:, [LEFT_SHOULDER, RIGHT_SHOULDER]].reshape(-1, 3), axis=0)
+    if from_camera and up == "-Y" and 0.1 < x < 1 and 0.1 < y < 1 and z < 0.3:
+        raise UserError(
+            "the points are places in a picture, from 0 to 1: save MediaPipe's pose_world_landmarks instead"
+        )
+
+
+def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joints: Array) -> Array | None:
+    """(T, 4), from the head's own bone or from points around the head."""
+    head = parts.get("head", ())
+    if len(head) == 1 and head[0] in points.rotations and calibration.up == "+Y":
+        left, up = (rotate(points.rotations[head[0]], axis) @ calibration.matrix.T for axis in space.AXES["+Y"][:2])
+    elif {"left_head_side", "right_head_side", "face"} <= parts.keys():
+        left_side, right_side, face = (
+            _mean(points.places, parts[part]) @ calibration.matrix.T
+            for part in ("left_head_side", "right_head_side", "face")
+        )
+        left = left_side - right_side
+        up = np.cross(face - (left_side + right_side) / 2, left)
+    else:
+        return None
+    # The head's left is mostly towards the left shoulder, and its top upwards, unless it has other axes than we think.
+    shoulders = joints[:, LEFT_SHOULDER] - joints[:, RIGHT_SHOULDER]
+    neck = joints[:, HEAD] - (joints[:, LEFT_SHOULDER] + joints[:, RIGHT_SHOULDER]) / 2
+    for axis, direction in ((left, shoulders), (up, neck)):
+        agreement = (axis * direction).sum(axis=1)
+        if np.count_nonzero(agreement > 0) <= np.count_nonzero(agreement <= 0):
+            return None
+    rotations = np.full((len(left), 4), np.nan)
+    _aim(left, up, rotations)
+    return rotations
+
+
+@kernel
+def _aim(left: Array, up: Array, rotations: Array) -> None:
+    for i in range(len(left)):
+        if dot(up[i], up[i]) > 0:
+            rotation = aimed((left[i, 0], left[i, 1], left[i, 2]), (up[i, 0], up[i, 1], up[i, 2]))
+            for part in range(4):
+                rotations[i, part] = rotation[part]

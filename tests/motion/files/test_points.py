@@ -1,0 +1,319 @@
+import json
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from agent.errors import UserError
+from agent.messages.frame import Frame
+from agent.motion.frames import from_frame
+from agent.motion.skeleton import HIPS, LEFT_ELBOW, LEFT_SHOULDER, LEFT_WRIST, TIME, positions
+from agent.streams.files import read_blocks, read_motion
+from tests.motion import exports
+from tests.motion.exports import MEDIAPIPE, lines, motive, nexus, qualisys, trc, wide, write_c3d
+from tests.motion.takes import Z_UP, assert_same_motion, opened_with_t_pose, performer
+
+TAKE = performer(40)
+JOINTS, MARKERS, LANDMARKS = exports.joints(TAKE), exports.plug_in_gait(TAKE), exports.mediapipe(TAKE)
+T = np.arange(40) / 60
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, suffix=".csv", mapping=None, **options):
+        path = tmp_path / f"take{suffix}"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if mapping:
+            (tmp_path / "mapping.csv").write_text(f"joint,name\n{mapping}")
+        return read_motion(path, mapping=mapping and tmp_path / "mapping.csv", **options)
+
+    return read
+
+
+def assert_is_the_take(motions, head=True, take=TAKE):
+    (motion,) = motions
+    assert motion.subject == "take"
+    assert_same_motion(motion.rows, take.rows(), head=head)
+    assert motion.rows[:, TIME] == pytest.approx(T, abs=6e-4)
+    upper_arm = positions(motion.rows)[0, LEFT_SHOULDER] - positions(motion.rows)[0, LEFT_ELBOW]
+    assert np.linalg.norm(upper_arm) == pytest.approx(0.3, abs=1e-3)
+
+
+def german(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        (".trc", lambda: trc(MARKERS)),
+        (".TRC", lambda: trc(MARKERS).replace(".", ",").replace("\n", "\t\r\n")),
+        (".trc", lambda: trc(MARKERS).replace("\t", "  ")),
+        (".trc", lambda: trc(MARKERS, unit="m")),
+        (".trc", lambda: trc({f"Oriol Bé:{name}": places * (-1, 1, 1) for name, places in MARKERS.items()})),
+        (".csv", lambda: nexus(MARKERS)),
+        (".tsv", lambda: qualisys(MARKERS)),
+        (".csv", lambda: motive({"Anna": TAKE})),
+        (".csv", lambda: german(motive({"Anna": TAKE})).encode("utf-16")),
+        (".csv", lambda: "Week 2, take 1\n\n" + wide(MARKERS, "{name} {axis} (mm)") + ",,,\n"),
+        (".csv", lambda: '"' + wide(MARKERS, "{axis}.{name}").replace(",", '","').replace("\n", '"\n"')[:-1]),
+    ],
+)
+def test_markers_and_bones_as_they_are_exported(read, suffix, content):
+    assert_is_the_take(read(content(), suffix))
+
+
+@pytest.mark.parametrize("scale", [-1.0, 0.1])
+def test_c3d_of_floats_or_integers_with_gaps(tmp_path, scale):
+    write_c3d(tmp_path / "take.c3d", MARKERS, scale)
+    assert_is_the_take(read_motion(tmp_path / "take.c3d"))
+    write_c3d(tmp_path / "take.c3d", MARKERS | {"LWRA": np.where(T[:, None] < 0.04, np.nan, MARKERS["LWRA"])}, scale)
+    unseen = np.isnan(positions(read_motion(tmp_path / "take.c3d")[0].rows)[:, :, 0])
+    assert np.argwhere(unseen).tolist() == [[0, LEFT_WRIST], [1, LEFT_WRIST], [2, LEFT_WRIST]]
+
+
+@pytest.mark.parametrize("processor", ["DEC", "MIPS"])
+def test_c3d_of_other_processors(read, processor):
+    assert_is_the_take(read(exports.other_processor(MARKERS, processor), ".c3d"))
+
+
+def test_c3d_that_another_library_wrote(tmp_path):
+    ezc3d = pytest.importorskip("ezc3d")
+    file = ezc3d.c3d()
+    file["parameters"]["POINT"]["RATE"]["value"] = [60]
+    file["parameters"]["POINT"]["LABELS"]["value"] = [*(f"*{i}" for i in range(260)), *MARKERS]
+    places = np.stack([*[MARKERS["C7"]] * 260, *MARKERS.values()])
+    file["data"]["points"] = np.concatenate([places, np.ones_like(places[:, :, :1])], axis=2).transpose(2, 0, 1)
+    file.write(str(tmp_path / "take.c3d"))
+    assert_is_the_take(read_motion(tmp_path / "take.c3d"))
+
+
+@pytest.mark.parametrize(
+    "title", ["{name}_{axis}", "{name}.Position.{axis}", "{axis}_{name}", "{name}Pos_{axis}", "mixamorig:{name} {axis}"]
+)
+def test_joints_by_their_plain_names(read, title):
+    assert_is_the_take(read(wide(JOINTS, title)), head=False)
+
+
+def test_a_rigs_shoulder_is_its_collar_bone_where_it_has_an_arm(read):
+    names = {"Shoulder": "Arm", "Collar": "Shoulder", "Elbow": "ForeArm", "Wrist": "Hand"}
+    bones = {
+        next((name.replace(old, new) for old, new in names.items() if old in name), name): places
+        for name, places in JOINTS.items()
+    }
+    assert_is_the_take(read(wide(bones)), head=False)
+
+
+def flat(landmarks):
+    return landmarks.reshape(len(landmarks), -1).tolist()
+
+
+def landmark_table(title, clock=("timestamp_ms", 1000 * T), landmarks=LANDMARKS, parts=("x", "y", "z", "visibility")):
+    titles = [
+        title.format(i=i, n=i + 1, name=MEDIAPIPE.get(i, f"p{i}"), part=part) for i in range(33) for part in parts
+    ]
+    return lines([[clock[0], *titles], *([t, *row] for t, row in zip(clock[1], flat(landmarks), strict=True))])
+
+
+def long_table(title, name):
+    rows = [[n, T[n], name(i), *point] for n, frame in enumerate(LANDMARKS) for i, point in enumerate(frame)]
+    return lines([["frame", "time", title, "x", "y", "z", "visibility"], *rows])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lambda: landmark_table("{name}_{part}"),
+        lambda: landmark_table("PoseLandmark.{name}.{part}").upper(),
+        lambda: landmark_table("landmark_{i}_{part}", ("Timestamp", 1.7e3 + T)),
+        lambda: landmark_table("{part}{n}", ("time", 1e6 * T), parts="xyzv"),
+        lambda: landmark_table("{part}_{i}", ("time", [f"2025-03-01T10:00:{t:09.6f}Z" for t in T])),
+        lambda: landmark_table("{part}_{i}").partition("\n")[2],
+        lambda: long_table("landmark_id", str),
+        lambda: long_table("landmark", lambda i: MEDIAPIPE.get(i, f"p{i}").upper()),
+    ],
+)
+def test_mediapipe_tables_read_as_its_live_frames(read, text):
+    frames = [Frame(t=t, layout="mediapipe", points=points) for t, points in zip(T, LANDMARKS.tolist(), strict=True)]
+    live = np.concatenate([from_frame(frame).rows for frame in frames])
+    assert read(text())[0].rows == pytest.approx(live, abs=1e-5)
+
+
+def test_a_known_layout_that_was_converted_is_read_by_its_body(read):
+    landmarks = LANDMARKS.copy()
+    landmarks[:, :, :3] = 100 * Z_UP.apply(landmarks[:, :, :3].reshape(-1, 3) * (1, -1, -1)).reshape(40, 33, 3)
+    landmarks[5, 15, 3] = 0.1
+    (motion,) = read(landmark_table("{part}{i}", landmarks=landmarks))
+    assert (motion.calibration.up, motion.calibration.unit) == ("+Z", "centimetres")
+    assert np.argwhere(np.isnan(positions(motion.rows)[:, :, 0])).tolist() == [[5, LEFT_WRIST]]
+
+
+def test_real_kinect_recordings(shared):
+    folder = shared / "captures/kinect-v2"
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        if name.endswith(".csv"):
+            (motion,) = read_motion(folder / name)
+            assert len(motion.rows) == expected["frames"]
+            assert np.median(np.diff(motion.rows[:, TIME])) == pytest.approx(expected["median_step_ms"] / 1000)
+            first = expected["frame0_x_y_z_state"]
+            assert positions(motion.rows)[0, [HIPS, LEFT_WRIST]].tolist() == [
+                first["SpineBase"][:3],
+                first["WristLeft"][:3],
+            ]
+
+
+def test_kinect_bodies_with_their_states_in_words(read):
+    names = {"Hips": "SpineBase", "Neck": "Neck", "Head": "Head"}
+    names |= {side + part: part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist")}
+    rows = [["TrackingId", *(own + part for own in names.values() for part in ("X", "Y", "Z", "TrackingState"))]]
+    for n in range(40):
+        for body in ("72057594037928001", "72057594037928002"):
+            state = {"LeftWrist": "Inferred" if n == 3 else "Tracked"}
+            rows.append([body, *(cell for name in names for cell in (*JOINTS[name][n], state.get(name, "Tracked")))])
+    first, second = read(lines(rows))
+    assert (first.subject[-2:], second.subject[-2:], second.rows[3, TIME]) == ("01", "02", 0.1)
+    assert np.argwhere(np.isnan(positions(second.rows)[:, :, 0])).tolist() == [[3, LEFT_WRIST]]
+
+
+def test_two_people_in_one_file_are_played_together(read, tmp_path):
+    other = performer(40, seed=1)
+    anna, ben = read(motive({"Anna": TAKE, "Ben": other}))
+    assert_same_motion(anna.rows, TAKE.rows())
+    assert_same_motion(ben.rows, other.rows())
+    assert [block.subject for block in read_blocks(tmp_path / "take.csv")] == ["Anna", "Ben"] * 40
+
+
+def test_a_marker_that_fell_off_is_passed_over(read):
+    (motion,) = read(trc(MARKERS | {"LWRA": np.where(T[:, None] > 0.1, 0, MARKERS["LWRA"])}), ".trc")
+    assert motion.calibration.names[LEFT_WRIST] == "LWRB"
+    assert np.isfinite(motion.rows).all()
+
+
+def test_unknown_names_take_a_mapping_file(read):
+    code = {name: f"M{i}" for i, name in enumerate(MARKERS)}
+    text = trc({code[name]: places for name, places in MARKERS.items()})
+    with pytest.raises(UserError, match=r"cannot tell which point is left_shoulder.*--mapping.*M0, M1"):
+        read(text, ".trc")
+    rows = {"hips": "LASI RASI LPSI RPSI", "neck": "C7 CLAV", "head": "LFHD RBHD"}
+    for side in ("Left", "Right"):
+        rows |= {
+            f"{side} shoulder": f"{side[0]}SHO",
+            f"{side}Elbow": f"{side[0]}ELB",
+            f"{side}_wrist": f"{side[0]}WRA {side[0]}WRB",
+        }
+    mapping = "".join(f"{joint},{' + '.join(code[name] for name in names.split())}\n" for joint, names in rows.items())
+    assert_is_the_take(read(text, ".trc", mapping), head=False)
+    with pytest.raises(UserError, match="names 'M99', but the file has no such point"):
+        read(text, ".trc", "head,M99")
+
+
+def test_the_rate_and_the_up_axis_can_be_overruled(read):
+    (motion,) = read(trc(MARKERS), ".trc", fps=30, up="-Z")
+    assert motion.rows[:, TIME] == pytest.approx(2 * T)
+    assert positions(motion.rows)[0, LEFT_SHOULDER, 1] < -1
+
+
+def test_rounded_times_give_way_to_the_files_rate(read):
+    assert read(trc(MARKERS), ".trc")[0].rows[:, TIME] == pytest.approx(T, abs=1e-9)
+
+
+def test_an_opening_t_pose_is_not_sensed(read):
+    (motion,) = read(trc(exports.plug_in_gait(opened_with_t_pose(TAKE, 30, 0))), ".trc")
+    assert len(motion.opening) == 30
+    assert motion.rows[0, TIME] == pytest.approx(0.5)
+
+
+def test_what_is_left_out_is_said(read):
+    rows = wide(JOINTS).splitlines()
+    rows[3] = ",".join([*rows[3].split(",")[:2], "oops", *rows[3].split(",")[3:]])
+    rows.insert(10, rows[0])
+    (motion,) = read("\n".join(rows)[:-200])
+    assert len(motion.rows) == 39
+    assert motion.warnings == (
+        "the file is truncated in its last line: left that out",
+        "left out lines that are no frames (1, from line 11)",
+        "took coordinates that are no numbers as not seen (1, from line 4)",
+    )
+
+
+def in_picture():
+    return LANDMARKS * (0.3, 0.4, 0.3, 1) + (0.5, 0.6, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (lambda: "file,subject,label\na.bvh,p,joy\n", "not a table of points"),
+        (lambda: landmark_table("{part}{i}", landmarks=in_picture()), "pose_world_landmarks"),
+        (lambda: landmark_table("{part}{i}", ("frame", range(40))), "no column of times: .* --fps"),
+        (lambda: landmark_table("{part}{i}", ("time", T.round())), "no usable times in `time`"),
+        (lambda: landmark_table("{part}{i}", landmarks=np.roll(LANDMARKS, 4, axis=1)), "--mapping"),
+        (lambda: wide({name: places * (1, 1, 0) for name, places in JOINTS.items()}), "flat"),
+        (lambda: wide(JOINTS).replace(".", ","), "line 2 has more cells"),
+        (lambda: wide(JOINTS).partition("\n")[0], "no frame follows"),
+        (lambda: motive({"Anna": TAKE}, "Local"), "World Coordinates"),
+        (lambda: "x," * 20_000, "limit of 10,000 columns"),
+        (lambda: wide({f"p{i}": T[:1, None] * (1, 1, 1) for i in range(1900)}) + "1\n" * 500_000, "far fewer cells"),
+        (lambda: "frame,name,x,y,z\n" + "".join(f"{i},p{i % 1999},1,2,3\n" for i in range(20_000)), "few rows share"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_in_little_memory(read, text, words):
+    content = text()
+    read(wide(MARKERS))  # loads the kernels
+    tracemalloc.start()
+    with pytest.raises(UserError, match=rf"take\.csv: .*{words}"):
+        read(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 << 20
+
+
+def test_memory_grows_with_the_file_and_no_faster(read):
+    head, body = trc(MARKERS).split("\n\n")
+    read(head + "\n" + body, ".trc")
+    content = (head + "\n" + body * 200).encode()
+    tracemalloc.start()
+    read(content, ".trc")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6 * len(content)
+
+
+ROUNDS = 50
+SHORT = {name: places[:4] for name, places in MARKERS.items()}
+STRANGE = [b"nan", b"1e999", b"1e300", b"-1", b"0", b"9" * 400, b'"', b"\n", b",", b"\t", b"", b"\xff\0", b"X", b"time"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        (".trc", lambda: trc(SHORT).encode()),
+        (".csv", lambda: nexus(SHORT).encode()),
+        (".tsv", lambda: qualisys(SHORT).encode()),
+        (".csv", lambda: motive({"A": performer(4)}).encode()),
+        (".csv", lambda: "\n".join(landmark_table("{part}{i}").splitlines()[:5]).encode()),
+        (".csv", lambda: "\n".join(landmark_table("{part}{i}").splitlines()[1:5]).encode()),
+        (".csv", lambda: "\n".join(long_table("id", str).splitlines()[:100]).encode()),
+        (".c3d", lambda: exports.other_processor(SHORT, "MIPS")),
+    ],
+)
+def test_damaged_files_give_rows_or_a_refusal(read, suffix, content):
+    rng, whole, outcomes = random.Random(0), content(), set()
+    for _ in range(ROUNDS):
+        data = bytearray(whole)
+        for _ in range(rng.choice([1, 2, 10])):
+            at = int(len(data) * rng.random() ** 3)  # mostly in the header
+            if suffix == ".c3d":
+                data[at] = rng.randrange(256)
+            else:
+                data[at : at + rng.choice([0, 1, 5, 50])] = rng.choice(STRANGE)
+        try:
+            for motion in read(bytes(data[: rng.choice([None, None, None, rng.randrange(len(data))])]), suffix):
+                assert np.isfinite(motion.rows[:, TIME]).all()
+                assert not np.isinf(motion.rows).any()
+            outcomes.add("read")
+        except UserError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
