@@ -23,6 +23,7 @@ _BALLS = [
     *((knuckle + j, knuckle + j + 1, part, 1) for knuckle in _KNUCKLES for j in range(2) for part in (0, 0.5)),
     *((knuckle + 2, knuckle + 3, part, radius) for knuckle in _KNUCKLES for part, radius in ((0, 1), (0.7, 0.75))),
 ]
+_NEAR_ELBOW = 2  # of them, which only the elbow's swivel can take out of the body
 _BLEND = np.array([(1 - part) * np.eye(23)[start] + part * np.eye(23)[end] for start, end, part, _ in _BALLS])
 _RADII = np.array([radius for *_, radius in _BALLS])
 _EASE = np.hanning(2 * EASE_FRAMES + 3)[1:-1] / (EASE_FRAMES + 1)
@@ -44,7 +45,7 @@ def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Arra
     shares = 0.5 + (stroking[:, ::-1].astype(float) - stroking) / 2
     for _ in range(ROUNDS):
         balls = _BLEND @ poser.arm_joints(states)
-        sunk = (radii - poser.body.clearance(balls)).max(-1) * movable
+        sunk = (radii - poser.body.clearance(balls))[..., _NEAR_ELBOW:].max(-1) * movable
         parting, crossed = _parting(balls[:, 0], balls[:, 1], radii)
         crossed = crossed[:, None] * shares * movable
         if max(sunk.max(), 2 * crossed.max()) < TOLERANCE_M:

@@ -15,7 +15,6 @@ from agent.motion import kinematics
 
 FPS = 60
 FINGER_ANGLES, SHRUG, WATCHED, STATE = slice(POSTURE, POSTURE + 20), POSTURE + 20, POSTURE + 21, POSTURE + 22
-INDEX_ANGLES = slice(POSTURE + 4, POSTURE + 8)
 
 # A head turns, nods and then tilts. The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
 AXES = np.array([(1, 0, 2) if name == "head" else (2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
@@ -46,15 +45,6 @@ class Poser:
         """(T, sides, 23, 3): the positions of the joints of `rig.ARMS`."""
         joints = _positions(self._straight_offsets, self._straight_poses(states, np.zeros(3)))
         return np.stack([joints[:, rig.ARMS[side]] for side in rig.SIDES], 1)
-
-    def fingertip(self, hand: int, index_angles: Array) -> Array:
-        """(N, 3): the index fingertip from the wrist, along the fingers, the palm's normal and the thumb."""
-        side = rig.SIDES[hand]
-        knuckle, *bones = self._straight_offsets[[rig.INDEX[name] for name in rig.finger_joints(side, "Index")]]
-        spread, bends, bone_m = index_angles[:, 0], index_angles[:, 1:].cumsum(1), lengths(np.array(bones))
-        out, curled = np.cos(bends) @ bone_m, np.sin(bends) @ bone_m
-        along, back, aside = rig.as_left(side, knuckle)
-        return np.column_stack([along + out * np.cos(spread), curled - back, aside + out * np.sin(spread)])
 
     def shoulder_lift(self, hand: int, shrug: Array) -> Array:
         """(N, 3): how far raising the collar bone by these angles moves the whole arm."""

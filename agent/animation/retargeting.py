@@ -1,61 +1,82 @@
-"""Strokes are planned for the standard body. Another body makes them with its index fingertip on the same path."""
+"""Strokes are planned for the standard body. Another body makes them with its index fingertip on the same path.
+
+A hand's *axes* are a (..., 3, 3) array whose rows point along the fingers, out of the palm, and towards the thumb.
+"""
 
 import numpy as np
 
-from agent.animation.poses import INDEX_ANGLES, Poser
+from agent.animation.poses import Poser
 from agent.arrays import Array
+from agent.body import rig
 from agent.body.arm import LIMB_RADIUS_M, POSTURE, STANDARD_ARM, SWIVEL, Arm
 from agent.body.geometry import crosses, lengths, turn
 from agent.body.proportions import STANDARD
 
 CORRECTIONS, CORRECTION_SHARE = 6, 0.7  # a whole correction overshoots, since moving the wrist also turns the hand
-JUDGED_KEYS = 8
+TOLERANCE_M = 0.001
+JUDGED_KEYS = 5
 
 _STANDARD = Poser(STANDARD)
-_STEPS = np.radians([0, -7, 7, -15, 15, -25, 25, -38, 38, -52, 52])
+# The points of a hand that stand for it, as indices into an arm's joints.
+_POINTS = ("Hand", "IndexEnd", "ThumbEnd", "LittleProximal", "MiddleEnd")
+_JOINTS = [rig.INDEX[f"left{name}"] - rig.ARMS["left"].start for name in _POINTS]
+_WRIST, _TIP = 0, 1
+_STEPS = np.radians([0, -8, 8, -18, 18, -30, 30, -45, 45])
 _TILTS = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)  # towards the thumb, and towards the palm
-# What a tilt costs beside its own square, in radians: a wrist that is a metre astray, and a radian past a limit.
+_ELBOW_LIFTS = np.radians([0, 30])
+# What a tilt costs beside its own square, in radians: a hand that is a metre astray, and a radian past a limit.
 _MISS_COST, _EXCESS_COST = 40, 1
 
 
 def retarget(poser: Poser, hand: int, keys: Array) -> Array:
     """The (N, POSTURE) for `poser`'s body that match the standard body's (N, STATE)."""
-    wrist, palm, fingers = STANDARD_ARM.hand(keys[:, :POSTURE])
-    path = wrist + _from_wrist(_STANDARD.fingertip(hand, keys[:, INDEX_ANGLES]), palm, fingers)
-    arm, tip = poser.arms[hand], poser.fingertip(hand, keys[:, INDEX_ANGLES])
+    arm, (wrist, axes) = poser.arms[hand], _placed(STANDARD_ARM, keys)
+    path = wrist + (_hand_points(_STANDARD, hand, keys) @ axes)[:, _TIP]
+    points = _hand_points(poser, hand, keys)
+    points -= points[:, _TIP, None]
     some = np.unique(np.linspace(0, len(keys) - 1, JUDGED_KEYS).round().astype(int))
-    tilt = _easiest_tilt(arm, path[some], tip[some], palm[some], fingers[some], keys[some, SWIVEL])
-    palm, fingers = _tilted(palm, fingers, tilt)
-    postures = arm.solve(path - _from_wrist(tip, palm, fingers), palm, fingers)
+    axes = _tilted(axes, _easiest_tilt(arm, path[some], points[some], axes[some], keys[some, SWIVEL]))
+    fingers, palm = axes[:, 0], axes[:, 1]
+    postures = arm.solve(path + (points @ axes)[:, _WRIST], palm, fingers)
     for _ in range(CORRECTIONS):  # where a limit keeps the hand from turning far enough, the wrist makes up for it
-        wrist, *axes = arm.hand(postures)
-        error = path - wrist - _from_wrist(tip, *axes)
-        if lengths(error).max() < 0.001:
+        wrist, reached = _placed(arm, postures)
+        error = path + (points @ reached)[:, _WRIST] - wrist
+        if lengths(error).max() < TOLERANCE_M:
             break
         postures = arm.posture(wrist + CORRECTION_SHARE * error, postures[:, SWIVEL], palm, fingers)
     return postures
 
 
-def _easiest_tilt(arm: Arm, path: Array, tip: Array, palm: Array, fingers: Array, swivel: Array) -> Array:
+def _placed(arm: Arm, states: Array) -> tuple[Array, Array]:
+    """The wrist, and the hand's axes."""
+    wrist, palm, fingers = arm.hand(states[:, :POSTURE])
+    return wrist, np.stack([fingers, palm, crosses(palm, fingers)], 1)
+
+
+def _hand_points(poser: Poser, hand: int, keys: Array) -> Array:
+    """(N, _POINTS, 3) from the wrist, along the hand's axes."""
+    joints = rig.as_left(rig.SIDES[hand], poser.arm_joints(np.stack([keys, keys], 1))[:, hand, _JOINTS])
+    _, axes = _placed(poser.arms[hand], keys)
+    points: Array = (joints - joints[:, _WRIST, None]) @ axes.mT
+    return points
+
+
+def _easiest_tilt(arm: Arm, path: Array, points: Array, axes: Array, swivel: Array) -> Array:
     """A longer hand may put its wrist in the chest, and a shorter one out of reach. It then pivots on its fingertip."""
-    palms, directions = _tilted(palm, fingers, _TILTS[:, None])
-    wrists = path - _from_wrist(tip, palms, directions)
+    tilted = _tilted(axes, _TILTS[:, None])
+    places = path[:, None] + points @ tilted  # (tilts, N, _POINTS, 3)
+    wrists, clearance = places[..., _WRIST, :], arm.body.clearance(places)
+    sunk = np.maximum(LIMB_RADIUS_M - clearance[..., _WRIST], arm.body.finger_radius - clearance.min(-1)).clip(min=0)
     distance = lengths(wrists - arm.shoulder)
     out_of_reach = np.abs(distance - distance.clip(*arm.reach_m))
-    mid_forearm = wrists - arm.forearm_m / 2 * arm.bones(wrists, swivel).forearm
-    sunk = (LIMB_RADIUS_M - np.minimum(arm.body.clearance(wrists), arm.body.clearance(mid_forearm))).clip(min=0)
-    _, excess = arm.try_swivels(wrists, swivel, palms, directions)
-    cost = (_TILTS**2).sum(-1) + _MISS_COST * (out_of_reach + sunk).max(-1) + _EXCESS_COST * excess.sum(-1).mean(-1)
-    tilt: Array = _TILTS[cost.argmin()]
+    swivels = swivel + _ELBOW_LIFTS[:, None, None]
+    _, excess, forearm_sunk = arm.try_swivels(wrists, swivels, tilted[..., 1, :], tilted[..., 0, :])
+    trouble = (_MISS_COST * (out_of_reach + np.maximum(sunk, forearm_sunk)) + _EXCESS_COST * excess.sum(-1)).min(0)
+    tilt: Array = _TILTS[((_TILTS**2).sum(-1) + trouble.max(-1)).argmin()]
     return tilt
 
 
-def _tilted(palm: Array, fingers: Array, tilt: Array) -> tuple[Array, Array]:
-    fingers, _ = turn(fingers, crosses(palm, fingers), tilt[..., 0])
-    fingers, palm = turn(fingers, palm, tilt[..., 1])
-    return palm, fingers
-
-
-def _from_wrist(tip: Array, palm: Array, fingers: Array) -> Array:
-    """`Poser.fingertip` in gesture space."""
-    return tip[:, :1] * fingers + tip[:, 1:2] * palm + tip[:, 2:] * crosses(palm, fingers)
+def _tilted(axes: Array, tilt: Array) -> Array:
+    fingers, thumb = turn(axes[..., 0, :], axes[..., 2, :], tilt[..., 0])
+    fingers, palm = turn(fingers, axes[..., 1, :], tilt[..., 1])
+    return np.stack([fingers, palm, thumb], -2)

@@ -24,9 +24,10 @@ HAND_M, INDEX_ASIDE_M = STANDARD.hand_m, STANDARD.index_aside_m
 
 _LIMIT_NAMES = [name.replace("_", " ") for name in Limits.__struct_fields__]
 _SWIVELS = np.radians(np.arange(-48.0, 121.0, 3.0))  # 0 hangs the elbow lowest; more lifts it outward
+_ALONG_FOREARM = np.array([0, 0.35, 0.7])  # where it is tested against the body
 _EASY_SWIVEL = np.radians(22)
 # What a swivel costs, beside the effort of the wrist, which is 1 for an angle at its limit.
-_SWIVEL_COST, _EXCESS_COST, _COST_SOFTNESS = 3, 100, 0.1
+_SWIVEL_COST, _TROUBLE_COST, _COST_SOFTNESS = 3, 100, 0.1
 # With the wrist ahead and below the shoulder, the lowest elbow is behind and below that line.
 _USUAL_LINE, _LOWEST_ELBOW = np.array([0.0, -0.6, 0.8]), np.array([0.0, -0.8, -0.6])
 # The shoulder's rotation is 0 when the upper arm is halfway down and the elbow bends forward.
@@ -40,6 +41,12 @@ class Bones(NamedTuple):
     forearm: Array
     hinge: Array  # the elbow's, which is +Y in the T-pose
     elbow: Array
+
+
+class Trial(NamedTuple):
+    angles: Array  # those that the limits name
+    excess: Array  # radians past each limit, then how far the upper arm must swing to free the elbow from the body
+    forearm_sunk_m: Array  # into the body
 
 
 class Arm:
@@ -56,10 +63,11 @@ class Arm:
 
     def solve(self, wrist: Array, palm: Array, fingers: Array) -> Array:
         """The easiest (N, POSTURE) for (N, 3) waypoints, or the nearest one within the limits."""
-        angles, excess = self.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None])
+        angles, excess, sunk = self.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None])
         hand = angles[..., :3]
         effort = ((hand / np.where(hand < 0, self._low[:3], self._high[:3])) ** 4).clip(max=2).sum(-1)
-        cost = effort + _SWIVEL_COST * (_SWIVELS - _EASY_SWIVEL) ** 2 + _EXCESS_COST * excess.sum(-1)
+        trouble = excess.sum(-1) + sunk / self.upper_m
+        cost = effort + _SWIVEL_COST * (_SWIVELS - _EASY_SWIVEL) ** 2 + _TROUBLE_COST * trouble
         weights = np.exp((cost.min(-1, keepdims=True) - cost) / _COST_SOFTNESS)  # moves smoothly between grid points
         return self.posture(wrist, weights @ _SWIVELS / weights.sum(-1), palm, fingers)
 
@@ -93,20 +101,18 @@ class Arm:
         fingers, palm = turn(fingers, -back, flexion)
         return self.shoulder + self.upper_m * upper + self.forearm_m * forearm, palm, fingers
 
-    def try_swivels(self, wrist: Array, swivel: Array, palm: Array, fingers: Array) -> tuple[Array, Array]:
-        """The angles that the limits name, and the radians past each limit.
-
-        The excess has one more column: how far the upper arm would have to swing to free the elbow from the body.
-        """
+    def try_swivels(self, wrist: Array, swivel: Array, palm: Array, fingers: Array) -> Trial:
         bones = self.bones(wrist, swivel)
-        upper, _, hinge, elbow = bones
+        upper, forearm, hinge, elbow = bones
         ahead = _carry(_FORWARD, _HALF_RAISED, upper)
         rotation = np.arctan2(np.vecdot(hinge, -ahead), np.vecdot(crosses(upper, hinge), ahead))
         extension, adduction = np.arcsin(-upper[..., 2].clip(-1, 1)), np.arcsin(-upper[..., 0].clip(-1, 1))
         arm = np.stack([rotation, extension, adduction, elbow], -1)
         angles = np.concatenate([_hand_angles(bones, palm, fingers), arm], -1)
-        sunk = (LIMB_RADIUS_M - self.body.clearance(self.shoulder + self.upper_m * upper)).clip(min=0) / self.upper_m
-        return angles, np.concatenate([np.abs(angles - angles.clip(self._low, self._high)), sunk[..., None]], -1)
+        points = self.shoulder + self.upper_m * upper + np.multiply.outer(_ALONG_FOREARM * self.forearm_m, forearm)
+        sunk = (LIMB_RADIUS_M - self.body.clearance(points)).clip(min=0)
+        past_limits = np.abs(angles - angles.clip(self._low, self._high))
+        return Trial(angles, np.concatenate([past_limits, sunk[0, ..., None] / self.upper_m], -1), sunk[1:].max(0))
 
 
 STANDARD_ARM = Arm(STANDARD, "left")
@@ -118,7 +124,7 @@ def strain(side: Side, position: ArrayLike, palm: ArrayLike, fingers: ArrayLike)
     Takes one waypoint, or (N, 3) arrays for a whole stroke, which costs little more.
     """
     wrist, palm, fingers = (as_left(side, v).reshape(-1, 3) for v in (position, palm, fingers))
-    _, excess = STANDARD_ARM.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None])
+    excess = STANDARD_ARM.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None]).excess
     least = excess[np.arange(len(excess)), excess.sum(-1).argmin(-1)]
     broken = dict(zip([*_LIMIT_NAMES, "elbow in the body"], least.max(0) > 1e-9, strict=True))
     distance, (nearest, furthest) = lengths(wrist - STANDARD_ARM.shoulder), STANDARD_ARM.reach_m

@@ -85,7 +85,8 @@ def test_three_vrm_points_an_avatar_as_the_vmc_stream_says(start_bridge, avatar,
     bridge = start_bridge(f"vmc://127.0.0.1:{avatar.getsockname()[1]}")
     bridge.publish(make([(-0.25, -0.1, 0.32)], LEFT, AWAY, handshape="ASL-G", duration=50))
     bones = pose_when(avatar, lambda bend: bend > 60)
-    command = [program("node"), Path(__file__).parent.parent / "animation/vrm_joints.mjs", shared / "data/avatar-cc0.vrm"]
+    script = Path(__file__).parent.parent / "animation/vrm_joints.mjs"
+    command = [program("node"), script, shared / "data/avatar-cc0.vrm"]
     printed = subprocess.run(command, input=json.dumps(bones), stdout=subprocess.PIPE, text=True, check=True).stdout
     at = {name: np.array(place) for name, place in json.loads(printed).items()}
 
