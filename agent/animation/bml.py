@@ -79,7 +79,7 @@ class BmlWriter:
         for i, move in enumerate(performance.head):
             head.check(move)
             start = f"{max(move.start, 0):.3f}"
-            if 0 <= move.word < len(spans):
+            if move.word is not None and 0 <= move.word < len(spans):
                 marks[f"w{move.word}"], start = spans[move.word][0], f"s:w{move.word}"
             behaviours.append(_head(move, f"h{i}", start))
         return marks, behaviours

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 from xml.etree.ElementTree import tostring
 
 from msgspec.structs import replace
@@ -13,10 +14,12 @@ from agent.animation.murml import to_murml
 from agent.animation.strokes import read_strokes
 from agent.errors import UserError
 from agent.messages.gestures import Gesture
-from agent.messages.utterances import Performance
+from agent.messages.utterances import HeadMove, Performance
 from agent.messages.wire import Id
 
 log = logging.getLogger(__name__)
+
+Part = TypeVar("Part", Gesture, HeadMove)
 
 
 def export(
@@ -75,7 +78,11 @@ def _joined(first: Performance, second: Performance) -> Performance:
         text=first.text + second.text,
         duration=max(first.duration, second.duration),
         words=first.words + second.words,
-        gestures=first.gestures + [g if g.word is None else replace(g, word=g.word + shift) for g in second.gestures],
-        head=first.head + [replace(move, word=move.word + shift) for move in second.head],
+        gestures=first.gestures + _shifted(second.gestures, shift),
+        head=first.head + _shifted(second.head, shift),
         mouth=first.mouth + second.mouth,
     )
+
+
+def _shifted(parts: list[Part], words: int) -> list[Part]:
+    return [part if part.word is None else replace(part, word=part.word + words) for part in parts]

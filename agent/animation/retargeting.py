@@ -18,10 +18,10 @@ JUDGED_KEYS = 5
 
 _STANDARD = Poser(STANDARD)
 # The points of a hand that stand for it, as indices into an arm's joints.
-_POINTS = ("Hand", "IndexEnd", "ThumbEnd", "LittleProximal", "MiddleEnd")
+_POINTS = ("Hand", "IndexEnd", "ThumbMetacarpal", "ThumbEnd", "LittleProximal", "MiddleEnd")
 _JOINTS = [rig.INDEX[f"left{name}"] - rig.ARMS["left"].start for name in _POINTS]
 _WRIST, _TIP = 0, 1
-_STEPS = np.radians([0, -8, 8, -18, 18, -30, 30, -45, 45])
+_STEPS = np.radians([0, -8, 8, -18, 18, -30, 30, -45, 45, -62, 62])
 _TILTS = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)  # towards the thumb, and towards the palm
 _ELBOW_LIFTS = np.radians([0, 30])
 # What a tilt costs beside its own square, in radians: a hand that is a metre astray, and a radian past a limit.

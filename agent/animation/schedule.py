@@ -15,7 +15,7 @@ from agent.messages.gestures import Gesture
 MAX_WAITING = 4096
 SHORTEST_PREPARATION_S = 0.2  # an earlier stroke is joined on its way, since arms cannot jump
 EASY_PREPARATION_S = 0.4  # a hold is cut short to leave this long
-USUAL_PREPARATION_S = 0.7
+USUAL_PREPARATION_S = 0.7  # where a gesture does not say
 LONGEST_PREPARATION_S = 1.3  # a hand that is due again sooner than this does not drop in between
 
 
@@ -26,6 +26,7 @@ class Cue:
     gesture: Gesture
     hands: list[int]  # indices into SIDES
     received: float
+    start: float
     stroke_start: float
     stroke_end: float
     relax: float
@@ -34,7 +35,8 @@ class Cue:
     @classmethod
     def of(cls, gesture: Gesture, received: float) -> "Cue":
         timing, hands = read_timing(gesture), [SIDES.index(side) for side in hands_in_use(gesture)]
-        times = (received + t for t in (timing.stroke_start, timing.stroke_end, timing.relax, timing.end))
+        start = timing.stroke_start - USUAL_PREPARATION_S if timing.start is None else timing.start
+        times = (received + t for t in (start, timing.stroke_start, timing.stroke_end, timing.relax, timing.end))
         return cls(gesture, hands, received, *times)
 
 
@@ -85,9 +87,10 @@ def _handovers(owners: list[Cue | None], waiting: list[tuple[Cue, int]], now: fl
 
 
 def _preparation_start(cue: Cue, before: Cue | None) -> float:
+    latest = cue.stroke_start - SHORTEST_PREPARATION_S
     if before is None or before.relax < cue.stroke_start - LONGEST_PREPARATION_S:
-        return cue.stroke_start - USUAL_PREPARATION_S
+        return min(cue.start, latest)
     easy = cue.stroke_start - EASY_PREPARATION_S
-    if before.stroke_end > cue.stroke_start:
+    if before.stroke_end > cue.stroke_start:  # an interruption
         return easy
-    return min(max(before.stroke_end, min(before.relax, easy)), cue.stroke_start - SHORTEST_PREPARATION_S)
+    return min(max(before.stroke_end, min(before.relax, easy)), latest)

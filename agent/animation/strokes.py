@@ -38,9 +38,12 @@ def hands_in_use(gesture: Gesture) -> list[Side]:
 
 def read_timing(gesture: Gesture) -> Timing:
     timing = gesture.timing
-    if timing is None or not (0 <= timing.stroke_start <= timing.stroke_end <= timing.relax <= timing.end):
+    if timing is None or not (
+        0 <= (timing.start or 0) <= timing.stroke_start <= timing.stroke_end <= timing.relax <= timing.end
+    ):
         raise MessageError("a gesture needs a `timing` that runs forwards")
-    if timing.stroke_start > MAX_LEAD_S or timing.end - timing.stroke_start > MAX_DURATION_S:
+    start = timing.stroke_start if timing.start is None else timing.start
+    if timing.stroke_start > MAX_LEAD_S or timing.end - start > MAX_DURATION_S:
         raise MessageError(f"a stroke must start within {MAX_LEAD_S} s and last under {MAX_DURATION_S} s", "too_large")
     return timing
 

@@ -92,8 +92,8 @@ class TrackMaker:
                 dense = np.union1d(times, np.linspace(times[0], times[-1], count)[1:-1])
                 times, keys = dense, _through(dense, times, keys)
             keys[:, :POSTURE] = retarget(self.poser, hand, keys)
-        if (shrug := getattr(cue.gesture, "shrug", 0.0)) > 0:  # the shoulders finish rising during the stroke
-            keys[::-1, SHRUG] = FULL_SHRUG * min(shrug, 1) * np.linspace(1, 0.4, len(keys))
+        if cue.gesture.shrug > 0:  # the shoulders finish rising during the stroke
+            keys[::-1, SHRUG] = FULL_SHRUG * min(cue.gesture.shrug, 1) * np.linspace(1, 0.4, len(keys))
             keys[:, WRIST] -= self.poser.shoulder_lift(hand, keys[:, SHRUG])
         return times, keys
 
