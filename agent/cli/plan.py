@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,9 @@ from agent.cli.options import Model, Seed
 from agent.errors import MessageError
 
 if TYPE_CHECKING:
+    from agent.messages.commands import Command
+    from agent.messages.gestures import Gesture
+    from agent.messages.utterances import Performance
     from agent.messages.wire import Output
     from agent.planner.planner import Planner
 
@@ -22,45 +26,82 @@ class Format(enum.StrEnum):
     bvh = "bvh"
 
 
+class Vocabulary(enum.StrEnum):
+    asap = "asap"
+    murml = "murml"
+
+
 def command(
     file: Documents = None,
     model: Model = None,
     format: Annotated[Format, typer.Option(case_sensitive=False, help="What to print.")] = Format.json,
-    speaker: Annotated[str, typer.Option(metavar="NAME", help="The style of requests that name none.")] = "average",
+    speaker: Annotated[str, typer.Option(metavar="NAME", help="The style of messages that name none.")] = "average",
     seed: Seed = 0,
+    scene: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Landmarks that utterances may name. `town` is the built-in one."),
+    ] = None,
+    handshapes: Annotated[
+        Vocabulary | None,
+        typer.Option(case_sensitive=False, help="The handshapes' names in XML. Default: asap in BML, murml in MURML."),
+    ] = None,
+    character: Annotated[str, typer.Option(metavar="NAME", help="The `characterId` of BML blocks.")] = "",
 ) -> None:
-    """Read `request` messages and print one `gesture` for each."""
+    """Print a `performance` for each `utterance`, and a `gesture` for each `request`."""
     from agent.messages.gestures import Gesture
+    from agent.messages.utterances import Performance
     from agent.messages.wire import to_json
     from agent.planner.planner import Planner
+    from agent.planner.scene import load_scene
 
+    landmarks = load_scene(None if str(scene) == "town" else scene, model) if scene else None
     refusals = Refusals()
-    replies = _plan(Planner(model, speaker=speaker, seed=seed), read_documents(file), refusals)
+    replies = _plan(Planner(model, speaker=speaker, seed=seed, scene=landmarks), read_documents(file), refusals)
     if format is Format.json:
         print_pieces((to_json(reply) + b"\n" for reply in replies), file)
     else:
         from agent.animation.export import export
 
-        gestures = (reply for reply in replies if isinstance(reply, Gesture))
-        print_pieces((piece.encode() for piece in export(gestures, format.value, model)), file)
+        planned = (reply for reply in replies if isinstance(reply, Gesture | Performance))
+        pieces = export(planned, format.value, model, handshapes.value if handshapes else None, character)
+        print_pieces((piece.encode() for piece in pieces), file)
     refusals.conclude()
 
 
 def _plan(planner: "Planner", documents: Iterable[tuple[str, bytes]], refusals: Refusals) -> Iterator["Output"]:
     from agent.messages.commands import decode_command
-    from agent.messages.gestures import Cancel, Perform, Request
+    from agent.messages.wire import Numbering
 
-    seq = 0
+    numbering = Numbering()
     for place, payload in documents:
         try:
-            message = decode_command(payload)
-            if isinstance(message, Request | Perform):
-                gesture = planner.plan(message) if isinstance(message, Request) else planner.perform(message.id)
-                gesture.seq = seq = seq + 1
-                yield gesture
-            elif isinstance(message, Cancel):
-                planner.cancel(message.id)
-            elif message.conversation or not message.subject:
-                planner.reset(message.conversation)
+            reply = _obey(planner, decode_command(payload))
         except MessageError as error:
             yield refusals.answer(place, payload, error)
+            continue
+        if reply:
+            numbering.stamp([reply])
+            yield reply
+    for reply in planner.finish():
+        numbering.stamp([reply])
+        yield reply
+
+
+def _obey(planner: "Planner", message: "Command") -> "Gesture | Performance | None":
+    """What concerns only sensing or recording is passed over, so that a live session's commands can be planned."""
+    from agent.messages import control, gestures, utterances
+
+    match message:
+        case gestures.Request():
+            return planner.plan(message)
+        case utterances.Utterance():
+            return planner.say(message)
+        case gestures.Perform():
+            return planner.perform(message.id)
+        case gestures.Cancel():
+            planner.cancel(message.id)
+        case gestures.Reset() if message.conversation or not message.subject:
+            planner.reset(message.conversation)
+        case control.Configure():
+            planner.configure(speaker=message.speaker, gestures=message.gestures, align=message.align)
+    return None

@@ -119,6 +119,7 @@ class Reset(Input, tag="reset", kw_only=True):
     id: Id | None = None
     subject: Name | None = None
     conversation: Name | None = None
+    keep_taught: bool | None = False  # forget the subject's evidence, but not what `teach` taught of them
 
 
 class Features(msgspec.Struct, gc=False):

@@ -26,10 +26,12 @@ def convert(data: object, root: type[Typed]) -> Typed:
 
 
 def _respell(data: Any, kind: inspect.Type) -> Any:
-    """Only field names and fixed values change. Names that the user chooses keep their case."""
-    if not data or not isinstance(data, str | list | dict):
-        return data
+    """Names that the user chooses keep their case."""
+    if data in ("", []) and _is_left_out(data, kind):
+        return None
     match _present(kind), data:
+        case inspect.StrType(min_length=1), int() | float() if _is_numbered_name(data, kind):
+            return str(int(data))
         case inspect.StructType(cls=struct), dict():
             kinds, read = _fields(struct), {}
             for key, entry in data.items():
@@ -44,6 +46,22 @@ def _respell(data: Any, kind: inspect.Type) -> Any:
         case inspect.DictType(value_type=item), dict():
             return {key: _respell(entry, item) for key, entry in data.items()}
     return data
+
+
+def _is_left_out(empty: object, kind: inspect.Type) -> bool:
+    """Unity, Go and MATLAB write an empty string or list for a field that has no value."""
+    if not (isinstance(kind, inspect.UnionType) and kind.includes_none):
+        return False
+    present = _present(kind)
+    if empty == "":
+        return not isinstance(present, inspect.StrType) or bool(present.min_length)
+    return not isinstance(present, inspect.ListType)
+
+
+def _is_numbered_name(number: float, kind: inspect.Type) -> bool:
+    """Whether it is a whole number where only a name will do, as in `"subject": 7`."""
+    takes_numbers = any(isinstance(option, inspect.IntType) for option in getattr(kind, "types", ()))
+    return not takes_numbers and not isinstance(number, bool) and abs(number) < 2**63 and number == int(number)
 
 
 @cache

@@ -74,6 +74,23 @@ class Performance(Output, tag="performance", kw_only=True):
     head: list[HeadMove]
     mouth: list[Viseme] = msgspec.field(default_factory=list)  # only if the utterance gave them
 
+    def joined(self, following: "Performance") -> "Performance":
+        """With the next piece of its utterance, whose times count from the same moment."""
+        replace = msgspec.structs.replace
+
+        def moved(word: int | None) -> int | None:
+            return None if word is None else len(self.words) + word
+
+        return replace(
+            following,
+            text=self.text + following.text,
+            duration=max(self.duration, following.duration),
+            words=self.words + following.words,
+            gestures=self.gestures + [replace(gesture, word=moved(gesture.word)) for gesture in following.gestures],
+            head=self.head + [replace(move, word=moved(move.word)) for move in following.head],
+            mouth=self.mouth + following.mouth,
+        )
+
 
 class Speech(Output, tag="speech", kw_only=True):
     """A piece of the voice's sound, to be played `start` seconds after it is received."""

@@ -136,12 +136,17 @@ class Planner:
             self._streams.put(id, stream or _Stream(utterance, speech), now)
         else:
             self._streams.drop(id)
-        preview = _Preview(performance, piece.things)
         if not utterance.preview:
-            self._begin(id, preview, now)
+            self._begin(id, _Preview(performance, piece.things), now)
+        elif stream and (held := self._previews.get(id)) and isinstance(held.reply, Performance):
+            self._previews.put(id, _Preview(held.reply.joined(performance), held.things + piece.things), now)
         else:
-            self._previews.put(id, _joined(self._previews.get(id) if stream else None, preview), now)
+            self._previews.put(id, _Preview(performance, piece.things), now)
         return performance
+
+    def finish(self, now: float = 0.0) -> list[Performance]:
+        """End every open stream, as when its input has ended."""
+        return [self.say(Utterance(id=id, text=""), now=now) for id, _ in self._streams.items()]
 
     def perform(self, id: Id, now: float = 0.0) -> Gesture | Performance:
         """A previewed gesture or performance, which now enters its conversation's history."""
@@ -276,24 +281,3 @@ def _continued(piece: Utterance, opening: Utterance) -> Utterance:
         conversation=opening.conversation,
         preview=opening.preview,
     )
-
-
-def _joined(held: _Preview | None, new: _Preview) -> _Preview:
-    """A previewed stream is performed as one."""
-    if not (held and isinstance(held.reply, Performance) and isinstance(new.reply, Performance)):
-        return new
-    first, last, replace = held.reply, new.reply, msgspec.structs.replace
-
-    def moved(word: int | None) -> int | None:
-        return None if word is None else len(first.words) + word
-
-    whole = replace(
-        last,
-        text=first.text + last.text,
-        duration=max(first.duration, last.duration),
-        words=first.words + last.words,
-        gestures=first.gestures + [replace(g, word=moved(g.word)) for g in last.gestures],
-        head=first.head + [replace(move, word=moved(move.word)) for move in last.head],
-        mouth=first.mouth + last.mouth,
-    )
-    return _Preview(whole, held.things + new.things)

@@ -114,7 +114,7 @@ def test_the_stance_has_the_best_expected_utility(shipped, probabilities, stance
 
 
 def test_the_utilities_serve_other_classes_and_a_labs_own_stance(shipped, edited, request_for):
-    choose = shipped.stances.chooser(CLASSES | {"calm": (0, 0)})
+    choose = shipped.stances.chooser(CLASSES | {"calm": (-0.2, 0)})
     assert choose({"positive": 0.2, "agitated": 0.2, "subdued": 0.3, "calm": 0.3}) == "gentle"
     edited("stances.csv", "lively,", "Playful,1.3,1.5,1,1,2\nlively,")
     planner = Planner(edited("utilities.csv", "gentle,lively", "gentle,playful"))
@@ -161,9 +161,7 @@ def test_a_preview_enters_the_history_only_when_it_is_performed(request_for):
         planner.perform("a", 2 + limits.PREVIEW_S)
 
 
-@pytest.mark.parametrize(
-    ("field", "limit"), [("conversation", limits.MAX_CONVERSATIONS), ("id", limits.MAX_PREVIEWS)]
-)
+@pytest.mark.parametrize(("field", "limit"), [("conversation", limits.MAX_CONVERSATIONS), ("id", limits.MAX_PREVIEWS)])
 def test_past_a_limit_comes_a_refusal_until_time_makes_room(field, limit):
     planner = Planner()
     requests = [Request(referent=Referent(), preview=field == "id", **{field: str(i)}) for i in range(limit + 1)]

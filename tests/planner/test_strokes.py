@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from agent.body.arm import HAND_M, INDEX_ASIDE_M, strain
+from agent.body.arm import strain
+from agent.body.proportions import STANDARD
 from agent.messages.gestures import Referent, Request, Tree
 from agent.planner.planner import Planner
 from agent.planner.stance import User
@@ -23,7 +24,8 @@ def wrists(gesture, hand=None):
 
 def fingertips(gesture):
     tips = [
-        HAND_M * np.array(w.fingers) + INDEX_ASIDE_M * np.cross(w.palm, w.fingers) * (1 if side == "left" else -1)
+        STANDARD.hand_m * np.array(w.fingers)
+        + STANDARD.index_aside_m * np.cross(w.palm, w.fingers) * (1 if side == "left" else -1)
         for side, stroke in gesture.strokes.items()
         for w in stroke
     ]
@@ -72,7 +74,7 @@ def test_two_hands_mirror_each_other_and_never_touch(every_gesture):
         assert (right[:, 1:] == left[:, 1:]).all()
         r, l_ = gesture.strokes["right"][0], gesture.strokes["left"][0]
         assert (r.palm, r.fingers) == ((-l_.palm[0], *l_.palm[1:]), (-l_.fingers[0], *l_.fingers[1:]))
-        assert (left[:, 0] - right[:, 0]).min() - 2 * HAND_M * max(r.fingers[0], 0) > 0.025
+        assert (left[:, 0] - right[:, 0]).min() - 2 * STANDARD.hand_m * max(r.fingers[0], 0) > 0.025
 
 
 def test_the_waypoints_agree_with_the_words_and_the_timing(every_gesture):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent.body.arm import HAND_M, INDEX_ASIDE_M
+from agent.body.proportions import STANDARD
 from agent.messages.gestures import Vector
 from agent.planner.gnetic.form import Form
 from agent.planner.gnetic.referent import SPECK_M
@@ -107,7 +107,7 @@ def _inset(palm: Vector, fingers: Vector, cupped: bool) -> float:
     """How far the right hand's fingertips reach from its wrist towards the left hand."""
     thumb_side = fingers[1] * palm[2] - fingers[2] * palm[1]
     bend = CUPPED_M if cupped else FLAT_M
-    return HAND_M * max(fingers[0], 0) + INDEX_ASIDE_M * max(thumb_side, 0) + bend * max(palm[0], 0)
+    return STANDARD.hand_m * max(fingers[0], 0) + STANDARD.index_aside_m * max(thumb_side, 0) + bend * max(palm[0], 0)
 
 
 def _zone(technique: str, fingers: Step, moves: Moves, ring: bool) -> _Zone:

@@ -62,8 +62,8 @@ class Speakers:
                     continue
                 raise MessageError(f"`evidence` has no variable {key!r}: choose from {listed(list(self.states))}")
             known, text = self._spellings[name], whole(str(given))
-            value = None if given is None else known.get(text) or known.get(column_name(text))
-            if value is None and given is not None and name not in self._learned_variables:
+            value = None if given in (None, "") else known.get(text) or known.get(column_name(text))
+            if value is None and given not in (None, "") and name not in self._learned_variables:
                 raise MessageError(f"`evidence.{name}` is {given!r}: choose from {listed(self.states[name])}")
             read[name] = value
         return read
