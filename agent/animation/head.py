@@ -20,7 +20,7 @@ SHIFT_S = 0.3  # for the head to take up a gaze or a tilt, or to leave it
 SACCADE_S = 0.1  # for the eyes, which get there first
 HEAD_SHARE = 0.6  # of a gaze's angle
 MAX_AMOUNT = 3
-MAX_HEAD, MAX_EYES = np.radians([55, 30, 25]), np.radians([25, 18])
+MAX_HEAD, MAX_EYES = np.radians([42, 24, 25]), np.radians([25, 18])
 
 
 class Moved(NamedTuple):

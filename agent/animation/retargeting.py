@@ -28,14 +28,19 @@ _ELBOW_LIFTS = np.radians([0, 30])
 _MISS_COST, _EXCESS_COST = 40, 1
 
 
-def retarget(poser: Poser, hand: int, keys: Array) -> Array:
-    """The (N, POSTURE) for `poser`'s body that match the standard body's (N, STATE)."""
+def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
+    """The (N, POSTURE) for `poser`'s body that match the standard body's (N, STATE).
+
+    `midline` (N,) is the X that parts this hand from the other one, and minus infinity if that is not in use.
+    """
     arm, (wrist, axes) = poser.arms[hand], _placed(STANDARD_ARM, keys)
-    path = wrist + (_hand_points(_STANDARD, hand, keys) @ axes)[:, _TIP]
+    planned = wrist[:, None] + _hand_points(_STANDARD, hand, keys) @ axes
+    path, innermost = planned[:, _TIP], np.minimum(planned[..., 0].min(1), midline + poser.body.finger_radius)
     points = _hand_points(poser, hand, keys)
     points -= points[:, _TIP, None]
     some = np.unique(np.linspace(0, len(keys) - 1, JUDGED_KEYS).round().astype(int))
-    axes = _tilted(axes, _easiest_tilt(arm, path[some], points[some], axes[some], keys[some, SWIVEL]))
+    tilt = _easiest_tilt(arm, path[some], points[some], axes[some], keys[some, SWIVEL], innermost[some])
+    axes = _tilted(axes, tilt)
     fingers, palm = axes[:, 0], axes[:, 1]
     postures = arm.solve(path + (points @ axes)[:, _WRIST], palm, fingers)
     for _ in range(CORRECTIONS):  # where a limit keeps the hand from turning far enough, the wrist makes up for it
@@ -61,17 +66,19 @@ def _hand_points(poser: Poser, hand: int, keys: Array) -> Array:
     return points
 
 
-def _easiest_tilt(arm: Arm, path: Array, points: Array, axes: Array, swivel: Array) -> Array:
-    """A longer hand may put its wrist in the chest, and a shorter one out of reach. It then pivots on its fingertip."""
+def _easiest_tilt(arm: Arm, path: Array, points: Array, axes: Array, swivel: Array, innermost: Array) -> Array:
+    """A larger hand may hit the chest or the other hand, and a smaller one fall short. It then pivots on its tip."""
     tilted = _tilted(axes, _TILTS[:, None])
     places = path[:, None] + points @ tilted  # (tilts, N, _POINTS, 3)
     wrists, clearance = places[..., _WRIST, :], arm.body.clearance(places)
     sunk = np.maximum(LIMB_RADIUS_M - clearance[..., _WRIST], arm.body.finger_radius - clearance.min(-1)).clip(min=0)
     distance = lengths(wrists - arm.shoulder)
     out_of_reach = np.abs(distance - distance.clip(*arm.reach_m))
+    crossed = (innermost - places[..., 0].min(-1)).clip(min=0)
     swivels = swivel + _ELBOW_LIFTS[:, None, None]
     _, excess, forearm_sunk = arm.try_swivels(wrists, swivels, tilted[..., 1, :], tilted[..., 0, :])
-    trouble = (_MISS_COST * (out_of_reach + np.maximum(sunk, forearm_sunk)) + _EXCESS_COST * excess.sum(-1)).min(0)
+    astray = out_of_reach + crossed + np.maximum(sunk, forearm_sunk)
+    trouble = (_MISS_COST * astray + _EXCESS_COST * excess.sum(-1)).min(0)
     tilt: Array = _TILTS[((_TILTS**2).sum(-1) + trouble.max(-1)).argmin()]
     return tilt
 

@@ -14,7 +14,7 @@ from agent.animation.strokes import Stroke, read_strokes
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, WRIST
 from agent.body.proportions import STANDARD, Body
-from agent.body.rig import SIDES, as_left
+from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
 
 log = logging.getLogger(__name__)
@@ -68,10 +68,10 @@ class TrackMaker:
         return Track(turn.begin, keep_clear(self.poser, states, stroking))
 
     def _move(self, times: Array, state: Array, velocity: Array, hand: int, cue: Cue | None) -> Array:
-        rest, stroke = self.rest.states[0, hand], cue and _usable_stroke(cue, hand)
-        if cue is None or stroke is None:
+        rest = self.rest.states[0, hand]
+        if cue is None or not (strokes := _usable_strokes(cue)):
             return _transit(times - times[0], RETRACTION_S, state, velocity, rest)
-        key_times, keys = self._keys(cue, hand, stroke)
+        key_times, keys = self._keys(cue, hand, strokes)
         preparation_s = max(key_times[0] - times[0], SHORTEST_PREPARATION_S)
         relax = max(cue.relax, key_times[-1])
         retraction_s = max(cue.end - relax, SHORTEST_RETRACTION_S)
@@ -79,8 +79,9 @@ class TrackMaker:
         states[times < relax] = _through(times[times < relax], key_times, keys)
         return _transit(times - times[0], preparation_s, state, velocity, states)
 
-    def _keys(self, cue: Cue, hand: int, stroke: Stroke) -> tuple[Array, Array]:
-        """The times and (N, STATE) that the stroke passes through."""
+    def _keys(self, cue: Cue, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
+        """The times and (N, STATE) that the hand's stroke passes through."""
+        stroke, other = strokes[SIDES[hand]], strokes.get(SIDES[1 - hand])
         times, keys = cue.received + stroke.t, np.zeros((len(stroke.t), STATE))
         wrist, palm, fingers = (as_left(SIDES[hand], v) for v in (stroke.position, stroke.palm, stroke.fingers))
         keys[:, :POSTURE] = STANDARD_ARM.solve(wrist, palm, fingers)
@@ -91,7 +92,11 @@ class TrackMaker:
             if count > len(times):  # between two waypoints, a hand of another size would turn on another curve
                 dense = np.union1d(times, np.linspace(times[0], times[-1], count)[1:-1])
                 times, keys = dense, _through(dense, times, keys)
-            keys[:, :POSTURE] = retarget(self.poser, hand, keys)
+            midline = np.full(len(keys), -np.inf)
+            if other:
+                across = np.interp(times, cue.received + other.t, as_left(SIDES[hand], other.position)[:, 0])
+                midline = (keys[:, 0] + across) / 2
+            keys[:, :POSTURE] = retarget(self.poser, hand, keys, midline)
         if cue.gesture.shrug > 0:  # the shoulders finish rising during the stroke
             keys[::-1, SHRUG] = FULL_SHRUG * min(cue.gesture.shrug, 1) * np.linspace(1, 0.4, len(keys))
             keys[:, WRIST] -= self.poser.shoulder_lift(hand, keys[:, SHRUG])
@@ -104,12 +109,12 @@ def end_of(turn: Turn) -> float:
     return max([turn.begin + RETRACTION_S, *ends])
 
 
-def _usable_stroke(cue: Cue, hand: int) -> Stroke | None:
+def _usable_strokes(cue: Cue) -> dict[Side, Stroke]:
     try:
-        return read_strokes(cue.gesture)[SIDES[hand]]
+        return read_strokes(cue.gesture)
     except MessageError as error:
         log.warning("skipped a gesture: %s", error)
-        return None
+        return {}
 
 
 def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Array) -> Array:

@@ -22,7 +22,7 @@ REFRESH_S = 1.0  # how often `upcoming` must be called
 AHEAD_S = 2.5
 LIFE_FPS = 25
 TRACE_POINTS = 96
-TRACE_LINGERS_S = 0.6  # within an utterance, after the hands have gone
+TRACE_LINGERS_S = 0.5  # within an utterance, after the hands relax
 
 _LIMBS = [range(rig.INDEX[f"{side}Shoulder"], rig.ARMS[side].stop) for side in rig.SIDES]
 _GESTURING = [bone for bone in rig.BONES if rig.NAMES[bone] == "head" or any(bone in limb for limb in _LIMBS)]
@@ -100,7 +100,7 @@ def _traces(animator: Animator, cue: Cue, now: float) -> list[Json]:
             "ids": [gesture.id, gesture.utterance],
             "start": cue.stroke_start - now,
             "end": cue.stroke_end - now,
-            "until": None if gesture.utterance is None else cue.end + TRACE_LINGERS_S - now,
+            "until": None if gesture.utterance is None else cue.relax + TRACE_LINGERS_S - now,
             "points": joints[:, rig.INDEX[f"{rig.SIDES[hand]}IndexEnd"]].round(4).tolist(),
         }
         for hand in cue.hands

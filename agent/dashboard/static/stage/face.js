@@ -11,7 +11,7 @@ import {
 const SIZE = 256;
 const SPAN = 1.9; // radians of the sphere
 const INK = "#27304d";
-const EYE = { x: 47, y: -12, width: 24, height: 27, iris: 18, travel: 26 }; // the iris travels so far for a radian
+const EYE = { x: 47, y: -12, width: 24, height: 24, iris: 19, travel: 26 }; // the iris travels so far for a radian
 const MOUTH_Y = 54;
 // Each shape of the lips: half its width, how far it opens, and how far its corners rise.
 const SMILE = [31, 0, 11];
@@ -26,7 +26,7 @@ export class Face extends Mesh {
     const map = Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace });
     const start = (Math.PI - SPAN) / 2;
     const patch = new SphereGeometry(1.008, 24, 24, start, SPAN, start, SPAN);
-    super(patch, new MeshStandardMaterial({ map, transparent: true, roughness: 0.7 }));
+    super(patch, new MeshStandardMaterial({ map, transparent: true, roughness: 0.7, emissive: 0x555555, emissiveMap: map }));
     this.#pen = canvas.getContext("2d");
     this.#pen.translate(SIZE / 2, SIZE / 2);
     Object.assign(this.#pen, { lineCap: "round", lineJoin: "round" });
@@ -86,7 +86,7 @@ export class Face extends Mesh {
     pen.save();
     pen.clip();
     this.#disc("#e8798a", 0, lower - 0.2 * open, 0.6 * width, 0.35 * open);
-    this.#disc("#ffffff", 0, upper - 4, 0.85 * width, Math.max(lift, 0) + 0.2 * open);
+    this.#disc("#ffffff", 0, upper - 4, 0.85 * width, 0.42 * Math.min(open, 24));
     pen.restore();
   }
 

@@ -1,9 +1,9 @@
 // The built-in figure: rigid parts on the rig's joints. Pale hands on a dark suit read from the back of a room.
-import { Group, Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry } from "../vendor/three.js";
+import { Group, LatheGeometry, Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry, Vector2 } from "../vendor/three.js";
 import { Face } from "./face.js";
 import { limb, loft } from "./solids.js";
 
-const SHELL = new MeshStandardMaterial({ color: 0xf3ece2, roughness: 0.48 });
+const SHELL = new MeshStandardMaterial({ color: 0xf3ece2, emissive: 0x2e2620, roughness: 0.55 });
 const SUIT = new MeshStandardMaterial({ color: 0x3f66ad, roughness: 0.72 });
 const TRIM = new MeshStandardMaterial({ color: 0x8fb4f0, roughness: 0.6 });
 const DARK = new MeshStandardMaterial({ color: 0x25345a, roughness: 0.7 });
@@ -39,8 +39,8 @@ const PALM = [
   [0.094, 0.007, 0.03],
   [0.097, 0, 0],
 ];
-const SKULL = [0.102, 0.112, 0.102]; // its radii
-const SKULL_CENTRE = [0, 0.068, 0.015];
+const SKULL = [0.108, 0.116, 0.106]; // its radii
+const SKULL_CENTRE = [0, 0.074, 0.015];
 const LIMBS = {
   neck: [SHELL, 0.04, 0.034, 0.036],
   UpperArm: [SUIT, 0.05, 0.049, 0.044, 0.039],
@@ -91,7 +91,7 @@ export class Figure {
       add(loft(TORSO, 2.4), SUIT);
       add(new TorusGeometry(0.047, 0.012, 12, 32).rotateX(Math.PI / 2 + 0.18).translate(0, 0.289, 0.002), TRIM);
     } else if (name === "Shoulder") {
-      add(limb(end.clone().multiplyScalar(0.95), [0.05, 0.05], 24), SUIT);
+      add(limb(end.clone().multiplyScalar(0.95), [0.03, 0.045, 0.05], 24), SUIT);
     } else if (name === "LowerArm") {
       add(limb(end.clone().multiplyScalar(0.8), [0.0375, 0.039, 0.034, 0.028], 24), SUIT);
       add(new TorusGeometry(0.025, 0.006, 10, 28).rotateY(Math.PI / 2).translate(0.85 * end.x, 0, 0), TRIM);
@@ -104,15 +104,17 @@ export class Figure {
       this.#face.position.fromArray(SKULL_CENTRE);
       joint.add(this.#face);
       for (const side of [-1, 1]) {
-        add(new SphereGeometry(0.03).scale(0.5, 1, 1).translate(side * 0.098, 0.066, 0.01), TRIM);
+        add(new SphereGeometry(0.03).scale(0.5, 1, 1).translate(side * 0.104, 0.07, 0.01), TRIM);
       }
       add(hair(), SUIT);
     }
   }
 }
 
-/** A cap over the top and back of the skull. */
+/** A cap over the top and back of the skull, with its edge tucked in. */
 function hair() {
-  const cap = new SphereGeometry(1.05, 40, 16, 0, 2 * Math.PI, 0, 1.5).rotateX(-0.72);
+  const ring = (radius, angle) => new Vector2(radius * Math.sin(angle), radius * Math.cos(angle));
+  const outline = [ring(0.98, 1.54), ...Array.from({ length: 16 }, (_, i) => ring(1.06, 1.5 - i / 10))];
+  const cap = new LatheGeometry(outline, 48).rotateX(-0.72);
   return cap.scale(...SKULL).translate(...SKULL_CENTRE);
 }
