@@ -14,10 +14,11 @@ from sklearn.preprocessing import OneHotEncoder
 
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.planner.planner import Planner
-from agent.training.gestures.corpus import read_corpus
-from agent.training.gestures.em import fit_tables, frequencies
-from agent.training.gestures.exchange import export_network, import_network
-from agent.training.gestures.learners import Learner, Settings
+from agent.training.gestures.corpus.reading import read_corpus, vocabulary
+from agent.training.gestures.learning.em import fit_tables, frequencies
+from agent.training.gestures.learning.learners import Learner, Settings
+from agent.training.gestures.networks.exporting import export_network
+from agent.training.gestures.networks.importing import import_network
 from benchmarks.timing import Result, python, race
 
 SITUATION = ["shape", "subparts", "symmetry", "position", "goal", "thematization", "last_handedness"]
@@ -106,5 +107,7 @@ def measure() -> Iterator[Result]:
 
         for file in (Path(folder, "average.net"), Path(folder, "average.bif")):
             export_network(Planner().styles.network(AVERAGE), file)
-            times = race(lambda f=file: import_network(f), lambda f=file: pyagrum.loadBN(str(f)), rounds=2)
+            times = race(
+                lambda f=file: import_network(f, vocabulary()), lambda f=file: pyagrum.loadBN(str(f)), rounds=2
+            )
             yield Result(f"Importing {file.name}", times[0], "pyAgrum's loadBN", times[1])

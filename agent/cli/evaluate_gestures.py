@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.options import Json, Model, Report, Seed
+from agent.cli.options import Force, Json, Model, Report, Seed
 from agent.cli.train_gestures import CorpusPath, LearnerName, Level, Tiers
 
 Folds = Annotated[
@@ -28,28 +28,33 @@ def command(
     model: Model = None,
     json: Json = False,
     report: Report = None,
+    force: Force = False,
 ) -> None:
     """Cross-validate the learners on a gesture corpus, and score the rules against its form columns."""
     from agent.messages.wire import to_json
     from agent.planner.planner import Planner
-    from agent.training.gestures import summary
-    from agent.training.gestures.corpus import SPEAKER, read_corpus
-    from agent.training.gestures.evaluation import cross_validate, split
-    from agent.training.gestures.learners import Settings
-    from agent.training.gestures.rule_scores import score_rules
+    from agent.training.gestures.corpus.cases import SPEAKER
+    from agent.training.gestures.corpus.reading import read_corpus, vocabulary
+    from agent.training.gestures.evaluation.rule_scores import score_rules
+    from agent.training.gestures.evaluation.tables import accuracy_table, rule_table
+    from agent.training.gestures.evaluation.validation import cross_validate, split
+    from agent.training.gestures.learning.learners import Settings
     from agent.training.report import print_tables, write_page
 
-    data = read_corpus(corpus, tiers, model)
+    data = read_corpus(corpus, tiers, vocabulary(model))
     several = len(data.cases.states[SPEAKER]) > 1
     splits = [split(data, kind, seed) for kind in folds or (["5", SPEAKER] if several else ["5"])]
     settings = [Settings(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
     rules = score_rules(data, Planner(model).formulator)
     validations = [cross_validate(data.cases, *one, settings) for one in splits]
-    tables = [*map(summary.accuracy_table, validations), *([summary.rule_table(rules)] if rules else [])]
+    tables = [*map(accuracy_table, validations), *([rule_table(rules)] if rules else [])]
     if json:
-        results = {"rows": len(data.cases), "default_learner": "pooled", "validations": validations, "rules": rules}
+        counts = {"rows": len(data.cases), "blank_rows": data.blank_rows}
+        results = counts | {"default_learner": "pooled", "validations": validations, "rules": rules}
         sys.stdout.buffer.write(to_json(results) + b"\n")
     else:
         print_tables(tables)
     if report:
-        write_page(report, f"Gesture networks for {corpus.name}", [*tables, *summary.plots(data.cases, settings)])
+        from agent.training.gestures.evaluation.drawings import network_plots
+
+        write_page(report, f"Gesture networks for {corpus.name}", [*tables, *network_plots(data.cases, settings)])

@@ -3,15 +3,17 @@
 import enum
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.options import Out, Seed
+from agent.cli.options import Force, Out, Seed
+
+if TYPE_CHECKING:
+    from agent.planner.gnetic.vocabulary import States
+    from agent.training.gestures.folder import ModelFolder
 
 log = logging.getLogger(__name__)
-
-TABLES = {"shape": "shapes.csv", "handshape": "depictions.csv"}
 
 
 class LearnerName(enum.StrEnum):
@@ -22,8 +24,18 @@ class LearnerName(enum.StrEnum):
     npc = "npc"
 
 
-CorpusPath = Annotated[Path, typer.Argument(metavar="CORPUS", help="A CSV table, an ELAN file or a folder of them.")]
-Tiers = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Which ELAN tier is which column.")]
+CorpusPath = Annotated[
+    Path, typer.Argument(metavar="CORPUS", help="A CSV table, an ELAN file or export, or a folder of those.")
+]
+Tiers = Annotated[
+    Path | None,
+    typer.Option(
+        "--tiers",
+        "--renames",
+        metavar="FILE.toml",
+        help="Which ELAN tier is which column, and how a corpus's values are renamed.",
+    ),
+]
 Level = Annotated[float, typer.Option(min=1e-9, max=0.5, help="The significance level of PC's and NPC's tests.")]
 
 
@@ -34,33 +46,65 @@ def command(
     tiers: Tiers = None,
     level: Level = 0.01,
     seed: Seed = 0,
+    force: Force = False,
 ) -> None:
     """Learn a network for each speaker of a gesture corpus, and `average` for all of them combined."""
-    from agent.planner.gnetic.learned import Manifest, save_learned
+    from agent.planner.gnetic.learned import Manifest
     from agent.planner.gnetic.speakers import listed
     from agent.planner.gnetic.vocabulary import AVERAGE
-    from agent.training.gestures.corpus import read_corpus, vocabulary
-    from agent.training.gestures.learners import Learner, Settings
+    from agent.tables import clean
+    from agent.training.gestures.corpus.cases import SPEAKER
+    from agent.training.gestures.corpus.reading import read_corpus
+    from agent.training.gestures.folder import ModelFolder
+    from agent.training.gestures.learning.learners import Learner, Settings
     from agent.training.progress import progress
 
-    model = out if any((out / name).exists() for name in TABLES.values()) else None
-    data = read_corpus(corpus, tiers, model)
+    folder = ModelFolder(out)
+    data = read_corpus(corpus, tiers, folder.known_states())
     cases = data.cases
+    speakers = list(cases.states[SPEAKER])
+    keeps_average = bool(speakers and folder.holding([AVERAGE]) and not force)
+    if not keeps_average:
+        speakers.insert(0, AVERAGE)
+    folder.check_replaceable(speakers, force)
+    replaced = folder.holding(speakers)
+
     fitted = Learner(cases, Settings(learner.value, level, seed))
-    manifest = Manifest(
-        source=f"Learned from {corpus.name}. A choice that it lacks comes from the model-authored `average`.",
+    about = Manifest(
+        source=f"Learned from {clean(corpus.name)} by `{learner.value}`: {listed(speakers)}.",
         settings={"learner": learner.value, "level": level, "seed": seed, "rows": len(cases)},
         unused=data.unused,
     )
     styles = {}
-    for speaker in progress([AVERAGE, *fitted.speakers], "Speakers"):
+    for speaker in progress(speakers, "Speakers"):
         styles[speaker] = fitted.style(speaker)
-        manifest.links[speaker] = fitted.links(speaker, styles[speaker])
-    save_learned(out, manifest, styles)
+        about.links[speaker] = fitted.links(speaker, styles[speaker])
+    folder.add(styles, about, force)
+
     log.info("Learned %s from %d rows into %s.", ", ".join(cases.choices), len(cases), out)
     log.info("Speakers: %s", ", ".join(styles))
-    for name, known in vocabulary(model).items():
-        if not name.startswith("last_") and (new := [v for v in cases.states.get(name, ()) if v not in known]):
-            advice = f"add them to {TABLES[name]} for the post-check to judge them" if name in TABLES else None
-            advice = advice or f"only `evidence` can give them, since requests say {', '.join(known)}"
-            log.info("`%s` has new values (%s): %s", name, listed(new), advice)
+    if replaced:
+        log.info("Replaced: %s", listed(replaced))
+    if kept := [name for name in folder.speakers if name not in styles]:
+        log.info("Kept as they were: %s", listed(kept))
+    if keeps_average:
+        log.info("For an `average` of everyone, train on all the rows in one corpus, with --force.")
+    _point_out_new_values(cases.states, folder)
+
+
+def _point_out_new_values(states: "States", folder: "ModelFolder") -> None:
+    from agent.models import SHIPPED
+    from agent.planner.gnetic.speakers import listed
+    from agent.training.gestures.folder import TABLES
+
+    for name, known in folder.planner_states.items():
+        new = [value for value in states.get(name, ()) if value not in known]
+        if not new or name.startswith("last_"):
+            continue
+        if name in TABLES:
+            table = folder.path / TABLES[name]
+            start = "" if table.exists() else f" (start it as a copy of {SHIPPED / TABLES[name]})"
+            advice = f"add them to {table}{start} for the post-check to judge them"
+        else:
+            advice = f"only `evidence` can give them, since requests say {', '.join(known)}"
+        log.info("`%s` has new values (%s): %s", name, listed(new), advice)

@@ -1,7 +1,9 @@
 import csv
+import re
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +37,18 @@ def sample():
         return {"shape": shape, "position": position, "goal": goal, "noise": noise, "gesture": gesture, **later}
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def damaged():
+    """A strategy: the text with a few of its words and signs dropped, repeated or replaced."""
+    odd = st.sampled_from(["", '"', "{", "}", ";", "\t", "\n", "\0", "-1", "1e999", "nan", "none", "gesture", "*", "é"])
+
+    @st.composite
+    def damage(draw, text):
+        pieces = re.findall(r"\w+|\W", text)
+        for _ in range(draw(st.integers(1, 3))):
+            pieces[draw(st.integers(0, len(pieces) - 1))] = draw(odd | st.sampled_from(pieces))
+        return "".join(pieces)
+
+    return damage

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 
-from agent.training.gestures.dependence import Family
+from agent.training.gestures.learning.dependence import Family
 
 LEVELS = (0.001, 0.01, 0.05)
 MAX_GIVEN = 3  # variables that an independence test is conditioned on

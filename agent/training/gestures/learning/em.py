@@ -8,7 +8,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.planner.gnetic.network import Factor, Style
 from agent.planner.gnetic.vocabulary import CHOICES
-from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes
+from agent.training.gestures.corpus.cases import MISSING, SPEAKER, Cases, Codes
 
 PRIOR_ROWS = 1.0  # a row of a table counts this many rows of the table with one parent fewer
 MAX_COMPLETIONS = 4_000_000

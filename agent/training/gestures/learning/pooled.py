@@ -13,8 +13,8 @@ from scipy import optimize, sparse, special
 
 from agent.arrays import Array
 from agent.planner.gnetic.network import Factor
-from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes
-from agent.training.gestures.dependence import Family
+from agent.training.gestures.corpus.cases import MISSING, SPEAKER, Cases, Codes
+from agent.training.gestures.learning.dependence import Family
 
 ROUNDS, STEPS, LAST_STEPS = 10, 25, 200
 TAILS = 2.0  # the prior's degrees of freedom

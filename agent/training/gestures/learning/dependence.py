@@ -9,7 +9,7 @@ from scipy.special import chdtrc, xlogy
 
 from agent.planner.gnetic.network import MAX_PARENTS, MAX_TABLE_CELLS
 from agent.planner.gnetic.vocabulary import States
-from agent.training.gestures.corpus import MISSING, Cases
+from agent.training.gestures.corpus.cases import MISSING, Cases
 
 
 class Dependence(NamedTuple):

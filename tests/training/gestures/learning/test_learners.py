@@ -8,12 +8,12 @@ from pgmpy.ci_tests import ChiSquare
 from pgmpy.structure_score import BIC
 
 from agent.planner.gnetic.network import Network
-from agent.training.gestures import structure
-from agent.training.gestures.corpus import read_corpus
-from agent.training.gestures.dependence import Family
-from agent.training.gestures.em import fit_tables, frequencies
-from agent.training.gestures.evaluation import cross_validate, split
-from agent.training.gestures.learners import Learner, Settings
+from agent.training.gestures.corpus.reading import read_corpus
+from agent.training.gestures.evaluation.validation import cross_validate, split
+from agent.training.gestures.learning import structure
+from agent.training.gestures.learning.dependence import Family
+from agent.training.gestures.learning.em import fit_tables, frequencies
+from agent.training.gestures.learning.learners import Learner, Settings
 
 TRUE_PARENTS = {"gesture": {"goal"}, "technique": {"shape"}, "handedness": {"technique", "position"}}
 PAPERS = ["k2", "mcmc", "pc", "npc"]

@@ -6,9 +6,9 @@ import numpy as np
 from agent.errors import UserError
 from agent.planner.gnetic.network import Network
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
-from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, Codes, Corpus
-from agent.training.gestures.em import frequencies
-from agent.training.gestures.learners import Learner, Settings
+from agent.training.gestures.corpus.cases import MISSING, SPEAKER, Cases, Codes, Corpus
+from agent.training.gestures.learning.em import frequencies
+from agent.training.gestures.learning.learners import Learner, Settings
 from agent.training.progress import progress
 
 TOTAL = "total"

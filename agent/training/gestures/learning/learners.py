@@ -5,11 +5,12 @@ from functools import cache
 
 from agent.planner.gnetic.network import Style
 from agent.planner.gnetic.vocabulary import AVERAGE
-from agent.training.gestures import structure
-from agent.training.gestures.corpus import MISSING, SPEAKER, Cases, vocabulary
-from agent.training.gestures.dependence import Family
-from agent.training.gestures.em import fit_tables, frequencies, style_of
-from agent.training.gestures.pooled import PooledTable
+from agent.training.gestures.corpus.cases import MISSING, SPEAKER, Cases
+from agent.training.gestures.corpus.reading import vocabulary
+from agent.training.gestures.learning import structure
+from agent.training.gestures.learning.dependence import Family
+from agent.training.gestures.learning.em import fit_tables, frequencies, style_of
+from agent.training.gestures.learning.pooled import PooledTable
 
 Links = dict[str, dict[str, float | None]]  # choice -> parent -> significance level
 

@@ -1,0 +1,24 @@
+"""What ELAN's files hold, whichever way they were saved."""
+
+from typing import NamedTuple
+
+
+class Annotation(NamedTuple):
+    start_ms: float
+    end_ms: float
+    label: str = ""
+
+
+class Tier(NamedTuple):
+    participant: str
+    annotations: list[Annotation]  # in order of time
+    parent: str = ""
+
+
+class Document(NamedTuple):
+    """The annotations of one recording."""
+
+    place: str  # for messages
+    stem: str  # the name of its .eaf file, without the ending
+    tiers: dict[str, Tier]
+    lists_empty_tiers: bool = True  # the export with a line for each annotation doesn't

@@ -1,0 +1,240 @@
+"""ELAN's tiers as the rows of a gesture corpus, through a mapping."""
+
+import logging
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+
+from agent.errors import UserError
+from agent.planner.gnetic.speakers import listed
+from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, NO_PREVIOUS, spellings
+from agent.tables import Row, clean, column_name
+from agent.training.gestures.corpus.cases import SPEAKER
+from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
+from agent.training.gestures.corpus.encoding import MAX_NAME
+from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renames, each, matching, wildcard
+
+log = logging.getLogger(__name__)
+
+# Unless the mapping says which labels are gestures, these are not, and neither are the phases around a stroke.
+NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "rest", "rest*position")
+STROKES = ("stroke*", "* stroke")
+OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "recovery", "recoil", "return")
+
+_HANDEDNESS = {(True, True): "2h", (True, False): "rh", (False, True): "lh", (False, False): ""}
+_GESTURE_SPELLINGS = spellings(FIXED_STATES["gesture"])
+
+
+def elan_rows(documents: Iterable[Document], mapping: Mapping) -> list[Row]:
+    extraction = _Extraction(mapping)
+    rows = [row for document in documents for row in extraction.rows(document)]
+    extraction.account()
+    return rows
+
+
+def non_gestures(labels: set[str]) -> set[str]:
+    """The labels that are passed over by default. Holds count as gestures where strokes are not marked."""
+    phases = OTHER_PHASES if matching(STROKES, labels) else ()
+    return matching([*NON_GESTURES, *phases], labels)
+
+
+class _Person:
+    """One person's tiers in one document."""
+
+    def __init__(self, document: Document, tiers: dict[str, Tier], mark: str) -> None:
+        self.document = document
+        self.mark = mark  # what stands for {person} in the names of their tiers
+        self._tiers = tiers  # by folded name
+
+    def tier(self, name: str) -> Tier | None:
+        name = clean(name).replace(PERSON, self.mark)
+        return self.document.tiers.get(name) or self._tiers.get(name.casefold())
+
+    def tiers(self, names: Names) -> list[Tier]:
+        return [tier for name in each(names) if (tier := self.tier(name))]
+
+
+class _Extraction:
+    """Applies a mapping to one document after another, and keeps count of what is left out."""
+
+    def __init__(self, mapping: Mapping) -> None:
+        self._mapping = mapping
+        self._hands = [mapping.hands.right, mapping.hands.left] if mapping.hands else []
+        self._row_tiers = [mapping.phrases or mapping.gestures] if mapping.phrases or mapping.gestures else self._hands
+        self._rename = {name: cache(Renames(mapping, name)) for name in (*mapping.columns, SPEAKER, "handedness")}
+        every = [mapping.phrases, mapping.gestures, *self._hands, *mapping.columns.values()]
+        self._never_found = dict.fromkeys(name for names in every for name in each(names))
+        self._tier_names: dict[str, None] = {}
+        self._lacking: dict[str, list[str]] = {}  # column -> the documents that have no tier for it
+        self._skipped = Counter[str]()
+        self._instants = 0
+
+    def rows(self, document: Document) -> Iterator[Row]:
+        self._tier_names |= dict.fromkeys(document.tiers)
+        for person in self._people(document):
+            self._check_tiers(person)
+            yield from _with_previous(self._rows_of(person))
+
+    def account(self) -> None:
+        """Says what was left out. A tier that no file has is a slip in the mapping."""
+        if self._never_found:
+            name = next(iter(self._never_found))
+            raise UserError(f"the corpus has no tier {name!r}: choose from {listed(list(self._tier_names))}")
+        for column, places in self._lacking.items():
+            log.warning("`%s` is missing where there is no tier for it: %s", column, listed(places))
+        if self._skipped:
+            counts = [f"{label[:80]!r} ({count})" for label, count in self._skipped.most_common()]
+            log.info("Passed over as no gestures: %s. `keep` or `skip` in the mapping changes that.", listed(counts))
+        if self._instants:
+            log.warning("%d annotations are left out, because they have no length.", self._instants)
+
+    def _people(self, document: Document) -> list[_Person]:
+        """Whoever has a tier that gives rows."""
+        folded = {name.casefold(): tier for name, tier in document.tiers.items()}
+        templates = [name for names in self._row_tiers for name in each(names) if PERSON in name]
+        marks = {} if templates else {"": ""}
+        for template in templates:
+            pattern = wildcard(template.replace(PERSON, "*", 1))
+            for found in filter(None, map(pattern.fullmatch, document.tiers)):
+                marks.setdefault(found[1].casefold(), found[1])
+        if not marks and document.lists_empty_tiers:
+            raise _no_tier(document, templates[0])
+        wanted = matching(each(self._mapping.people), marks.values())
+        people = [mark for mark in marks.values() if mark in wanted and not _extends_another(mark, marks)]
+        return [_Person(document, folded, mark) for mark in people]
+
+    def _check_tiers(self, person: _Person) -> None:
+        """Without a hand's tier, or a choice's tier beside the phrases, the other rows would be labelled wrongly."""
+        mapping, document = self._mapping, person.document
+        self._never_found = {name: None for name in self._never_found if not person.tier(name)}
+        if not document.lists_empty_tiers:
+            return
+        needed = [mapping.phrases, mapping.gestures, *self._hands]
+        if not (mapping.gestures or mapping.hands):
+            needed += [names for column, names in mapping.columns.items() if column in CHOICES]
+        for names in needed:
+            if each(names) and not person.tiers(names):
+                raise _no_tier(document, each(names)[0].replace(PERSON, person.mark))
+        for column, names in mapping.columns.items():
+            if not person.tiers(names):
+                self._lacking.setdefault(column, []).append(f"{document.place} {person.mark}".strip())
+
+    def _rows_of(self, person: _Person) -> Iterator[Row]:
+        mapping = self._mapping
+        hand_labels = {note.label for names in self._hands for note in _annotations(person.tiers(names))}
+        gesture_labels = {note.label for note in _annotations(person.tiers(mapping.gestures))}
+        off_hands = self._not_gestures(hand_labels) | self._renamed_away(hand_labels)
+        off_gestures = non_gestures(gesture_labels) if mapping.hands else self._not_gestures(gesture_labels)
+        hands = [self._marked(person.tiers(names), off_hands) for names in self._hands]
+        gestures = self._marked(person.tiers(mapping.gestures), off_gestures)
+        if mapping.phrases:
+            spans = _merged(self._marked(person.tiers(mapping.phrases), set()))
+        else:
+            spans = _merged(gestures if mapping.gestures else [*hands[0], *hands[1]])
+
+        columns = {SPEAKER: [self._speaker(person)] * len(spans)}
+        if hands:
+            right, left = (_overlapped(spans, hand) for hand in hands)
+            columns["handedness"] = [_HANDEDNESS[used] for used in zip(right, left, strict=True)]
+        for column, names in mapping.columns.items():
+            labelled = [note for note in _annotations(person.tiers(names)) if note.label]
+            columns[column] = [self._rename[column](note.label if note else "") for note in _longest(spans, labelled)]
+        later = [columns[choice] for choice in CHOICES[1:] if choice in columns]
+        if mapping.phrases and "gesture" not in columns and (later or mapping.gestures):
+            signs = zip(_overlapped(spans, gestures), *later, strict=True)
+            columns["gesture"] = ["true" if any(sign) else "false" for sign in signs]
+        for span, *cells in zip(spans, *columns.values(), strict=True):
+            place = f"{person.document.place}, {span.start_ms / 1000:.3f} to {span.end_ms / 1000:.3f} s"
+            yield Row(place, dict(zip(columns, cells, strict=True)))
+
+    def _not_gestures(self, labels: set[str]) -> set[str]:
+        keep, skip = self._mapping.keep, self._mapping.skip
+        if keep is None and skip is None:
+            return non_gestures(labels)
+        kept = labels if keep is None else matching(each(keep), labels)
+        return (labels - kept) | matching(each(skip), labels)
+
+    def _renamed_away(self, hand_labels: set[str]) -> set[str]:
+        """Where the hands' tiers give `handedness`, a label that is renamed to "" says that the hand took no part."""
+        if "handedness" in self._mapping.columns:
+            return set()
+        return {label for label in hand_labels if label and not self._rename["handedness"](label)}
+
+    def _marked(self, tiers: list[Tier], skipped: set[str]) -> list[Annotation]:
+        marked = []
+        for note in _annotations(tiers):
+            if note.label in skipped:
+                self._skipped[note.label] += 1
+            elif note.end_ms > note.start_ms:
+                marked.append(note)
+            else:
+                self._instants += 1
+        return marked
+
+    def _speaker(self, person: _Person) -> str:
+        """By default a mark such as `A` is one person only within its file, while a participant is one everywhere."""
+        tiers = [tier for names in self._row_tiers for tier in person.tiers(names)]
+        participant = next((tier.participant for tier in tiers if tier.participant), "")
+        fields = {"{file}": person.document.stem, "{participant}": participant, PERSON: person.mark}
+        template = self._mapping.speaker or ("{participant}" if participant else "{file} {person}")
+        if unknown := set(re.findall(r"\{\w*\}", template)) - set(fields):
+            raise UserError(f"`speaker` in the mapping has {min(unknown)}: choose from {', '.join(fields)}")
+        return self._rename[SPEAKER](clean(re.sub(r"\{\w*\}", lambda field: fields[field[0]], template)))
+
+
+def _extends_another(mark: str, marks: Collection[str]) -> bool:
+    """Beside `RH_A`, the tier `RH_shape_A` fits `RH_{person}` too, but it is A's and nobody is called `shape_A`."""
+    folded = mark.casefold()
+    cuts = [separator.start() for separator in re.finditer(r"[\W_]", folded[:MAX_NAME])]
+    return any(part and part in marks for cut in cuts for part in (folded[:cut], folded[cut + 1 :]))
+
+
+def _no_tier(document: Document, name: str) -> UserError:
+    return UserError(
+        f"{document.place} has no tier {name!r}: choose from {listed(list(document.tiers))}. "
+        "Where files name a tier differently, give a list of its names"
+    )
+
+
+def _annotations(tiers: list[Tier]) -> Iterator[Annotation]:
+    return (note for tier in tiers for note in tier.annotations)
+
+
+def _merged(annotations: list[Annotation]) -> list[Annotation]:
+    """Annotations that overlap, as the two hands' do, are one row."""
+    merged: list[Annotation] = []
+    for note in sorted(annotations):
+        if merged and note.start_ms < merged[-1].end_ms:
+            merged[-1] = Annotation(merged[-1].start_ms, max(merged[-1].end_ms, note.end_ms))
+        else:
+            merged.append(note)
+    return merged
+
+
+def _longest(spans: list[Annotation], annotations: list[Annotation]) -> list[Annotation | None]:
+    """For each span, the annotation that overlaps it longest. The spans are in order, and don't overlap."""
+    starts, ends = [span.start_ms for span in spans], [span.end_ms for span in spans]
+    longest: list[Annotation | None] = [None] * len(spans)
+    longest_ms = [-1.0] * len(spans)
+    for note in annotations:
+        for i in range(bisect_right(ends, note.start_ms), bisect_left(starts, note.end_ms)):
+            shared_ms = round(min(ends[i], note.end_ms) - max(starts[i], note.start_ms), 3)  # so that even parts tie
+            if shared_ms > longest_ms[i]:
+                longest[i], longest_ms[i] = note, shared_ms
+    return longest
+
+
+def _overlapped(spans: list[Annotation], annotations: list[Annotation]) -> list[bool]:
+    return [note is not None for note in _longest(spans, _merged(annotations))]
+
+
+def _with_previous(rows: Iterable[Row]) -> Iterator[Row]:
+    """Adds the `last_` columns. `last_gesture` tells of the row before, and the others of the last gesture made."""
+    previous = NO_PREVIOUS.copy()
+    for row in rows:
+        now = {f"last_{choice}": row.cells[choice] for choice in CHOICES if choice in row.cells}
+        yield Row(row.place, {last: previous[last] for last in now} | row.cells)
+        silent = "last_gesture" in now and _GESTURE_SPELLINGS.get(column_name(now["last_gesture"])) == "false"
+        previous |= {"last_gesture": "false"} if silent else now

@@ -1,0 +1,145 @@
+"""A corpus's rows of text as codes, with each value spelled one way."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.errors import UserError
+from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings, whole
+from agent.tables import Row, column_name
+from agent.training.gestures.corpus.cases import GROUP, MISSING, SPEAKER, Cases, Codes, Corpus
+from agent.training.gestures.corpus.odd_values import OddValues
+
+log = logging.getLogger(__name__)
+
+MAX_NAME = 128
+MAX_HANDSHAPES = 100
+# A column is no evidence if it has more values than this share of the rows, unless they are only a few.
+RECURRING_SHARE, FEW_VALUES = 0.8, 20
+
+_MISSING_MARKS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan")  # as R, pandas and Excel write them
+_NOT_MADE = ("none", "-")
+_LATER_CHOICES = CHOICES[1:]
+_TRUE, _FALSE = map(FIXED_STATES["gesture"].index, ("true", "false"))
+
+
+def encode(path: Path, rows: list[Row], known: States) -> Corpus:
+    """Values are spelled as `known` spells them."""
+    filled = _with_a_choice(path, rows)
+    columns = [name for name in filled[0].cells if name not in (*FORM, GROUP, SPEAKER)]
+    if len(filled[0].cells) > MAX_VARIABLES:
+        raise UserError(f"{path} is over the limit of {MAX_VARIABLES} columns: remove those that are not evidence")
+    odd, encoded = OddValues(), {}
+    gesture = _encode_gesture(filled, odd)
+    if "gesture" in columns:
+        encoded["gesture"] = FIXED_STATES["gesture"], gesture
+    for name in columns:
+        if name != "gesture":
+            skipped = gesture == _FALSE if name in CHOICES else None
+            encoded[name] = _encode_column(filled, name, known.get(name, ()), odd, skipped)
+    odd.refuse()
+
+    cases = Cases({}, {})
+    for name, (values, codes) in encoded.items():
+        if _teaches(name, values, codes):
+            _check_limits(path, name, values)
+            cases.states[name], cases.codes[name] = values, codes
+    cases.states[SPEAKER], cases.codes[SPEAKER] = _encode_speakers(path, filled)
+    names, groups = _encode_column(filled, GROUP, (), odd)
+    own_groups = len(names) + np.arange(len(filled))
+    return Corpus(cases, np.where(groups == MISSING, own_groups, groups), filled, len(rows) - len(filled))
+
+
+def cell(row: Row, column: str) -> str:
+    """Empty if it is missing."""
+    return _value(row.cells.get(column, ""), column)
+
+
+def _value(text: str, column: str) -> str:
+    marked_missing = text in _MISSING_MARKS and (column, text) != (SPEAKER, "NA")  # those are someone's initials
+    not_made = column in _LATER_CHOICES and text.lower() in _NOT_MADE
+    return "" if marked_missing or not_made else whole(text)
+
+
+def _with_a_choice(path: Path, rows: list[Row]) -> list[Row]:
+    filled, blank = list[Row](), list[Row]()
+    for row in rows:
+        (filled if any(cell(row, choice) for choice in CHOICES) else blank).append(row)
+    if not filled:
+        raise UserError(f"{path} has nothing to learn: fill in a column named {', '.join(CHOICES)}")
+    if blank:
+        advice = ' If a blank `gesture` means no, give --renames a file with `values.gesture."" = "no"`.'
+        log.warning(
+            "%d of %d rows are left out, because they have no choice filled in (the first is %s).%s",
+            *(len(blank), len(rows), blank[0].place, advice if "gesture" in blank[0].cells else ""),
+        )
+    return filled
+
+
+def _encode_gesture(rows: list[Row], odd: OddValues) -> Codes:
+    """A blank is `true` where a later choice is filled in."""
+    states = FIXED_STATES["gesture"]
+    values, codes = _encode_column(rows, "gesture", states, odd)
+    codes = np.array([*map(states.index, values), MISSING])[codes]
+    made = np.array([any(cell(row, choice) for choice in _LATER_CHOICES) for row in rows])
+    if contradicted := np.flatnonzero(made & (codes == _FALSE)).tolist():
+        log.info(
+            "%d rows have no gesture, so their later choices are passed over (the first is %s).",
+            *(len(contradicted), rows[contradicted[0]].place),
+        )
+    return np.where(made & (codes == MISSING), _TRUE, codes)
+
+
+def _encode_speakers(path: Path, rows: list[Row]) -> tuple[tuple[str, ...], Codes]:
+    names, codes = _encode_column(rows, SPEAKER, (), OddValues())
+    if len(names) >= MAX_SPEAKERS or any(len(name) > MAX_NAME or name.casefold() == AVERAGE for name in names):
+        raise UserError(
+            f"{path}: `speaker` needs under {MAX_SPEAKERS} names, each within {MAX_NAME} characters and not `{AVERAGE}`"
+        )
+    if names and (unnamed := int((codes == MISSING).sum())):
+        log.info("%d rows name no speaker, so they teach only `%s`.", unnamed, AVERAGE)
+    return names, codes
+
+
+def _encode_column(
+    rows: list[Row], column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
+) -> tuple[tuple[str, ...], Codes]:
+    """The column's values, and each row's index among them. Spellings that differ only in case are one value."""
+    texts = [row.cells.get(column, "") for row in rows]
+    if skipped is not None:
+        texts = ["" if skip else text for text, skip in zip(texts, skipped.tolist(), strict=True)]
+    closed = column in CHOICES and column in FIXED_STATES
+    spelled, values, code_of, refused = spellings(known), dict[str, int](), {}, set()
+    for text in dict.fromkeys(texts):
+        value = _value(text, column)
+        folded = column_name(value) if known else " ".join(value.casefold().split())
+        if value and closed and folded not in spelled:
+            refused.add(text)
+        if not value or text in refused:
+            code_of[text] = MISSING
+        else:
+            code_of[text] = values.setdefault(spelled.setdefault(folded, value), len(values))
+    for row, text in zip(rows, texts, strict=True):
+        if text in refused:
+            odd.add(row, column, known)
+    return tuple(values), np.array([code_of[text] for text in texts], np.intp)
+
+
+def _teaches(name: str, values: tuple[str, ...], codes: Codes) -> bool:
+    if name not in CHOICES and len(values) > min(MAX_STATES, max(FEW_VALUES, RECURRING_SHARE * len(codes))):
+        log.info("`%s` is left out: its values hardly recur, so nothing can be learned from them", name)
+        return False
+    return bool((codes != MISSING).any())
+
+
+def _check_limits(path: Path, name: str, values: tuple[str, ...]) -> None:
+    if name == "handshape" and len(values) > MAX_HANDSHAPES:
+        raise UserError(
+            f"{path} has {len(values)} handshapes: merge them into {MAX_HANDSHAPES} or fewer, "
+            "under [patterns.handshape] in the file of --renames or --tiers"
+        )
+    if too_long := next((text for text in (name, *values) if len(text) > MAX_NAME), None):
+        raise UserError(f"{path}: {too_long[:40]!r}... is over the limit of {MAX_NAME} characters: shorten it")

@@ -1,0 +1,102 @@
+"""A gesture corpus, from a CSV table or from ELAN."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+from agent.errors import UserError
+from agent.planner.gnetic.shapes import load_handshapes, load_shapes
+from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States
+from agent.tables import Row, column_name, match_columns, near_misses, read_table
+from agent.training.gestures.corpus.cases import GROUP, SPEAKER, Corpus
+from agent.training.gestures.corpus.elan.documents import is_elan, read_documents
+from agent.training.gestures.corpus.elan.export import tier_columns
+from agent.training.gestures.corpus.elan.rows import elan_rows
+from agent.training.gestures.corpus.encoding import encode
+from agent.training.gestures.corpus.mapping import Mapping, Renames, each, read_mapping
+
+log = logging.getLogger(__name__)
+
+COLUMNS = tuple(dict.fromkeys([*CHOICES, SPEAKER, GROUP, "shape", *FIXED_STATES, *NO_PREVIOUS, *FORM]))
+ALIASES = {
+    SPEAKER: ("participant", "subject", "person", "speaker_id", "participant_id", "subject_id", "speaker_name"),
+    "technique": ("practice", "representation_technique"),
+    "handedness": ("hand", "hands"),
+}
+
+
+def vocabulary(model: Path | None = None) -> States:
+    """The values that the planner knows already."""
+    states = FIXED_STATES | {"shape": tuple(load_shapes(model)), "handshape": tuple(load_handshapes(model))}
+    return states | {last: (none, *states[last.removeprefix("last_")]) for last, none in NO_PREVIOUS.items()}
+
+
+def read_corpus(path: Path, tiers: Path | None = None, known: States | None = None) -> Corpus:
+    """`path` is a CSV table, an ELAN file or export, or a folder of those. Values are spelled as in `known`."""
+    return encode(path, read_rows(path, tiers), known or vocabulary())
+
+
+def read_rows(path: Path, tiers: Path | None) -> list[Row]:
+    """The rows as text, with the mapping's columns and renames."""
+    mapping = read_mapping(tiers)
+    if _is_table(path, mapping):
+        if mapping.names_rows:
+            raise UserError(f"{tiers} names tiers, but {path} is not an .eaf file, a folder or an export of ELAN")
+        rows = _table_rows(path, mapping)
+    elif mapping.names_rows:
+        _respell_columns(mapping)
+        rows = elan_rows(read_documents(path), mapping)
+    elif tiers:
+        raise UserError(f"{tiers} doesn't say what a row is: give `hands`, `gestures` or `phrases`")
+    else:
+        raise UserError(
+            f"{path} is from ELAN, so it needs --tiers FILE.toml to say which tier is which column: "
+            f"`gesture-agent inspect {path}` lists its tiers and prints such a file"
+        )
+    for column in (*mapping.values, *mapping.patterns):
+        if rows and column not in rows[0].cells:
+            log.warning("%s renames values of `%s`, but the columns are %s", tiers, column, ", ".join(rows[0].cells))
+    return rows
+
+
+def _is_table(path: Path, mapping: Mapping) -> bool:
+    """An export whose tiers are named as the choices are is a table too."""
+    if not is_elan(path):
+        return True
+    columns = [*match_columns(tier_columns(path), CHOICES), *mapping.columns] if tier_columns(path) else []
+    return not mapping.names_rows and any(choice in columns for choice in CHOICES)
+
+
+def _respell_columns(mapping: Mapping) -> None:
+    """The names that a mapping gives to columns are read as a table's header is."""
+
+    def respelled(names: list[str]) -> list[str]:
+        return match_columns(names, COLUMNS, ALIASES)
+
+    mapping.columns = dict(zip(respelled([*mapping.columns]), mapping.columns.values(), strict=True))
+    mapping.values = dict(zip(respelled([*mapping.values]), mapping.values.values(), strict=True))
+    mapping.patterns = dict(zip(respelled([*mapping.patterns]), mapping.patterns.values(), strict=True))
+    for name, wanted in near_misses(mapping.columns, COLUMNS).items():
+        log.warning("the column `%s` looks like `%s`: rename it to have it read as that", name, wanted)
+
+
+def _table_rows(path: Path, mapping: Mapping) -> list[Row]:
+    _respell_columns(mapping)
+    sources = {column: [column_name(name) for name in each(names)] for column, names in mapping.columns.items()}
+    taken = {name for names in sources.values() for name in names}
+    columns, rows = read_table(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)
+    if absent := taken.difference(columns):
+        raise UserError(f"{path} has no column `{min(absent)}`: choose from {', '.join(columns)}")
+    renames = {}
+    for column in (*mapping.values, *mapping.patterns):
+        rename = cache(Renames(mapping, column))
+        renames[column] = rename
+        renames.setdefault(f"last_{column}", rename)
+    for row in rows:
+        moved = {column: next(filter(None, map(row.cells.get, names)), "") for column, names in sources.items()}
+        for name in taken:  # or it would be evidence for its own copy
+            del row.cells[name]
+        row.cells.update(moved)
+        for column in renames.keys() & row.cells:
+            row.cells[column] = renames[column](row.cells[column])
+    return rows

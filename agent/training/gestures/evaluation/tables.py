@@ -1,0 +1,44 @@
+"""The tables of `evaluate gestures` and `network`."""
+
+from agent.files import printable
+from agent.training.gestures.evaluation.rule_scores import RuleScore
+from agent.training.gestures.evaluation.validation import TOTAL, Validation
+from agent.training.gestures.learning.learners import Links
+from agent.training.report import Table
+
+STRENGTHS = {0.001: "p < .001", 0.01: "p < .01", 0.05: "p < .05", None: "not significant"}
+
+
+def accuracy_table(validation: Validation) -> Table:
+    columns = [*validation.cases, *([TOTAL] if len(validation.cases) > 1 else [])]
+    rows = {"uniform chance": validation.chance, "commonest value": validation.commonest}
+    rows |= {f"{name}, {kind}": row for name, kinds in validation.accuracy.items() for kind, row in kinds.items()}
+    return Table(
+        f"Accuracy in %, {validation.split}",
+        ["", *columns],
+        [[name, *(f"{row[column]:.1f}" for column in columns)] for name, row in rows.items()],
+        f"Rows scored: {', '.join(f'{choice} {count}' for choice, count in validation.cases.items())}.",
+    )
+
+
+def rule_table(scores: dict[str, RuleScore]) -> Table:
+    def show(node: str, value: float | None) -> str:
+        return "" if value is None else f"{value:.1f}°" if node.endswith("orientation") else f"{value:.2f}"
+
+    speakers = dict.fromkeys(speaker for score in scores.values() for speaker in score.speakers)
+    rows = [[name, *(show(node, score.speakers.get(name)) for node, score in scores.items())] for name in speakers]
+    rows += [[name, *(show(node, getattr(score, name)) for node, score in scores.items())] for name in ("mean", "sd")]
+    note = "Orientations: the mean angle from the annotation. Movements: agreement from 0 to 1."
+    return Table(
+        "The rules, given the annotated choices", ["speaker", *(n.replace("_", " ") for n in scores)], rows, note
+    )
+
+
+def link_table(speaker: str, parents: dict[str, tuple[str, ...]], links: Links) -> Table:
+    """Only learned links have a strength."""
+    rows = [
+        [choice, printable(parent), STRENGTHS.get(links[choice].get(parent), "") if choice in links else "not measured"]
+        for choice, names in parents.items()
+        for parent in names
+    ]
+    return Table(f"The links of {printable(speaker)}", ["choice", "depends on", "strength"], rows)

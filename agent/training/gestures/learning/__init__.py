@@ -1,0 +1,1 @@
+"""The learners: the four of the paper (`structure`, then `em`) and the default (`pooled`), behind `learners`."""

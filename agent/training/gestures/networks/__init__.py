@@ -1,0 +1,1 @@
+"""Exchanging networks with other programs, as HUGIN .net and BIF files."""

@@ -1,0 +1,122 @@
+"""A corpus as a CSV table."""
+
+import logging
+import tomllib
+
+import pytest
+
+from agent.errors import UserError
+from agent.training.gestures.corpus.reading import read_corpus
+
+
+def rows(path, tiers=None):
+    cases = read_corpus(path, tiers).cases
+    return [cases.known(i) for i in range(len(cases))]
+
+
+def test_values_are_read_as_people_write_them(tmp_path):
+    path = tmp_path / "corpus.csv"
+    path.write_text(
+        "Our study\nSpeaker;Gesture;Technique;Handedness;Handshape;Main Axis;Role\n"
+        "Ann;Yes;Modelling;Both;asl_c;X;Giver\nANN;no;none;-;;NA;giver\n;;DRAWING;Left;Fist;;\n"
+    )
+    first = {"gesture": "true", "technique": "posturing", "handedness": "2h", "handshape": "ASL-C", "main_axis": "x"}
+    assert rows(path) == [
+        first | {"speaker": "Ann", "role": "Giver"},
+        {"speaker": "Ann", "gesture": "false", "role": "Giver"},
+        {"gesture": "true", "technique": "drawing", "handedness": "lh", "handshape": "Fist"},
+    ]
+
+
+def test_a_column_whose_values_never_recur_is_no_evidence(write_csv):
+    assert rows(write_csv({"start": range(50), "handedness": ["rh"] * 50}))[0] == {"handedness": "rh"}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("handedness\nrh\nfoot\n", "line 3: `handedness` has 'foot' .1.: choose from rh, lh, 2h"),
+        ("speaker,side\nann,rh\n", "nothing to learn.*gesture, technique, handedness, handshape"),
+        ("speaker,handedness\n", "nothing to learn"),
+        ("speaker,handedness\nAverage,rh\n", "not `average`"),
+    ],
+)
+def test_a_bad_corpus_names_the_line_and_the_allowed_values(tmp_path, text, complaint):
+    (tmp_path / "corpus.csv").write_text(text)
+    with pytest.raises(UserError, match=complaint):
+        read_corpus(tmp_path / "corpus.csv")
+
+
+def test_near_miss_columns_are_read_or_named(write_csv, caplog):
+    path = write_csv({"Participant": ["P1"], "Hand shape": ["B"], "Tecnique": ["drawing"]})
+    assert rows(path) == [{"speaker": "P1", "handshape": "ASL-B", "tecnique": "drawing"}]
+    assert "`Tecnique` looks like `technique`" in caplog.text
+
+
+def test_na_is_a_speakers_initials_but_missing_anywhere_else(write_csv):
+    assert rows(write_csv({"speaker": ["NA"], "role": ["NA"], "handedness": ["rh"]})) == [
+        {"speaker": "NA", "handedness": "rh"}
+    ]
+
+
+def test_rows_with_no_choice_are_counted_or_renamed_to_no_gesture(write_csv, tmp_path, caplog):
+    path = write_csv({"role": "abab", "gesture": ["yes", "", "", ""], "handedness": ["rh", "", "", "lh"]})
+    assert read_corpus(path).blank_rows == 2
+    assert "2 of 4 rows are left out" in caplog.text
+    (renames := tmp_path / "renames.toml").write_text('values.gesture."" = "no"')
+    assert [row["gesture"] for row in rows(path, renames)] == ["true", "false", "false", "false"]
+
+
+def test_two_unicode_forms_are_one_value_and_escapes_are_spelled_out(write_csv, caplog):
+    caplog.set_level(logging.INFO, "agent")
+    columns = {"speaker": ["Zo\u00eb", "Zoe\u0308"], "handshape": ["\x1b[2JFist", "\x1b[2Jfist"]}
+    states = read_corpus(write_csv(columns)).cases.states
+    assert (states["speaker"], states["handshape"]) == (("Zo\u00eb",), ("\\x1b[2JFist",))
+
+
+def test_every_odd_value_is_listed_at_once_with_a_rename_that_works(write_csv, tmp_path):
+    path = write_csv({"handedness": ["B", "right hand", "B", "rh"], "technique": ["", "", "drawing", "sizing"]})
+    with pytest.raises(UserError, match=r"line 2.*'B' \(2\), 'right hand' \(1\).*line 5.*'sizing' \(1\)") as refusal:
+        read_corpus(path)
+    example = str(refusal.value).split("such as `")[1].split("`")[0]
+    assert tomllib.loads(example) == {"values": {"handedness": {"B": "rh"}}}
+    (renames := tmp_path / "renames.toml").write_text(
+        'values.handedness = { b = "2h" }\npatterns.handedness = { "* hand" = "{1}" }\nvalues.technique.sizing = ""'
+    )
+    assert [row["handedness"] for row in rows(path, renames)] == ["2h", "rh", "2h", "rh"]
+
+
+def test_a_compound_label_is_split_into_columns_by_patterns_with_a_default(write_csv, tmp_path):
+    path = write_csv(
+        {"Code": ["RH_trace_Fist", "2H_mould_C", "LH_beat_?", "2H_trace_mould"], "Who": ["a_1", "a_2", "b_1", ""]}
+    )
+    (renames := tmp_path / "renames.toml").write_text(
+        """
+        columns = { speaker = "who", handedness = "code", technique = "code", "Hand shape" = "code" }
+        patterns.speaker = { "*_*" = "{1}", "*" = "nobody" }
+        patterns.handedness = { "*_*" = "{1}" }
+        patterns.technique = { "*" = "", "*TRACE*" = "drawing", "*mould*" = "shaping" }
+        patterns.handshape = { "*_?" = "", "*_*_*" = "{3}" }
+        """
+    )
+    assert rows(path, renames) == [
+        {"speaker": "a", "handedness": "rh", "technique": "drawing", "handshape": "Fist"},
+        {"speaker": "a", "handedness": "2h", "technique": "shaping", "handshape": "ASL-C"},
+        {"speaker": "b", "handedness": "lh"},
+        {"handedness": "2h", "technique": "drawing", "handshape": "mould"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ('columns.technique = "practise"', "no column `practise`"),
+        ('patterns.handedness = { "r*" = "{2}" }', "refers to a `\\*`"),
+        ('gestures = "G"', "not an .eaf file"),
+        ("version = 2", "version"),
+    ],
+)
+def test_a_mapping_that_does_not_fit_is_refused(write_csv, tmp_path, text, complaint):
+    (renames := tmp_path / "renames.toml").write_text(text)
+    with pytest.raises(UserError, match=complaint):
+        read_corpus(write_csv({"handedness": ["rh"]}), renames)
