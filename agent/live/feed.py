@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 import time
+from collections.abc import Hashable
 from typing import Literal
 
 from agent.errors import MessageError, UserError
@@ -25,12 +27,11 @@ class Feed:
         self.source = source
         self.frames = self.rejected = 0
         self._names, self._backlog = names, backlog
-        self._subject = source.options.get("subject")
-        if self._subject and len(self._subject) > 128:
-            raise UserError("?subject= is over the limit of 128 characters: shorten it")
+        self._subject = source.subject
         self._problem: str | None = None
         self._failed = False
-        self._reported_frames, self._logged, self._noted = 0, -QUIET_S, -QUIET_S
+        self._reported_frames = 0
+        self._logged = self._noted = -math.inf  # when a problem last was
 
     async def run(self) -> None:
         while True:
@@ -38,7 +39,7 @@ class Feed:
                 self._failed = False
                 await self.source.listen(self)
             except Exception as error:
-                if isinstance(error, UserError) and self._problem is None and not self.frames:
+                if isinstance(error, UserError) and self._noted == -math.inf and not self.frames:
                     raise  # it never worked, so the user must mend something
                 self._failed = True
                 self.warn(f"failed ({type(error).__name__}: {error}); starting it again")
@@ -47,21 +48,24 @@ class Feed:
     def packet(self, data: bytes) -> None:
         """Only `inspect` keeps raw packets."""
 
-    def frame(self, motion: Motion) -> None:
+    def frame(self, motion: Motion, body: Hashable = None) -> None:
         now = time.perf_counter()
         try:
-            name = self._names.resolve(self, motion.subject, self._subject, now)
+            holder = self._names.holder((self, motion.subject, body), self._subject or motion.subject, now)
         except MessageError as error:
             self.reject(str(error))
             return
         self.frames += 1
-        if name:
-            motion.subject = name
+        if self._names.serves(holder.name):
+            motion.subject, motion.visit = holder.name, holder.visit
             self._backlog.add(motion, now)
 
     def reject(self, reason: str) -> None:
         self.rejected += 1
         self.warn(reason)
+
+    def recover(self) -> None:
+        self._problem = None
 
     def shed(self, count: int) -> None:
         self._backlog.dropped += count

@@ -1,7 +1,7 @@
 """`--source` URLs, and the listener that serves each scheme."""
 
 import importlib
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import Protocol
 from urllib.parse import SplitResult, parse_qsl, urlsplit
@@ -34,14 +34,17 @@ class Sink(Protocol):
     def packet(self, data: bytes) -> None:
         """Raw bytes, before decoding."""
 
-    def frame(self, motion: Motion) -> None:
-        """A decoded frame. The sink applies `?subject=`."""
+    def frame(self, motion: Motion, body: Hashable = None) -> None:
+        """A decoded frame. `body` tells apart those to whom the source gives one name. The sink allots the names."""
 
     def reject(self, reason: str) -> None:
         """A packet that could not be used."""
 
     def warn(self, problem: str) -> None:
         """Trouble that is not a packet's, such as a lost connection."""
+
+    def recover(self) -> None:
+        """That trouble is over."""
 
     def shed(self, count: int) -> None:
         """Packets that were discarded unread, under overload."""
@@ -88,6 +91,13 @@ class Source:
         if found := [value for value in values if value.casefold() == self.options[name].strip().casefold()]:
             return found[0]
         raise UserError(f"?{name}={self.options[name]} is not understood: choose from {', '.join(values)}")
+
+    @property
+    def subject(self) -> str | None:
+        """The name that `?subject=` gives to whoever this source tracks."""
+        if len(name := self.options.get("subject", "")) > 128:
+            raise UserError("?subject= is over the limit of 128 characters: shorten it")
+        return name or None
 
     @property
     def advice(self) -> str:

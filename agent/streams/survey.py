@@ -6,15 +6,16 @@ import ipaddress
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from agent import loop
-from agent.errors import UserError
+from agent.errors import MessageError, UserError
 from agent.messages.wire import pack
 from agent.motion.skeleton import Motion
+from agent.streams.names import Roster
 from agent.streams.sources import Source
 
 log = logging.getLogger(__name__)
@@ -39,24 +40,34 @@ class Survey:
         self.packets = self.frames = 0
         self.subjects: dict[str, Heard] = {}
         self.rejected: Counter[str] = Counter()
-        self._start = time.monotonic()
+        self._roster = Roster()
+        self._start = time.perf_counter()
         self._capture: BinaryIO | None = None
 
     def packet(self, data: bytes) -> None:
         self.packets += 1
-        self._save((time.monotonic() - self._start, data))
+        self._save((time.perf_counter() - self._start, data))
 
-    def frame(self, motion: Motion) -> None:
+    def frame(self, motion: Motion, body: Hashable = None) -> None:
+        try:
+            wanted = self.source.subject or motion.subject
+            motion.subject = self._roster.holder((motion.subject, body), wanted, time.perf_counter()).name
+        except MessageError as error:
+            self.reject(str(error))
+            return
         self.frames += 1
         if self.frames <= MAX_FRAMES and (motion.subject in self.subjects or len(self.subjects) < MAX_SUBJECTS):
             heard = self.subjects.setdefault(motion.subject, Heard())
             heard.frames.append(motion)
-            heard.arrivals.append(time.monotonic())
+            heard.arrivals.append(time.perf_counter())
 
     def reject(self, reason: str) -> None:
         self.rejected[reason if reason in self.rejected or len(self.rejected) < MAX_REASONS else "other reasons"] += 1
 
     warn = reject
+
+    def recover(self) -> None:
+        """What went wrong earlier is still worth reporting."""
 
     def shed(self, count: int) -> None:
         self.rejected["arrived faster than it could be read"] += count

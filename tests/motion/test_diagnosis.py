@@ -30,7 +30,7 @@ def changed(slots, value):
         (changed(LEFT_WRIST, np.nan), "not tracked in 100% of the frames: left_wrist"),
         (to_rows(T, JOINTS * (1, 1, 0)), "flat"),
         (to_rows(T, JOINTS + np.random.default_rng(0).normal(0, 0.03, JOINTS.shape)), "shake"),
-        (to_rows(T, JOINTS, np.roll(ROWS[:, ROTATION:], 2, axis=1)), "head looks backwards"),
+        (to_rows(T, JOINTS, np.roll(ROWS[:, ROTATION:], 1, axis=1)), "head looks backwards"),
         (TAKE.scaled(100).rows(), "send metres (the shoulders are 36"),
         (TAKE.rotated(Z_UP).rows(), "lies along +Z"),
         (ROWS[np.r_[:50, 49:119]], "1 frames repeat"),

@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Vector
 from agent.motion.rigs.rig import check_size
-from agent.streams.trackers.people import Skeleton
+from agent.streams.trackers.people import TrackerRig
 
 
 class Bone(NamedTuple):
@@ -22,7 +22,7 @@ class Bone(NamedTuple):
 
 
 class Announced:
-    def __init__(self, protocol: Skeleton, bones: Sequence[Bone]) -> None:
+    def __init__(self, protocol: TrackerRig, bones: Sequence[Bone]) -> None:
         """`protocol` has what holds for all of a source's skeletons."""
         ids = {bone.id for bone in bones}
         children: dict[int | None, list[Bone]] = {}
@@ -41,12 +41,12 @@ class Announced:
         except UserError as error:
             raise MessageError(str(error)) from None
         names, offsets = tuple(bone.name or f"bone {bone.id}" for bone in ordered), tuple(b.offset for b in ordered)
-        self.skeleton = replace(protocol, names=names, parents=tuple(parents), offsets=offsets)
+        self.rig = replace(protocol, names=names, parents=tuple(parents), offsets=offsets)
         self._places = {bone.id: place for place, bone in enumerate(ordered)}
 
     def pose(self, ids: NDArray[Any], positions: NDArray[Any], rotations: NDArray[Any]) -> tuple[Array, Array]:
         """In the skeleton's order, with NaN for the bones that were not sent."""
-        count = len(self.skeleton.names)
+        count = len(self.rig.names)
         places, turns = np.full((count + 1, 3), np.nan), np.full((count + 1, 4), np.nan)  # the last row takes strays
         rows = np.array([self._places.get(each, count) for each in ids.tolist()], np.int64)
         places[rows], turns[rows] = positions, rotations

@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import from_euler
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import People, Skeleton, joints_named
+from agent.streams.trackers.people import People, TrackerRig, joints_named
 from agent.streams.trackers.senders import Pace, Recent, Seats
 from agent.streams.trackers.sockets import Address, listen_tcp, listen_udp
 
@@ -30,23 +30,23 @@ _LEFT = np.array([(3.2, 6.9, 0), (12.8, 0, 0), (26.5, 0, 0), (26, 0, 0)])
 _OFFSETS = np.vstack([_SPINE, _LEFT * (-1, 1, 1), _LEFT])
 
 
-def _skeleton(upper_spine: tuple[str, str], chest: int) -> Skeleton:
+def _rig(upper_spine: tuple[str, str], chest: int) -> TrackerRig:
     names = ("Reference", "Hips", "Spine", "Spine1", "Spine2", *upper_spine, "Head", *_ARMS)
     parents = (*range(-1, 7), chest, 8, 9, 10, chest, 12, 13, 14)
-    return Skeleton(names, parents, True, joints_named("Hips", "Neck", "Head", *_ARMS[5:], *_ARMS[1:4]), "+Y")
+    return TrackerRig(names, parents, True, joints_named("Hips", "Neck", "Head", *_ARMS[5:], *_ARMS[1:4]), "+Y")
 
 
-NEURON, STUDIO = _skeleton(("Spine3", "Neck"), 5), _skeleton(("Neck", "Neck1"), 4)
+NEURON, STUDIO = _rig(("Spine3", "Neck"), 5), _rig(("Neck", "Neck1"), 4)
 
 
-class Frame(NamedTuple):
+class ChannelFrame(NamedTuple):
     avatar: int | str
     name: str
     number: int | None
     values: Array
 
 
-def decode(data: bytes) -> tuple[list[Frame], bytes, int]:
+def decode(data: bytes) -> tuple[list[ChannelFrame], bytes, int]:
     """The whole frames in a stream, the start of the next one, and how many bytes belonged to none."""
     frames, at, skipped = [], 0, 0
     while at < len(data):
@@ -72,15 +72,17 @@ def decode(data: bytes) -> tuple[list[Frame], bytes, int]:
     return frames, rest, skipped + len(data) - at - len(rest)
 
 
-def _binary_frame(data: bytes, count: int) -> Frame:
+def _binary_frame(data: bytes, count: int) -> ChannelFrame:
     # The old header has a 32-bit count where the new one has its two flags. Where those are clear, the version tells.
     old = data[8:10] == b"\0\0" and (count > COUNTS[0] or data[4:6] == b"\0\1")
     avatar, name, index = struct.unpack_from("<I32sI", data, 18 if old else 10)
     values = np.frombuffer(data, "<f4", count, 64).astype(np.float64)
-    return Frame(avatar, name.partition(b"\0")[0].decode(errors="replace"), None if old else index or None, values)
+    return ChannelFrame(
+        avatar, name.partition(b"\0")[0].decode(errors="replace"), None if old else index or None, values
+    )
 
 
-def _text_frame(data: bytes) -> Frame | None:
+def _text_frame(data: bytes) -> ChannelFrame | None:
     words = data.split()
     if not (count := next((count for count in COUNTS if 0 <= len(words) - count < 6), 0)):
         return None
@@ -89,7 +91,7 @@ def _text_frame(data: bytes) -> Frame | None:
     except ValueError:
         return None
     label = b" ".join(words[:-count]).decode(errors="replace")
-    return Frame(label, re.sub(r"^\d+( |$)", "", label), None, values)
+    return ChannelFrame(label, re.sub(r"^\d+( |$)", "", label), None, values)
 
 
 def decode_pose(values: Array, order: str) -> tuple[Array, Array]:
@@ -130,7 +132,7 @@ class Receiver:
             # In Neuron the bone before the head's parent rises past the collars; in Studio it is half a neck.
             studio = self._app == "studio" if self._app else offsets[6, 1] < offsets[8, 1]
             t = self._paces[key].read(frame.number, now)
-            self._people.show(key, frame.name or self._name, STUDIO if studio else NEURON, now, t, (offsets, turns))
+            self._people.show(key, frame.name or self._name, STUDIO if studio else NEURON, t, (offsets, turns))
         if skipped:
             raise MessageError(
                 f"{skipped} bytes are no frame of {BONES} bones: broadcast BVH data, not calculation data"

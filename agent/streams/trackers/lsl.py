@@ -19,7 +19,7 @@ from agent.motion.rigs.mapping import Choices
 from agent.motion.rigs.names import hints
 from agent.motion.rigs.rig import MAX_JOINTS
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import FACING_Z, People, Skeleton
+from agent.streams.trackers.people import FACING_Z, People, TrackerRig
 from agent.streams.trackers.settings import mapping, up_axis
 from agent.streams.trackers.sockets import RETRY_S
 
@@ -77,7 +77,7 @@ class Receiver:
     def __init__(
         self, people: People, key: str, name: str, xml: str, up: str | None = None, choices: Choices = ()
     ) -> None:
-        rig = Skeleton((), (), False, choices, up, None, {"+Y": FACING_Z})
+        rig = TrackerRig((), (), False, choices, up, None, {"+Y": FACING_Z})
         self._people, self._key, self._name = people, key, name
         self._bodies = [
             (own, replace(rig, names=own.names, parents=(-1,) * len(own.names))) for own in decode_description(xml)
@@ -91,7 +91,7 @@ class Receiver:
             table = values[own.columns]
             table[table[:, -1] < LEAST_CONFIDENCE] = np.nan
             pose = table[:, :3].copy(), table[:, 3:7].copy()
-            self._people.show((self._key, own.name), own.name or self._name, skeleton, now, t, pose)
+            self._people.show((self._key, own.name), own.name or self._name, skeleton, t, pose)
 
 
 async def listen(source: Source, sink: Sink) -> None:
@@ -117,7 +117,7 @@ async def listen(source: Source, sink: Sink) -> None:
             while True:
                 for sample, t in zip(*inlet.pull_chunk(max_samples=64), strict=True):
                     sink.packet(np.array([t, *sample], "<f8").tobytes())
-                    receiver.feed(sample, t, time.monotonic())
+                    receiver.feed(sample, t, time.perf_counter())
                 await asyncio.sleep(_POLL_S)
         except MessageError as error:
             sink.reject(str(error))

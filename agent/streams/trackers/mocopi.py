@@ -10,7 +10,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import People, Skeleton, joints_named
+from agent.streams.trackers.people import People, TrackerRig, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
 
@@ -27,7 +27,7 @@ _NAMES = (
     *(f"{s}_{b}" for s in "lr" for b in _ARM),
 )
 _PARENTS = (*range(-1, 10), 7, 11, 12, 13, 7, 15, 16, 17)
-SKELETON = Skeleton(_NAMES, _PARENTS, True, joints_named("root", "neck_1", "head", *_NAMES[12:15], *_NAMES[16:]), "+Y")
+RIG = TrackerRig(_NAMES, _PARENTS, True, joints_named("root", "neck_1", "head", *_NAMES[12:15], *_NAMES[16:]), "+Y")
 _BOX = struct.Struct("<I4s").unpack_from
 _UNSENT = struct.pack("<7f", *[math.nan] * 7)
 
@@ -72,7 +72,7 @@ class Receiver:
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         if frame := decode(data):
             seat = self._seats.of(sender, now)
-            self._people.show(seat, self._name, SKELETON, now, self._clocks[seat].time(frame[0], now), frame[1:])
+            self._people.show(seat, self._name, RIG, self._clocks[seat].time(frame[0], now), frame[1:])
 
 
 async def listen(source: Source, sink: Sink) -> None:

@@ -13,7 +13,7 @@ from agent.motion.rigs.mapping import Choices
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers import natnet_packets as packets
 from agent.streams.trackers.announced import Announced, Bone
-from agent.streams.trackers.people import FACING_Z, People, Skeleton
+from agent.streams.trackers.people import FACING_Z, People, TrackerRig
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping, up_axis
 from agent.streams.trackers.sockets import RETRY_S, Address, bind_udp, deliver, read_datagrams, resolve, together
@@ -39,7 +39,7 @@ class Receiver:
     def __init__(self, sink: Sink, send: Callable[[bytes], None], up: str | None = None, choices: Choices = ()) -> None:
         self.server: packets.Server | None = None
         self._sink, self._send = sink, send
-        self._rig = Skeleton((), (), None, choices, up, usual_heads={"+Y": FACING_Z})
+        self._rig = TrackerRig((), (), None, choices, up, usual_heads={"+Y": FACING_Z})
         self._people, self._clock = People(sink), Clock()
         self._described: dict[int, _Person] = {}
         self._heard = self._asked = -math.inf
@@ -83,7 +83,7 @@ class Receiver:
             except MessageError as error:
                 self._sink.reject(f"{name}: {error}")
 
-    def _show(self, frame: packets.Frame, now: float) -> None:
+    def _show(self, frame: packets.SceneFrame, now: float) -> None:
         t = self._clock.time(frame.t, now)
         self._frames_only, self._had_skeletons = True, self._had_skeletons or bool(frame.skeletons)
         if frame.assets_changed:
@@ -96,7 +96,7 @@ class Receiver:
                 person.flagged = person.flagged or bool(tracked.any())
                 seen = bones if not person.flagged or tracked.all() else bones[tracked > 0]
                 pose = person.bones.pose(seen["id"] & 0xFFFF, seen["position"], seen["rotation"])
-                self._people.show(key, person.name, person.bones.skeleton, now, t, pose)
+                self._people.show(key, person.name, person.bones.rig, t, pose)
 
 
 async def listen(source: Source, sink: Sink) -> None:
@@ -124,7 +124,7 @@ async def listen(source: Source, sink: Sink) -> None:
 
         async def keep_asking() -> None:
             while True:
-                receiver.tick(time.monotonic())
+                receiver.tick(time.perf_counter())
                 await asyncio.sleep(RETRY_S)
 
         async def follow_group() -> None:

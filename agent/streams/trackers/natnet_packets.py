@@ -23,7 +23,7 @@ class Server(NamedTuple):
     group: tuple[str, int] | None  # where frames are multicast; None in unicast
 
 
-class Frame(NamedTuple):
+class SceneFrame(NamedTuple):
     t: float  # NaN where it cannot be read safely
     assets_changed: bool
     skeletons: dict[int, NDArray[Any]]  # POSE records, by skeleton id
@@ -77,7 +77,7 @@ class _Cursor:
             self.text()
 
 
-def decode_frame(payload: bytes, version: Version) -> Frame:
+def decode_frame(payload: bytes, version: Version) -> SceneFrame:
     with refusing(f"NatNet {version[0]}.{version[1]} frame"):
         cursor = _Cursor(payload)
         cursor.skip(4)
@@ -103,7 +103,7 @@ def decode_frame(payload: bytes, version: Version) -> Frame:
         cursor.skip(struct.calcsize(trailer))
         t, flags, end = struct.unpack(trailer, payload[-struct.calcsize(trailer) :])
     plausible = not end and (t == 0 or 1e-6 < t < 1e10)
-    return Frame(t if plausible else math.nan, plausible and bool(flags & 2), skeletons)
+    return SceneFrame(t if plausible else math.nan, plausible and bool(flags & 2), skeletons)
 
 
 def decode_descriptions(payload: bytes, version: Version) -> dict[int, tuple[str, list[Bone]]]:

@@ -20,14 +20,14 @@ from agent.streams.sources import Sink
 
 MAX_PEOPLE = 512  # per source; past it, whoever was heard longest ago is forgotten
 MAX_IN_PACKET = 128
-GONE_S = 2.0  # after this silence a name is free for someone else
+GONE_S = 2.0  # after this silence a sender has gone
 MAX_NAME = 100
 FACING_Z: HeadAxes = ((1, 0, 0), (0, 1, 0))
 _RECHECK, _RETRY = 120, 10  # frames between calibrations, and between attempts at a first one
 
 
 @dataclass(frozen=True)
-class Skeleton:
+class TrackerRig:
     """What a protocol fixes or announces about a rig. What is None is worked out from the poses."""
 
     names: tuple[str, ...]
@@ -50,13 +50,12 @@ def joints_named(*names: str) -> Choices:
     return tuple(zip(JOINTS, names, strict=True))
 
 
-class Figure:
+class TrackedBody:
     """One person's rig. It is calibrated on the first usable pose, and looked at again now and then."""
 
-    def __init__(self, subject: str, name: str, skeleton: Skeleton) -> None:
-        self.subject, self.name, self.skeleton = subject, name, skeleton
-        self.heard = 0.0
-        self._relative = bool(skeleton.relative)
+    def __init__(self, name: str, rig: TrackerRig) -> None:
+        self.name, self.rig = name, rig
+        self._relative = bool(rig.relative)
         self._body: Body | None = None
         self._calibration: Calibration | None = None
         self._problem = ""
@@ -68,16 +67,17 @@ class Figure:
             try:
                 self._calibrate(places, turns)
             except UserError as error:
-                self._body, self._problem = None, f"{self.subject}: {error}"
+                self._body, self._problem = None, f"{self.name[:MAX_NAME]}: {error}"
             self._countdown = _RECHECK if self._calibration else _RETRY
         self._countdown -= 1
         if not self._calibration:
             raise MessageError(self._problem)
-        world = forward(self.skeleton.links[self._relative], places[None], turns[None])
-        return RigMotion(self.subject, self._calibration.rows(np.array((t,)), *world), calibration=self._calibration)
+        world = forward(self.rig.links[self._relative], places[None], turns[None])
+        rows = self._calibration.rows(np.array((t,)), *world)
+        return RigMotion(self.name[:MAX_NAME], rows, calibration=self._calibration)
 
     def _calibrate(self, places: Array, turns: Array) -> None:
-        own = self.skeleton
+        own = self.rig
         sent = places.tolist()
         relative = _is_relative(own, sent) if own.relative is None else own.relative
         pose = Pose(*(part[0].tolist() for part in forward(own.links[relative], places[None], turns[None])))
@@ -95,10 +95,10 @@ class Figure:
             self._calibration, self._relative = new, relative
 
 
-def _is_relative(skeleton: Skeleton, places: list[Vector]) -> bool:
+def _is_relative(rig: TrackerRig, places: list[Vector]) -> bool:
     """A relative position is as long as its bone; a global one is that far from its parent's."""
     vote = 0
-    for place, parent, offset in zip(places, skeleton.parents, skeleton.offsets, strict=True):
+    for place, parent, offset in zip(places, rig.parents, rig.offsets, strict=True):
         if parent >= 0:
             bone = math.hypot(*offset)
             as_relative, as_global = abs(math.hypot(*place) - bone), abs(math.dist(place, places[parent]) - bone)
@@ -116,48 +116,29 @@ def _improves(new: Calibration, old: Calibration) -> bool:
 def _load_kernels() -> None:
     """At the start, or else the first packet would hold up the event loop, and spoil the next ones' arrival times."""
     places = np.arange(3.0 * len(JOINTS)).reshape(-1, 3)
-    skeleton = Skeleton(JOINTS, (-1,) * len(JOINTS), False, joints_named(*JOINTS))
-    Figure("", "", skeleton).motion(0.0, places, np.ones((len(JOINTS), 4)))
+    rig = TrackerRig(JOINTS, (-1,) * len(JOINTS), False, joints_named(*JOINTS))
+    TrackedBody("", rig).motion(0.0, places, np.ones((len(JOINTS), 4)))
 
 
 class People:
-    """Gives each person a subject name of their own, and hands their poses to the sink."""
+    """Keeps each tracked body's calibration, and hands their poses to the sink."""
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._figures: OrderedDict[Hashable, Figure] = OrderedDict()  # the one heard longest ago comes first
+        self._bodies: OrderedDict[Hashable, TrackedBody] = OrderedDict()  # the one heard longest ago comes first
         _load_kernels()
 
-    def show(
-        self, key: Hashable, name: str, skeleton: Skeleton, now: float, t: float, pose: tuple[Array, Array]
-    ) -> None:
-        """`key` tells people apart. `name` is the subject, with a number added if someone else has it."""
-        figure = self._figures.get(key)
-        if not figure or figure.name != name:
-            figure = self._figures[key] = Figure(self._free_name(key, name, now), name, skeleton)
-        elif figure.skeleton is not skeleton:
-            if figure.skeleton != skeleton:
-                figure = self._figures[key] = Figure(figure.subject, name, skeleton)
-            figure.skeleton = skeleton
-        figure.heard = now
-        self._figures.move_to_end(key)
+    def show(self, key: Hashable, name: str, rig: TrackerRig, t: float, pose: tuple[Array, Array]) -> None:
+        """`key` tells people apart, and `name` is what the tracker calls this one."""
+        body = self._bodies.pop(key, None)
+        if not body or body.name != name or (body.rig is not rig and body.rig != rig):
+            body = TrackedBody(name, rig)
+        self._bodies[key], body.rig = body, rig
+        if len(self._bodies) > MAX_PEOPLE:
+            self._bodies.popitem(last=False)
         try:
-            motion = figure.motion(t, *pose)
+            motion = body.motion(t, *pose)
         except MessageError as error:
             self._sink.reject(str(error))
         else:
-            self._sink.frame(motion)
-
-    def _free_name(self, key: Hashable, name: str, now: float) -> str:
-        self._figures.pop(key, None)
-        if len(self._figures) >= MAX_PEOPLE:
-            self._figures.popitem(last=False)
-        holders = {figure.subject: other for other, figure in self._figures.items()}
-        subject = name = name[:MAX_NAME]
-        for number in range(2, MAX_PEOPLE + 2):
-            if subject not in holders or now - self._figures[holders[subject]].heard > GONE_S:
-                break
-            subject = f"{name}-{number}"
-        if subject in holders:
-            del self._figures[holders[subject]]
-        return subject
+            self._sink.frame(motion, key)

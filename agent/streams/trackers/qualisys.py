@@ -13,7 +13,7 @@ from agent.motion.rigs.calibration import AXES
 from agent.motion.rigs.mapping import Choices
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.announced import Announced, Bone
-from agent.streams.trackers.people import MAX_IN_PACKET, People, Skeleton
+from agent.streams.trackers.people import MAX_IN_PACKET, People, TrackerRig
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping
 from agent.streams.trackers.sockets import RETRY_S, Address, listen_tcp, refusing
@@ -106,10 +106,10 @@ class Receiver:
                 if len(segments):
                     pose = bones.pose(segments["id"], segments["position"], segments["rotation"])
                     namesakes = [other for other, _ in self._described[:key]].count(name)
-                    self._people.show((name, namesakes), name or "qualisys", bones.skeleton, now, t, pose)
+                    self._people.show((name, namesakes), name or "qualisys", bones.rig, t, pose)
         elif kind == XML:
             up, described = decode_parameters(body)
-            rig = Skeleton((), (), False, self._choices, up)
+            rig = TrackerRig((), (), False, self._choices, up)
             self._described = [(name, Announced(rig, bones)) for name, bones in described]
             self._command("streamframes allframes skeleton:global")
         elif kind == ERROR:

@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import MAX_IN_PACKET, People, Skeleton, joints_named
+from agent.streams.trackers.people import MAX_IN_PACKET, People, TrackerRig, joints_named
 from agent.streams.trackers.senders import Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp
 
@@ -22,7 +22,7 @@ MAX_JSON_BYTES = 2 << 20
 
 _NAMES = ("hip", "neck", "head", *(side + b for side in ("left", "right") for b in ("UpperArm", "LowerArm", "Hand")))
 # At rest the head's axes are half a turn about Z from the world's, in which the actor's left is -X.
-SKELETON = Skeleton(_NAMES, (-1,) * 9, False, joints_named(*_NAMES), "+Y", True, {"+Y": ((1, 0, 0), (0, -1, 0))})
+RIG = TrackerRig(_NAMES, (-1,) * 9, False, joints_named(*_NAMES), "+Y", True, {"+Y": ((1, 0, 0), (0, -1, 0))})
 
 
 class _Numbers(msgspec.Struct, gc=False):
@@ -83,7 +83,7 @@ class Receiver:
         t, namesakes = self._clocks[seat].time(stamp, now), Counter[str]()
         for name, places, turns in actors:
             namesakes[name] += 1
-            self._people.show((seat, name, namesakes[name]), name or self._name, SKELETON, now, t, (places, turns))
+            self._people.show((seat, name, namesakes[name]), name or self._name, RIG, t, (places, turns))
 
 
 async def listen(source: Source, sink: Sink) -> None:

@@ -31,7 +31,7 @@ class Receiver(Protocol):
 def deliver(receiver: Receiver, sink: Sink, data: bytes, sender: Address) -> None:
     sink.packet(data)
     try:
-        receiver.feed(data, sender, time.monotonic())
+        receiver.feed(data, sender, time.perf_counter())
     except MessageError as error:
         sink.reject(str(error))
 

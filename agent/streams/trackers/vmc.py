@@ -15,7 +15,7 @@ from agent.arrays import Array
 from agent.errors import MessageError
 from agent.motion.kinematics import IDENTITY
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import GONE_S, People, Skeleton, joints_named
+from agent.streams.trackers.people import GONE_S, People, TrackerRig, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, SAME_MOMENT_S, Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp, refusing, together
 
@@ -43,7 +43,7 @@ _BONES = [
 ]
 _NAMES = tuple(name for name, _, _ in _BONES)
 _ARMS = [side + bone for side in ("Left", "Right") for bone in ("UpperArm", "LowerArm", "Hand")]
-SKELETON = Skeleton(
+RIG = TrackerRig(
     _NAMES, tuple(bone[1] for bone in _BONES), True, joints_named("Hips", "Neck", "Head", *_ARMS), "+Y", mirrored=True
 )
 ROOT, TIME, TRACKED, OTHER = 0, -1, -2, -3  # keys of messages; a bone's key is its index
@@ -182,7 +182,7 @@ class Receiver:
             return
         avatar.whole, avatar.last, avatar.seen = avatar.seen | avatar.last, avatar.seen, set()
         if avatar.tracked:
-            self._people.show(seat, self._name, SKELETON, avatar.heard, avatar.clock.read(avatar.heard), avatar.pose())
+            self._people.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
 
 
 def _time_opens(messages: list[tuple[int, Any]]) -> bool:
@@ -198,6 +198,6 @@ async def listen(source: Source, sink: Sink) -> None:
     async def watch() -> None:
         while True:
             await asyncio.sleep(PAUSE_S / 2)
-            receiver.flush(time.monotonic())
+            receiver.flush(time.perf_counter())
 
     await together(listen_udp(source, sink, PORT, receiver), watch())

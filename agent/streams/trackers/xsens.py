@@ -11,7 +11,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import FACING_Z, GONE_S, People, Skeleton, joints_named
+from agent.streams.trackers.people import FACING_Z, GONE_S, People, TrackerRig, joints_named
 from agent.streams.trackers.senders import Clock, Recent, Seats
 from agent.streams.trackers.settings import up_axis
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
@@ -28,14 +28,14 @@ _NAMES = (
 )
 _PARENTS = (-1, 0, 1, 2, 3, 4, 5, 4, 7, 8, 9, 4, 11, 12, 13, 0, 15, 16, 17, 0, 19, 20, 21)
 _JOINTS = joints_named("Pelvis", "Neck", "Head", *_NAMES[12:15], *_NAMES[8:11])
-_GLOBAL = Skeleton(_NAMES, _PARENTS, False, _JOINTS, usual_heads={"+Z": ((0, 1, 0), (0, 0, 1)), "+Y": FACING_Z})
+_GLOBAL = TrackerRig(_NAMES, _PARENTS, False, _JOINTS, usual_heads={"+Z": ((0, 1, 0), (0, 0, 1)), "+Y": FACING_Z})
 # The kinds of pose, best first.
-_SKELETONS = {
+_RIGS = {
     QUATERNIONS: _GLOBAL,
-    UNITY: Skeleton(_NAMES, _PARENTS, True, _JOINTS, "+Y", mirrored=True),
+    UNITY: TrackerRig(_NAMES, _PARENTS, True, _JOINTS, "+Y", mirrored=True),
     EULER: replace(_GLOBAL, up="+Y", usual_heads={}),
 }
-_RANKS = list(_SKELETONS)
+_RANKS = list(_RIGS)
 _UNITY_ORDER = [0, 9, 10, 11, 12, 21, 22, 17, 18, 19, 20, 13, 14, 15, 16, *range(1, 9)]
 _HEADER = struct.Struct(">4s2sIBBIB7x")
 
@@ -56,7 +56,7 @@ def decode(data: bytes) -> Packet:
     with refusing("Xsens MVN packet"):
         _, kind, sample, part, items, milliseconds, character = _HEADER.unpack_from(data)
         body = data[_HEADER.size :]
-        if kind in _SKELETONS:
+        if kind in _RIGS:
             size = items * _item_size(kind)
             if len(body) < size:
                 raise ValueError
@@ -94,12 +94,12 @@ class _Character:
 class Receiver:
     def __init__(self, sink: Sink, name: str, up: str | None = None) -> None:
         self._name, self._people, self._seats = name, People(sink), Seats()
-        self._skeletons = _SKELETONS | {QUATERNIONS: replace(_GLOBAL, up=up)}
+        self._rigs = _RIGS | {QUATERNIONS: replace(_GLOBAL, up=up)}
         self._characters = Recent[tuple[int, int], _Character](_Character)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         packet = decode(data)
-        if packet.kind != META and packet.kind not in _SKELETONS:
+        if packet.kind != META and packet.kind not in _RIGS:
             return
         key = (self._seats.of(sender, now), packet.character)
         own = self._characters[key]
@@ -112,7 +112,7 @@ class Receiver:
             own.kind, own.sample, own.heard = packet.kind, packet.sample, now
             if pose := decode_pose(packet.kind, _joined(own.parts, packet)):
                 t = own.clock.time(packet.t, now)
-                self._people.show(key, own.name or self._name, self._skeletons[packet.kind], now, t, pose)
+                self._people.show(key, own.name or self._name, self._rigs[packet.kind], t, pose)
 
 
 def _joined(parts: dict[int, Packet], packet: Packet) -> bytes:

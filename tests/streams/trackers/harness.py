@@ -6,6 +6,7 @@ import contextlib
 import numpy as np
 
 from agent.errors import MessageError
+from agent.streams.names import Roster
 from agent.streams.sources import Source
 from agent.streams.trackers import axis, mocopi, natnet, qualisys, rokoko, vmc, xsens
 from agent.streams.trackers.people import People
@@ -17,7 +18,14 @@ SENDER = ("127.0.0.1", 5000)
 class Keeper:
     def __init__(self):
         self.packets, self.motions, self.rejected = [], [], []
-        self.packet, self.frame, self.reject = self.packets.append, self.motions.append, self.rejected.append
+        self.packet, self.reject, self._roster = self.packets.append, self.rejected.append, Roster()
+
+    def frame(self, motion, body=None):
+        motion.subject = self._roster.holder((motion.subject, body), motion.subject, 0).name
+        self.motions.append(motion)
+
+    def recover(self):
+        self.rejected.clear()
 
     def warn(self, problem):
         self.rejected.append(problem)

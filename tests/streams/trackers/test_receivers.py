@@ -96,11 +96,11 @@ def test_two_senders_are_two_people_and_a_restarted_one_is_the_same(protocol):
 def test_senders_that_come_and_go_leave_bounded_state():
     sink = Keeper()
     receiver, [[datagram], *_] = session("xsens", TAKE, sink)
-    sink.frame = lambda _: None
+    sink.frame = lambda *_: None
     for i in range(MAX_PEOPLE + 50):
         receiver.feed(datagram, (f"127.0.{i // 250}.{i % 250}", 1), i / 1000)
     sizes = [
-        receiver._people._figures,
+        receiver._people._bodies,
         receiver._seats._senders,
         receiver._seats._holders,
         receiver._characters._states,
@@ -161,7 +161,7 @@ def test_vmc_reads_the_specifications_example_and_tolerates_other_writers():
         packets.osc("Bone/Pos", "LastBone", *[0.0] * 7),
         packets.osc("T", "x"),
     ]
-    expected = [(vmc.SKELETON.names.index("Head"), struct.pack(">7f", 0, 0.125, 0, 0, 0, 0, 1))]
+    expected = [(vmc.RIG.names.index("Head"), struct.pack(">7f", 0, 0.125, 0, 0, 0, 0, 1))]
     assert vmc.decode(head.dgram) == expected
     assert vmc.decode(packets.bundle(*ignored, packets.bundle(packets.bundle(loose))).dgram) == expected
 

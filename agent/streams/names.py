@@ -1,0 +1,71 @@
+"""The one place where tracked bodies get their subject names."""
+
+import itertools
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from agent.errors import MessageError
+
+SILENT_S = 0.5  # after this long, someone's name may pass to a newcomer
+MAX_NAMES = 20_000
+_MAX_STEM = 120  # so that a numbered name keeps within the 128 characters of any name
+
+
+@dataclass(slots=True)
+class Holder:
+    name: str
+    visit: int  # 0 for a name's first holder
+    arrived: float
+    heard: float
+    predecessor: "Holder | None" = None  # who held the wanted name at this one's arrival, if they have not spoken since
+
+
+class Roster:
+    """Two bodies that want one name become NAME and NAME-2. A name passes on once its holder is silent."""
+
+    def __init__(self) -> None:
+        self._holders: dict[Hashable, Holder] = {}
+        self._keys: dict[str, Hashable] = {}  # by name
+        self._visits = itertools.count(1)
+
+    def holder(self, key: Hashable, wanted: str, now: float) -> Holder:
+        """`key` tells bodies apart, across all sources."""
+        holder = self._holders.get(key) or self._admit(key, wanted, now)
+        if predecessor := holder.predecessor:
+            if predecessor.heard > holder.arrived:  # both are there, so they are two people
+                holder.predecessor = None
+            elif now - predecessor.heard > SILENT_S:  # the tracker has replaced one id with another
+                holder = self._promote(key, wanted, now)
+        holder.heard = now
+        return holder
+
+    def expire(self, before: float) -> None:
+        """Forgets those who were last heard before this time."""
+        for key in [key for key, holder in self._holders.items() if holder.heard < before]:
+            self._release(key)
+
+    def _release(self, key: Hashable) -> None:
+        del self._keys[self._holders.pop(key).name]
+
+    def _promote(self, key: Hashable, wanted: str, now: float) -> Holder:
+        """The numbered name stays on the roster, silent, so that its next holder is a new visit."""
+        former = self._holders.pop(key)
+        former.predecessor, former.heard = None, now - 2 * SILENT_S
+        self._keys[former.name] = stand_in = object()
+        self._holders[stand_in] = former
+        return self._admit(key, wanted, now)
+
+    def _admit(self, key: Hashable, wanted: str, now: float) -> Holder:
+        if len(self._holders) >= MAX_NAMES:
+            raise MessageError(f"over the limit of {MAX_NAMES} subject names at once", "limit")
+        name, numbers = wanted, itertools.count(2)
+        while (present := self._holder_of(name)) and now - present.heard <= SILENT_S:
+            name = f"{wanted[:_MAX_STEM]}-{next(numbers)}"
+        if present:
+            self._release(self._keys[name])
+        holder = Holder(name, next(self._visits) if present else 0, now, now, self._holder_of(wanted))
+        self._holders[key], self._keys[name] = holder, key
+        return holder
+
+    def _holder_of(self, name: str) -> Holder | None:
+        return self._holders[self._keys[name]] if name in self._keys else None
