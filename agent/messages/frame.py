@@ -4,12 +4,24 @@ from typing import Annotated
 
 import msgspec
 
-from agent.messages.wire import Name
-
 MAX_POINTS = 512
 
-Point = tuple[float | None, float | None, float | None] | float | None  # a bare number must be NaN
-TrackerPoint = Annotated[list[float | None], msgspec.Meta(min_length=3, max_length=5)] | None
+
+class Coordinates(msgspec.Struct, omit_defaults=True, gc=False):
+    """A point or a quaternion as an object, as MediaPipe, TensorFlow.js and Unity write them."""
+
+    x: float | None
+    y: float | None
+    z: float | None
+    w: float | None = None
+    visibility: float | None = None
+    score: float | None = None
+    confidence: float | None = None
+
+
+Point = tuple[float | None, float | None, float | None] | Coordinates | float | None  # a bare number must be NaN
+TrackerPoint = Annotated[list[float | None], msgspec.Meta(min_length=3, max_length=5)] | Coordinates | None
+Label = Annotated[str, msgspec.Meta(max_length=128)]  # empty means not given, since Unity cannot leave a field out
 
 
 class Joints(msgspec.Struct, omit_defaults=True, gc=False):
@@ -32,9 +44,9 @@ class Frame(msgspec.Struct, tag="frame", tag_field="type", kw_only=True, omit_de
     The layouts are mediapipe, kinect2, azure-kinect and coco17.
     """
 
-    subject: Name | None = None
+    subject: Label | int | float | None = None
     t: float
     joints: Joints | None = None
-    head_rotation: tuple[float | None, float | None, float | None, float | None] | None = None
-    layout: Name | None = None
+    head_rotation: tuple[float | None, float | None, float | None, float | None] | Coordinates | None = None
+    layout: Label | None = None
     points: Annotated[list[TrackerPoint], msgspec.Meta(max_length=MAX_POINTS)] | None = None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from agent.arrays import Array
-from agent.motion.rigs.calibration import Calibration, nearest_axis
+from agent.motion.rigs.calibration import Calibration
+from agent.motion.rigs.space import nearest_axis
 from agent.motion.skeleton import (
     HEAD,
     HIPS,

@@ -1,52 +1,80 @@
 """`frame` messages to skeleton rows, and back."""
 
 import math
-import struct
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
 from agent.errors import MessageError
-from agent.messages.frame import Frame, Joints
+from agent.messages.frame import MAX_POINTS, Coordinates, Frame, Joints, Point
 from agent.messages.wire import Decoder
+from agent.motion.joint_names import stand_ins
 from agent.motion.layouts import from_points
-from agent.motion.skeleton import DEFAULT_SUBJECT, POSITIONS, ROTATION, ROW, TIME, Motion
+from agent.motion.skeleton import DEFAULT_SUBJECT, POSITIONS, ROTATION, TIME, Motion
 
-_decode = Decoder(Frame)
-_fill: Any = struct.Struct(f"{ROW}d").pack_into  # several times faster than numpy.array
+
+class _AnyJoints(msgspec.Struct, gc=False):
+    joints: Annotated[dict[str, Any], msgspec.Meta(max_length=MAX_POINTS)]
+
+
+_decode, _decode_any_joints = Decoder(Frame), Decoder(_AnyJoints)
 _NO_POINT = (math.nan,) * 3
 _NO_ROTATION = (math.nan,) * 4
 
 
 def decode_frame(payload: bytes) -> Motion:
     """One msgpack or JSON `frame`."""
-    return from_frame(_decode(payload))
+    frame = _decode(payload)
+    if frame.joints is not None and None in astuple(frame.joints):
+        _add_other_names(frame.joints, _decode_any_joints(payload).joints)
+    return from_frame(frame)
+
+
+def _add_other_names(joints: Joints, sent: dict[str, Any]) -> None:
+    for joint, name in stand_ins(tuple(sent)).items():
+        try:
+            setattr(joints, joint, msgspec.convert(sent[name], Point))
+        except msgspec.ValidationError as error:
+            raise MessageError(f"{error} - at the joint {name[:50]!r}") from None
 
 
 def from_frame(frame: Frame) -> Motion:
     values: list[Any] = [frame.t]
     rotation: Any = frame.head_rotation
-    if frame.joints is not None and frame.points is None:
+    if isinstance(rotation, Coordinates):
+        rotation = (rotation.x, rotation.y, rotation.z, rotation.w)
+    if frame.joints is not None and not frame.points:
         for point in astuple(frame.joints):
-            values += point if type(point) is tuple else _untracked(point)
+            values += point if isinstance(point, tuple) else _position(point)
     elif frame.layout and frame.points is not None and frame.joints is None:
-        coordinates, from_face = from_points(frame.layout, frame.points)
+        points = [_listed(point) if isinstance(point, Coordinates) else point for point in frame.points]
+        coordinates, from_face = from_points(frame.layout, points)
         values += coordinates
         rotation = rotation or from_face
     else:
         raise MessageError("a frame needs either `joints`, or `layout` and `points`")
     values += rotation if rotation and any(rotation) else _NO_ROTATION  # a Kinect gives zeros for "none"
-    rows = np.empty((1, ROW))
-    try:
-        _fill(rows, 0, *values)
-    except struct.error:  # a null coordinate
-        rows[0] = np.array(values, np.float64)
-    return Motion(frame.subject or DEFAULT_SUBJECT, rows)
+    return Motion(_subject(frame.subject), np.array([values], np.float64))  # null becomes NaN
 
 
-def _untracked(point: float | None) -> tuple[float, ...]:
+def _subject(given: str | float | None) -> str:
+    """MATLAB and Max send every number as a float, so 7.0 is the subject 7."""
+    if isinstance(given, float) and given.is_integer():
+        given = int(given)
+    return DEFAULT_SUBJECT if given in (None, "") else str(given)[:128]
+
+
+def _listed(point: Coordinates) -> list[float | None]:
+    scores = (score for score in (point.visibility, point.score, point.confidence) if score is not None)
+    return [point.x, point.y, point.z, next(scores, None)]
+
+
+def _position(point: Coordinates | float | None) -> tuple[float | None, ...]:
+    if isinstance(point, Coordinates):
+        return point.x, point.y, point.z
     if point is None or math.isnan(point):
         return _NO_POINT
     raise MessageError(f"a joint is the number {point}: send [x, y, z], or null if it was not tracked")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.errors import MessageError
-from agent.motion.kinematics import Vector, aimed, cross, dot, middle, minus, unit
-from agent.motion.rigs.calibration import AXES, nearest_axis
+from agent.motion.kinematics import aimed
+from agent.motion.rigs.space import AXES, nearest_axis
+from agent.motion.vectors import Vector, cross, dot, middle, minus, unit
 
 SHOULDER_WIDTH_M = 0.36
 _NOWHERE = (math.nan,) * 3
@@ -22,6 +23,7 @@ class Layout:
     face: tuple[int, ...] = ()  # nose, left and right eye, left and right ear
     scales: Vector | None = None  # from its x, y and z to ours; None where senders differ
     least_score: float = 0.5
+    states: bool = False  # its confidences are a Kinect's states: 0 is not tracked, 1 a guess, and 2 or 3 seen
     eye_share: float = 0.5  # how far from the nose to the eyes the point lies that is level with an upright head's ears
 
 
@@ -29,9 +31,9 @@ LAYOUTS = {
     "mediapipe": Layout(
         33, ((23, 24), (11, 12), (7, 8)), (11, 13, 15, 12, 14, 16), (0, 2, 5, 7, 8), (1, -1, -1), eye_share=0.85
     ),
-    "kinect2": Layout(25, ((0, 0), (2, 2), (3, 3)), (4, 5, 6, 8, 9, 10), (), (1, 1, 1)),
+    "kinect2": Layout(25, ((0, 0), (2, 2), (3, 3)), (4, 5, 6, 8, 9, 10), (), (1, 1, 1), states=True),
     "azure-kinect": Layout(
-        32, ((0, 0), (3, 3), (26, 26)), (5, 6, 7, 12, 13, 14), (27, 28, 30, 29, 31), (1e-3, -1e-3, -1e-3)
+        32, ((0, 0), (3, 3), (26, 26)), (5, 6, 7, 12, 13, 14), (27, 28, 30, 29, 31), (1e-3, -1e-3, -1e-3), states=True
     ),
     "coco17": Layout(17, ((11, 12), (5, 6), (3, 4)), (5, 7, 9, 6, 8, 10), (0, 1, 2, 3, 4), None, 0.3),
 }
@@ -45,8 +47,9 @@ def from_points(name: str, points: Sequence[Any]) -> tuple[list[float], Sequence
         points = [None] * layout.count
     if len(points) != layout.count:
         raise MessageError(f"the layout {name} has {layout.count} points, not {len(points)}: send them all, in order")
-    # Kinects send states, of which 1 is a guess and 2 is seen. A sender that sends no 2 is sending scores up to 1.
-    least = 2 if any(point[3] == 2 for point in points if point and len(point) > 3) else layout.least_score
+    if name == "mediapipe" and _is_in_image(points):
+        raise MessageError("these are MediaPipe's image landmarks, which are not in metres: send pose_world_landmarks")
+    least = _least_confidence(layout, points)
     x, y, z = layout.scales or (1, 1, 1)
 
     def seen(index: int) -> Vector:
@@ -61,6 +64,24 @@ def from_points(name: str, points: Sequence[Any]) -> tuple[list[float], Sequence
     if not layout.scales:
         joints, face = _levelled(joints, face)
     return [value for joint in joints for value in joint], _head_rotation(face, layout.eye_share) if face else _UNKNOWN
+
+
+def _least_confidence(layout: Layout, points: Sequence[Any]) -> float:
+    """A sender may have turned states into scores from 0 to 1. COCO's own flags are states too."""
+    confidences = {point[3] for point in points if point and len(point) > 3}
+    has_fractions = any(0 < value < 1 for value in confidences if value)
+    return 2 if 2 in confidences or (layout.states and not has_fractions) else layout.least_score
+
+
+def _is_in_image(points: Sequence[Any]) -> bool:
+    """World landmarks are measured from the hips. Image landmarks are from the top left, with depth from the hips."""
+    left_shoulder, right_shoulder, left_hip, right_hip = (
+        points[index] if points[index] and None not in points[index][:3] else _NOWHERE for index in (11, 12, 23, 24)
+    )
+    if not (left_shoulder[1] > 0 and right_shoulder[1] > 0):
+        return False
+    x, y, z = middle(left_hip, right_hip)
+    return math.isnan(x) or (math.hypot(x, y) > 0.1 and abs(z) < 0.05 * math.hypot(x, y))
 
 
 def _head_rotation(face: list[Vector], eye_share: float) -> Sequence[float]:

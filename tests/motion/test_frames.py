@@ -52,6 +52,9 @@ def test_a_joint_may_be_left_out_null_nan_or_partly_null():
         ({"layout": "mediapipe", "points": [[0, 0, 0]] * 25}, "33 points, not 25"),
         ({"layout": "coco17", "points": [[40 * i, 9 * i, 0.9] for i in range(17)]}, "2-D"),
         ({"joints": {"head": [0, 1]}}, "head"),
+        ({"joints": {"head": [0, 1, 2], "left_wirst": [0, 1, 2]}}, "'left_wirst': did you mean left_wrist"),
+        ({"joints": {"0": [0, 1, 2]}}, "no joint has a known name"),
+        ({"joints": {"left_hand": "open"}}, "left_hand"),
         ({"joints": {"head": 1.6}}, "the number 1.6"),
     ],
 )
@@ -85,8 +88,62 @@ def test_a_doubtful_point_is_not_tracked(layout, wrist, doubt):
     assert untracked(decoded(frame)) == [LEFT_WRIST]
 
 
+@pytest.mark.parametrize("layout", ["kinect2", "azure-kinect"])
+def test_a_kinect_frame_of_guesses_alone_is_not_tracked(layout):
+    points = [[0, 1, 2, int(i % 5 > 0)] for i in range(LAYOUTS[layout].count)]
+    assert len(untracked(decoded({"t": 0, "layout": layout, "points": points}))) == len(JOINTS)
+
+
+def test_points_joints_and_rotations_may_be_objects():
+    frame = packets.points(TAKE, "mediapipe")[0]
+    frame["points"][15][3] = 0.1
+    objects = [dict(zip(("x", "y", "z", "visibility"), point, strict=True), presence=1) for point in frame["points"]]
+    np.testing.assert_array_equal(decoded(frame | {"points": objects}), decoded(frame))
+    unity = {"joints": {"head": {"x": 1, "y": 2, "z": 3}}, "head_rotation": {"x": 0, "y": 0.6, "z": 0, "w": 0.8}}
+    [row] = decoded(unity | {"t": 0, "subject": "", "layout": "", "points": []})
+    assert row[np.isfinite(row)].tolist() == [0, 1, 2, 3, 0, 0.6, 0, 0.8]
+
+
+@pytest.mark.parametrize(("given", "name"), [(0, "0"), (7.0, "7"), (2**64 - 1, "18446744073709551615"), ("", "user")])
+def test_a_subject_may_be_a_number(given, name):
+    frame = {"t": 0, "subject": given, "joints": {}}
+    assert decode_frame(msgpack.packb(frame)).subject == decode_frame(json.dumps(frame).encode()).subject == name
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1), (640, 480, 640), (1, 1, 0)])
+def test_mediapipes_image_landmarks_are_refused_by_naming_the_right_ones(scale):
+    frame = packets.points(TAKE, "mediapipe")[0]
+    points = np.array(frame["points"])[:, :3]
+    frame["points"] = (((points - points[23:25].mean(axis=0)) / 2 + (0.5, 0.8, 0)) * scale).tolist()
+    with pytest.raises(MessageError, match="pose_world_landmarks"):
+        decoded(frame)
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        ("hips neck head left_shoulder left_elbow left_hand right_shoulder right_elbow right_hand", "left_hip nose"),
+        ("pelvis Neck HEAD leftShoulder leftElbow leftWrist rightShoulder rightElbow rightWrist", "leftEar"),
+        ("hip neck head l_shoulder l_elbow l_wrist r_shoulder r_elbow r_wrist", ""),
+        ("Hips Neck Head LeftArm LeftForeArm LeftHand RightArm RightForeArm RightHand", "LeftShoulder HeadTop_End"),
+        (
+            "SpineBase Neck Head ShoulderLeft ElbowLeft WristLeft ShoulderRight ElbowRight WristRight",
+            "HandLeft HandTipRight SpineShoulder HipLeft",
+        ),
+    ],
+)
+def test_joints_may_have_other_usual_names(names, others):
+    joints = dict.fromkeys(others.split(), (9, 9, 9))
+    joints |= dict(zip(names.split(), positions(TAKE.rows())[0].tolist(), strict=True))
+    np.testing.assert_array_equal(positions(decoded({"t": 0, "joints": joints})), positions(TAKE.rows()[:1]))
+
+
+def test_a_hand_does_not_stand_in_for_a_wrist_that_is_sent_as_not_tracked():
+    assert LEFT_WRIST in untracked(decoded({"t": 0, "joints": {"left_wrist": None, "left_hand": [0, 1, 2]}}))
+
+
 def test_kinect_confidences_may_be_scores_and_no_points_is_nobody():
-    assert untracked(decoded({"t": 0, "layout": "kinect2", "points": [[0, 1, 2, 1]] * 25})) == []
+    assert untracked(decoded({"t": 0, "layout": "kinect2", "points": [[0, 1, 2, 1]] * 24 + [[0, 1, 2, 0.5]]})) == []
     assert len(untracked(decoded({"t": 0, "layout": "coco17", "points": []}))) == len(JOINTS)
 
 

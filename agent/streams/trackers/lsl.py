@@ -3,8 +3,7 @@
 import asyncio
 import itertools
 import re
-import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,7 +24,8 @@ from agent.streams.trackers.sockets import RETRY_S
 
 SILENT = "Start the LSL outlet. lsl:// takes the streams of type MoCap, and lsl://NAME the stream of that name."
 MAX_STREAMS = 64
-LEAST_CONFIDENCE = 0.5
+GUESSED = 0.5  # the confidence that LSL's Kinect connector gives to an inferred joint
+LARGEST_ERROR_M = 0.1
 _POLL_S = 0.004
 _TYPES = ("positionx", "positiony", "positionz", *(f"orientation{part}" for part in "abcd"), "confidence")
 _AXIS_LABEL = re.compile(r"(.+?)[ _.:-]+(?:pos(?:ition)?[ _.-]*)?([xyz])", re.IGNORECASE)
@@ -35,40 +35,54 @@ _AXIS_LABEL = re.compile(r"(.+?)[ _.:-]+(?:pos(?:ition)?[ _.-]*)?([xyz])", re.IG
 class Channels:
     """Where one person's joints are in a sample."""
 
-    name: str  # "" where the stream has one person
+    name: str  # "" where the stream does not name its people
     names: tuple[str, ...]
     columns: Indices  # (J, 8), in the order of _TYPES; -1 where there is none
 
 
 def decode_description(xml: str) -> list[Channels]:
-    """Channels belong to a `marker` or an `object`; where they name neither, labels such as Head_X say."""
+    """A stream may describe the same joints several times over, once for each person that it has room for."""
     try:
         channels = ElementTree.fromstring(xml).findall("desc/channels/channel")
     except (ElementTree.ParseError, ValueError) as error:
         raise MessageError(f"the stream's description cannot be read ({error})") from None
-    joints: defaultdict[str, list[int]] = defaultdict(lambda: [-1] * len(_TYPES))
+    slots: defaultdict[int, dict[str, list[int]]] = defaultdict(dict)
+    repeats = Counter[tuple[str, str]]()
     for column, channel in enumerate(channels):
-        label, kind = channel.findtext("label", ""), channel.findtext("type", "").lower()
-        axis = _AXIS_LABEL.fullmatch(label[:200])
-        if axis and kind in ("", "position"):
-            kind = f"position{axis[2].lower()}"
+        joint, kind = _meaning(channel)
         if kind in _TYPES:
-            name = channel.findtext("marker") or channel.findtext("object")
-            joints[name or (axis[1] if axis else re.sub(r"[ _.:-][^ _.:-]*$", "", label[:200]))][_TYPES.index(kind)] = (
-                column
-            )
-    placed = [name for name, columns in joints.items() if min(columns[:3]) >= 0]
-    if not 0 < len(placed) <= MAX_JOINTS:
+            slots[repeats[joint, kind]].setdefault(joint, [-1] * len(_TYPES))[_TYPES.index(kind)] = column
+            repeats[joint, kind] += 1
+    people = [person for joints in slots.values() for person in _people(joints)]
+    if not people or sum(len(person.names) for person in people) > MAX_JOINTS:
         raise MessageError("the stream's channels name no joints: give each a `marker` and a `type` such as PositionX")
-    # Several people in one stream have their names in front, as in Anna_Head.
+    if len(slots) > 1:  # a repeated marker, such as a nameless one, is not a second person
+        people = [person for person in people if _is_person(person.names)] or people[:1]
+    return people
+
+
+def _meaning(channel: ElementTree.Element) -> tuple[str, str]:
+    """A channel's joint and type. Where it has no `marker` or `object`, a label such as Head_X says."""
+    label, kind = channel.findtext("label", "")[:200], channel.findtext("type", "").lower()
+    axis = _AXIS_LABEL.fullmatch(label)
+    if axis and kind in ("", "position"):
+        kind = f"position{axis[2].lower()}"
+    stem = axis[1] if axis else re.sub(r"[ _.:-][^ _.:-]*$", "", label)
+    return channel.findtext("marker") or channel.findtext("object") or stem, kind
+
+
+def _people(joints: dict[str, list[int]]) -> list[Channels]:
+    """Several people may have their names in front, as in Anna_Head."""
+    placed = [name for name, columns in joints.items() if min(columns[:3]) >= 0]
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for name in placed:
         groups[re.split("[:_]", name)[0]].append(name)
-    people = {key: names for key, names in groups.items() if {"head", "wrist"} <= {hint.part for hint in hints(names)}}
-    return [
-        Channels(key, tuple(names), np.array([joints[n] for n in names]))
-        for key, names in (people or {"": placed}).items()
-    ]
+    people = {key: names for key, names in groups.items() if _is_person(names)} or {"": placed}
+    return [Channels(key, tuple(names), np.array([joints[n] for n in names])) for key, names in people.items() if names]
+
+
+def _is_person(names: Sequence[str]) -> bool:
+    return {"head", "wrist"} <= {hint.part for hint in hints(names)}
 
 
 class Receiver:
@@ -82,16 +96,22 @@ class Receiver:
         self._bodies = [
             (own, replace(rig, names=own.names, parents=(-1,) * len(own.names))) for own in decode_description(xml)
         ]
+        self._has_scores = False  # LSL's OptiTrack connector sends its mean error, in metres, as the confidence
 
-    def feed(self, sample: Sequence[float], t: float, now: float) -> None:
+    def feed(self, sample: Sequence[float], t: float) -> None:
         values = np.array([*sample, np.nan])
-        for own, skeleton in self._bodies:
+        for slot, (own, rig) in enumerate(self._bodies):
             if own.columns.max() >= len(sample):
                 raise MessageError(f"{self._name} describes more channels than it sends")
             table = values[own.columns]
-            table[table[:, -1] < LEAST_CONFIDENCE] = np.nan
+            if not table[:, :3].any():  # room for someone who is not there
+                continue
+            confidences = table[:, -1]
+            self._has_scores = self._has_scores or bool((confidences > LARGEST_ERROR_M).any())
+            if self._has_scores:
+                table[confidences <= GUESSED] = np.nan
             pose = table[:, :3].copy(), table[:, 3:7].copy()
-            self._people.show((self._key, own.name), own.name or self._name, skeleton, t, pose)
+            self._people.show((self._key, slot), own.name or self._name, rig, t, pose)
 
 
 async def listen(source: Source, sink: Sink) -> None:
@@ -117,7 +137,7 @@ async def listen(source: Source, sink: Sink) -> None:
             while True:
                 for sample, t in zip(*inlet.pull_chunk(max_samples=64), strict=True):
                     sink.packet(np.array([t, *sample], "<f8").tobytes())
-                    receiver.feed(sample, t, time.perf_counter())
+                    receiver.feed(sample, t)
                 await asyncio.sleep(_POLL_S)
         except MessageError as error:
             sink.reject(str(error))

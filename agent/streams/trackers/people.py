@@ -12,7 +12,8 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Indices, Vector, conjugate, forward, minus, turned
-from agent.motion.rigs.calibration import Calibration, HeadAxes, RigMotion, calibrate
+from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
+from agent.motion.rigs.head import HeadAxes
 from agent.motion.rigs.mapping import Body, Choices, find_body
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import JOINTS

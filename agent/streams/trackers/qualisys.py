@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.errors import MessageError
-from agent.motion.rigs.calibration import AXES
 from agent.motion.rigs.mapping import Choices
+from agent.motion.rigs.space import AXES
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.announced import Announced, Bone
 from agent.streams.trackers.people import MAX_IN_PACKET, People, TrackerRig

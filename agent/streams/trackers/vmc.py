@@ -1,15 +1,15 @@
 """The VMC protocol: humanoid bones as OSC messages, with no frame number and no end marker."""
 
 import asyncio
-import functools
 import math
-import re
 import struct
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from pythonosc.osc_message import OscMessage, ParseError
 
 from agent.arrays import Array
 from agent.errors import MessageError
@@ -46,86 +46,81 @@ _ARMS = [side + bone for side in ("Left", "Right") for bone in ("UpperArm", "Low
 RIG = TrackerRig(
     _NAMES, tuple(bone[1] for bone in _BONES), True, joints_named("Hips", "Neck", "Head", *_ARMS), "+Y", mirrored=True
 )
-ROOT, TIME, TRACKED, OTHER = 0, -1, -2, -3  # keys of messages; a bone's key is its index
+ROOT, TIME, LOADED = 0, -1, -2  # keys of messages; a bone's key is its index
 _SPINE = _NAMES.index("Spine")
 _OFFSETS = np.array([offset for _, _, offset in _BONES], np.float64)
-_KEYS = {name.lower().encode(): key for key, name in enumerate(_NAMES)}
-_POSE = struct.Struct(">7f")
-_SIZE = struct.Struct(">I").unpack_from
+_KEYS = {name.lower(): key for key, name in enumerate(_NAMES) if key != ROOT}
 # What a bone is until it is sent. These bones' rotations cannot be guessed, so what hangs from them is not tracked.
-_UNSENT = [_POSE.pack(0, 0, 0, *((math.nan,) * 4 if name in ("Head", *_ARMS) else IDENTITY)) for name in _NAMES]
+_UNSENT = [(0, 0, 0, *((math.nan,) * 4 if name in ("Head", *_ARMS) else IDENTITY)) for name in _NAMES]
 _WANTED = (b"/VMC/Ext/Bone/Pos\0", b"/VMC/Ext/Root/Pos\0", b"/VMC/Ext/T\0", b"/VMC/Ext/OK\0")
-_PLAIN_BONE = re.compile(rb"/VMC/Ext/Bone/Pos\0{3},sf{7}\0{3}([^\0]+)\0{1,4}")
+_BUNDLE = b"#bundle\0"
+_MAX_MESSAGE_BYTES = 512  # several times the longest that we want
 
 
 def decode(data: bytes) -> list[tuple[int, Any]]:
-    """The messages that matter, in order: a bone with its seven floats as sent, TIME, or TRACKED."""
-    if not data.startswith((b"/", b"#bundle\0")):
+    """The messages that matter, in order: a bone with its seven numbers, TIME, or LOADED."""
+    if not data.startswith((b"/", _BUNDLE)):
         raise MessageError("not an OSC packet: is another protocol sent to this port?")
-    messages: list[tuple[int, Any]] = []
-    at, size = 0, len(data)
-    with refusing("OSC packet"):
-        while True:
-            end = at + size
-            if data.startswith(_WANTED, at):
-                key = _plain_bone(data[at : end - 28]) if 28 < size < 200 else None
-                if key is None:
-                    messages += _read_message(data[at:end])
-                elif key != OTHER:
-                    messages.append((key, data[end - 28 : end]))
-            elif data.startswith(b"#bundle\0", at):
-                end = at + 16  # its elements follow as its siblings do; its time tag is never waited for
-            if end == len(data):
-                return messages
-            at, (size,) = end + 4, _SIZE(data, end)
-            if at + size > len(data):
-                raise ValueError
+    with refusing("OSC packet", ParseError):
+        wanted = (part for part in _unbundled(data) if part.startswith(_WANTED) and len(part) <= _MAX_MESSAGE_BYTES)
+        return [read for part in wanted if (read := _read(OscMessage(part)))]
 
 
-@functools.lru_cache(maxsize=512)
-def _plain_bone(head: bytes) -> int | None:
-    """The key of a message that is a bone and its seven floats, from all that precedes the floats."""
-    match = _PLAIN_BONE.fullmatch(head)
-    return (_KEYS.get(match[1].lower()) or OTHER) if match else None
+def _unbundled(data: bytes) -> Iterator[bytes]:
+    """Each message of a packet. python-osc's own walk never ends on an element whose size is -4."""
+    start, size = 0, len(data)
+    while True:
+        if data.startswith(_BUNDLE, start):
+            end = start + 16  # its elements follow as its siblings do; its time tag is never waited for
+        else:
+            end = start + size
+            yield data[start:end]
+        if end == len(data):
+            return
+        (size,), start = struct.unpack_from(">I", data, end), end + 4
+        if start + size > len(data):
+            raise ValueError
 
 
-def _read_message(message: bytes) -> list[tuple[int, Any]]:
+def _read(message: OscMessage) -> tuple[int, Any] | None:
     """Surplus arguments are ignored, and so is a message with too few or the wrong ones."""
-    address, at = _read_text(message, 0)
-    tags, at = _read_text(message, at)
-    if address.endswith(b"/T") and tags[:2] in (b",f", b",d"):
-        (stamp,) = struct.unpack_from(b">" + tags[1:2], message, at)
-        return [(TIME, stamp)] if abs(stamp) < COARSE_FLOAT32_S or tags[:2] == b",d" else []
-    if address.endswith(b"/OK") and tags.startswith(b",i"):
-        states = struct.unpack_from(">4i" if tags.startswith(b",iiii") else ">i", message, at)
-        return [(TRACKED, bool(states[0] and states[-1]))]  # the avatar is loaded; tracking is good
-    if address.endswith(b"/Pos") and re.match(rb",s[fid]{7}", tags):
-        name, at = _read_text(message, at)
-        key = ROOT if b"Root" in address else _KEYS.get(name.lower()) or OTHER
-        numbers = np.array(struct.unpack_from(b">" + tags[2:9], message, at)).clip(-1e30, 1e30)
-        return [(key, _POSE.pack(*numbers))] if key != OTHER else []
-    return []
+    match message.address, message.params:
+        case "/VMC/Ext/Bone/Pos", [str(name), *numbers] if name.lower() in _KEYS and _is_pose(numbers[:7]):
+            return _KEYS[name.lower()], numbers[:7]
+        case "/VMC/Ext/Root/Pos", [str(), *numbers] if _is_pose(numbers[:7]):
+            return ROOT, numbers[:7]
+        case "/VMC/Ext/T", [float(stamp), *_] if not _is_coarse(stamp):
+            return TIME, stamp
+        case "/VMC/Ext/OK", [int(loaded), *_]:
+            # Its fourth argument, the tracking status, is 0 when any device is lost, even a foot's.
+            return LOADED, bool(loaded)
+    return None
 
 
-def _read_text(message: bytes, at: int) -> tuple[bytes, int]:
-    end = message.index(0, at)
-    return message[at:end], (end | 3) + 1
+def _is_pose(numbers: list[Any]) -> bool:
+    return len(numbers) == 7 and set(map(type, numbers)) <= {float, int}
+
+
+def _is_coarse(stamp: float) -> bool:
+    """Whether it is a 32-bit time, grown too large to tell frames apart."""
+    return not abs(stamp) < 1e30 or (abs(stamp) >= COARSE_FLOAT32_S and float(np.float32(stamp)) == stamp)
 
 
 class _Avatar:
     """The latest value of each of one sender's bones, and which messages the frame in progress has had."""
 
     def __init__(self) -> None:
-        self.bones: dict[int, bytes] = {}
-        self.clock, self.tracked, self.heard, self.datagram = Clock(), True, 0.0, b""
+        self.bones: dict[int, Any] = {}
+        self.clock = Clock()
+        self.loaded = True
+        self.heard, self.datagram = 0.0, b""  # when the latest datagram came, and what it was
         self.seen: set[int] = set()
         self.last: set[int] = set()
         self.whole: set[int] = set()  # what the last two frames had between them
 
     def pose(self) -> tuple[Array, Array]:
-        sent = b"".join(map(self.bones.get, range(len(_BONES)), _UNSENT))
-        poses = np.frombuffer(sent, ">f4").reshape(-1, 7)
-        offsets = poses[:, :3].astype(np.float64)
+        poses = np.array([self.bones.get(key, unsent) for key, unsent in enumerate(_UNSENT)], np.float64)
+        offsets = poses[:, :3].copy()
         if not offsets[_SPINE:].any():  # a script that sends rotations alone
             offsets[_SPINE:] = _OFFSETS[_SPINE:]
         elif len(self.bones) < len(_BONES):
@@ -133,7 +128,7 @@ class _Avatar:
             for key in range(_SPINE, len(_BONES)):
                 if key not in self.bones and (_NAMES[key] in ("Head", *_ARMS) or _SPINE not in self.bones):
                     offsets[key] = _OFFSETS[key]
-        return offsets, poses[:, 3:].astype(np.float64)
+        return offsets, poses[:, 3:].copy()
 
 
 class Receiver:
@@ -154,8 +149,8 @@ class Receiver:
             return
         avatar.datagram, time_first = data, _time_opens(messages)
         for key, value in messages:
-            if key == TRACKED:
-                avatar.tracked = value
+            if key == LOADED:
+                avatar.loaded = value
             elif key == TIME:
                 if time_first or TIME in avatar.seen:
                     self._close(seat)
@@ -181,7 +176,7 @@ class Receiver:
         if max(avatar.seen, default=ROOT) <= ROOT:  # no bone yet: the time or root belongs to the frame to come
             return
         avatar.whole, avatar.last, avatar.seen = avatar.seen | avatar.last, avatar.seen, set()
-        if avatar.tracked:
+        if avatar.loaded:
             self._people.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
 
 

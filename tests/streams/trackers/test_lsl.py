@@ -33,9 +33,47 @@ def test_two_people_in_one_stream_with_labels_alone_in_z_up_millimetres():
     receiver = lsl.Receiver(People(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
     places = np.hstack([packets.classic(take.rotated(Z_UP).scaled(1000)).places for take in (TAKE, OTHER)])
     for i, sample in enumerate(places):
-        receiver.feed(sample.ravel().tolist(), i / 60, 0)
+        receiver.feed(sample.ravel().tolist(), i / 60)
     assert_same_motion(sink.rows("Ada"), TAKE.rows(), head=False)
     assert_same_motion(sink.rows("Bo"), OTHER.rows(), head=False)
+
+
+def described(names, kinds, tail=""):
+    return (
+        "".join(f"<channel><marker>{n}</marker><type>{kind}</type></channel>" for n in names for kind in kinds) + tail
+    )
+
+
+def receiving(channels):
+    sink = Keeper()
+    return sink, lsl.Receiver(People(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
+
+
+def test_the_kinect_connectors_two_skeletons_with_the_same_names_are_two_people_or_one():
+    parts = ("Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle")
+    joints = {"HipCenter": "Hips", "Spine": "Chest2", "ShoulderCenter": "Neck", "Head": "Head"}
+    joints |= {part + side: side + part for side in ("Left", "Right") for part in parts}
+    tail = "<channel><label>SkeletonTrackingId</label><type>TrackingId</type></channel><channel/>"
+    sink, receiver = receiving(2 * described(joints, [*TYPES[:3], "Confidence"], tail))
+    first, second = (
+        np.dstack([take.places[:, [take.names.index(name) for name in joints.values()]], np.ones((10, 16))])
+        for take in (TAKE, OTHER)
+    )
+    second[:4], first[-1, list(joints).index("WristLeft"), 3] = 0, 0.5
+    for i in range(10):
+        receiver.feed([*first[i].ravel(), 0, 0, *second[i].ravel(), 0, 0], i / 60)
+    assert sink.rejected == []
+    assert_same_motion(sink.rows("room")[:-1], TAKE.rows()[:-1], head=False)
+    assert_same_motion(sink.rows("room-2"), OTHER.rows()[4:], head=False)
+    assert np.isnan(positions(sink.rows("room"))[-1, LEFT_WRIST]).all()
+
+
+@pytest.mark.parametrize("error_m", [0, 0.0008])
+def test_a_mean_error_in_place_of_the_confidence_blanks_nothing(error_m):
+    sink, receiver = receiving(described(packets.NATNET_NAMES["motive"], TYPES))
+    for i, sample in enumerate(np.dstack([*packets.classic(TAKE).world(), np.full((10, 21), error_m)])):
+        receiver.feed(sample.ravel().tolist(), i / 60)
+    assert_same_motion(sink.rows(), TAKE.rows())
 
 
 @pytest.mark.parametrize("xml", ["", "<info/>", "<info><desc><channels><channel/></channels></desc></info>"])

@@ -161,7 +161,7 @@ def test_vmc_reads_the_specifications_example_and_tolerates_other_writers():
         packets.osc("Bone/Pos", "LastBone", *[0.0] * 7),
         packets.osc("T", "x"),
     ]
-    expected = [(vmc.RIG.names.index("Head"), struct.pack(">7f", 0, 0.125, 0, 0, 0, 0, 1))]
+    expected = [(vmc.RIG.names.index("Head"), [0, 0.125, 0, 0, 0, 0, 1])]
     assert vmc.decode(head.dgram) == expected
     assert vmc.decode(packets.bundle(*ignored, packets.bundle(packets.bundle(loose))).dgram) == expected
 
@@ -183,15 +183,22 @@ def test_vmc_joined_in_mid_frame_with_datagrams_sent_twice():
     assert_same_motion(sink.rows()[-19:], TAKE.rows()[1:])
 
 
-def test_vmc_bones_that_are_not_sent_are_not_tracked_and_lost_tracking_gives_no_frames():
+def test_vmc_bones_that_are_not_sent_are_not_tracked_and_only_a_missing_avatar_stops_the_frames():
     sink = Keeper()
     receiver, frames = session("vmc", TAKE, sink, style="script")
     few = [[d for d in frame if b"UpperArm" in d or b"RightLowerArm" in d] for frame in frames]
     rows = play(receiver, sink, few).rows()
     assert np.isnan(positions(rows)[:, :, 0]).any(axis=0).nonzero()[0].tolist() == [LEFT_WRIST]
     assert np.isnan(rows[:, ROTATION]).all()
-    play(receiver, sink, [[packets.osc("OK", 1, 3, 0, 0).dgram], *few], start=0.5)
-    assert len(sink.motions) == len(few)
+    play(receiver, sink, [[packets.osc("OK", 1, 3, 0, 0).dgram], *few], start=0.5)  # a foot's tracker is lost
+    assert len(sink.motions) == 2 * len(few)
+    play(receiver, sink, [[packets.osc("OK", 0).dgram], *few], start=1)
+    assert len(sink.motions) == 2 * len(few)
+
+
+def test_vmc_refuses_a_bundle_whose_element_has_a_negative_size():
+    with pytest.raises(MessageError, match="damaged OSC"):
+        vmc.decode(b"#bundle\0" + bytes(8) + struct.pack(">i", -4))
 
 
 def test_vmc_time_that_is_too_coarse_gives_way_to_arrival():
