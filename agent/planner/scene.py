@@ -13,8 +13,9 @@ import msgspec
 from agent import models
 from agent.errors import MessageError, UserError
 from agent.files import read_text
-from agent.messages.gestures import Discourse, Goal, Referent, Request, Tree, Viewpoint
+from agent.messages.gestures import Discourse, Goal, Referent, Request, Tree, Vector, Viewpoint
 from agent.messages.spelling import convert
+from agent.messages.utterances import Utterance
 from agent.messages.wire import Strict
 from agent.planner.gnetic.referent import ORIGIN, analyse, placed_parts, side, turn
 
@@ -34,11 +35,23 @@ _LOOKS = {
     "L": "L-shaped",
     "cylinder": "round",
 }
-_PLACES = {"left": "on the left", "right": "on the right", "none": "straight ahead"}
+_OPENINGS = (
+    "{place}, you can see {phrase}.",
+    "{place}, there is {phrase}.",
+    "Take a look {place}, where you will notice {phrase}.",
+    "Our next stop is {phrase}, which you will find {place}.",
+)
+_UNPLACED_OPENINGS = ("There is also {phrase}.", "Our next stop is {phrase}.")
+_REMINDERS = ("That brings us back to the {name}.", "You will remember the {name} from earlier.")
+_PARTS = (  # for the first part that is told, the second and the third
+    ("It has {phrase}.", "You can recognise it by {phrase}.", "What most people notice is {phrase}."),
+    ("It also has {phrase}.", "If you look closely, you can make out {phrase}."),
+    ("And finally, there is {phrase}.", "It even has {phrase}."),
+)
 
 
 class Scene(Strict):
-    """Without viewpoints, the agent stands before each landmark in turn."""
+    """The agent speaks from the first viewpoint, or without one, from the origin."""
 
     landmarks: Annotated[list[Tree], msgspec.Meta(min_length=1, max_length=MAX_LANDMARKS)]
     viewpoints: Annotated[list[Viewpoint], msgspec.Meta(max_length=100)] | None = None
@@ -63,20 +76,20 @@ def load_scene(path: Path | None, model: Path | None = None) -> Scene:
     return scene
 
 
-def narrate(scene: Scene, seed: int = 0) -> Iterator[Request]:
-    """Without end: pick a landmark and a viewpoint, describe it and some parts, and say where it is."""
-    pick, ids = random.Random(seed), count(1)
+def narrate(scene: Scene, seed: int = 0) -> Iterator[Utterance]:
+    """Without end: pick a landmark, say what it looks like and where it is, and tell of some of its parts.
+
+    The utterances are plain text. A planner that has this scene gives each landmark its tree and its place.
+    """
+    pick, ids, named = random.Random(seed), count(1), referents(scene)
     waiting: list[Tree] = []
     for tour in count(1):
         seen: set[str | None] = set()
         for _ in range(TOUR):
             waiting = waiting or pick.sample(scene.landmarks, len(scene.landmarks))
             landmark = waiting.pop()
-            parts = _parts(landmark)
-            told = pick.sample(parts, min(len(parts), MAX_PARTS_TOLD))
-            for request in _describe(landmark, told, pick.choice(_views(scene, landmark)), landmark.name in seen):
-                request.id, request.conversation = f"scene-{next(ids)}", f"scene-{tour}"
-                yield request
+            for text in _describe(landmark, named[f"{landmark.name}"], landmark.name in seen, pick):
+                yield Utterance(id=f"scene-{next(ids)}", conversation=f"scene-{tour}", text=text)
             seen.add(landmark.name)
 
 
@@ -95,32 +108,35 @@ def requests(scene: Scene) -> list[Request]:
     """One request for each landmark and each named part, whose text is a noun phrase. They stand alone."""
     found: dict[str, Request] = {}
     for landmark in scene.landmarks:
-        viewpoint = _views(scene, landmark)[0]
+        viewpoint = _view(scene, landmark)
         for tree in (landmark, *_parts(landmark)):
             text = _phrase(tree, viewpoint)
-            found.setdefault(text, _say(text, tree, viewpoint, "description" if tree is landmark else "construct"))
+            goal: Goal = "description" if tree is landmark else "construct"
+            discourse = Discourse(goal=goal, thematization="rheme", information_state="private")
+            referent = Referent(name=tree.name, idt=tree, viewpoint=viewpoint)
+            found.setdefault(text, Request(text=text, referent=referent, discourse=discourse))
     return list(found.values())
 
 
-def _describe(landmark: Tree, parts: list[Tree], viewpoint: Viewpoint, known: bool) -> Iterator[Request]:
-    name, place = landmark.name, _PLACES[side(analyse(Referent(idt=landmark, viewpoint=viewpoint)).position)]
-    phrase = _phrase(landmark, viewpoint)
+def _describe(landmark: Tree, referent: Referent, known: bool, pick: random.Random) -> list[str]:
+    viewpoint, place = referent.viewpoint or Viewpoint(), _place(referent.position)
+    words = {"name": landmark.name, "phrase": _phrase(landmark, viewpoint), "place": place}
     if known:
-        yield _say(f"Here is the {name} again, {place}.", landmark, viewpoint, "introduction", shared=True)
-        yield _say(f"As I said, it is {phrase}.", landmark, viewpoint, "description", shared=True)
-    else:
-        yield _say(f"There is {phrase}.", landmark, viewpoint, "description")
-    for part in parts:
-        request = _say(f"It has {_phrase(part, viewpoint)}.", part, viewpoint, "construct", shared=known)
-        request.referent.name = f"{name} {part.name}"[:128]  # one landmark's door is not another's
-        yield request
-    if not known:
-        yield _say(f"You will find the {name} {place}.", landmark, viewpoint, "position")
+        return [pick.choice(_REMINDERS).format(**words)]
+    sentences = [pick.choice(_OPENINGS if place else _UNPLACED_OPENINGS).format(**words)]
+    parts = _parts(landmark)
+    told = [_phrase(part, viewpoint) for part in pick.sample(parts, min(len(parts), MAX_PARTS_TOLD))]
+    for forms, phrase in zip(_PARTS, told, strict=False):
+        sentences.append(pick.choice(forms).format(phrase=phrase))
+    return [sentence[0].upper() + sentence[1:] for sentence in sentences]
 
 
-def _say(text: str, tree: Tree, viewpoint: Viewpoint, goal: Goal, shared: bool = False) -> Request:
-    discourse = Discourse(goal=goal, thematization="rheme", information_state="shared" if shared else "private")
-    return Request(text=text, referent=Referent(name=tree.name, idt=tree, viewpoint=viewpoint), discourse=discourse)
+def _place(position: Vector | None) -> str | None:
+    if position is None or not any(position):
+        return None
+    if position[2] < -abs(position[0]):
+        return "behind me"
+    return {"left": "on the left", "right": "on the right", "none": "straight ahead"}[side(position)]
 
 
 def _phrase(tree: Tree, viewpoint: Viewpoint) -> str:
@@ -148,15 +164,12 @@ def _parts(landmark: Tree) -> list[Tree]:
     return list(found.values())
 
 
-def _views(scene: Scene, landmark: Tree) -> list[Viewpoint]:
-    """The viewpoints that have the landmark within 60 degrees of straight ahead, or else one that faces its front."""
-    views = []
+def _view(scene: Scene, landmark: Tree) -> Viewpoint:
+    """The first viewpoint that has the landmark within 60 degrees of straight ahead, or else one facing its front."""
     for viewpoint in scene.viewpoints or ():
         x, _, z = analyse(Referent(idt=landmark, viewpoint=viewpoint)).position or ORIGIN
         if abs(x) < math.sqrt(3) * z:
-            views.append(viewpoint)
-    if views:
-        return views
+            return viewpoint
     size = max(analyse(Referent(idt=landmark)).extents or ORIGIN)
     (x, y, z), (dx, _, dz) = landmark.position or ORIGIN, turn((0, 0, -2 * size), landmark.heading)
-    return [Viewpoint(position=(x + dx, min(y, 1.5), z + dz), heading=landmark.heading)]
+    return Viewpoint(position=(x + dx, min(y, 1.5), z + dz), heading=landmark.heading)

@@ -44,8 +44,6 @@ class Speakers:
             raise MessageError(f"`speaker` is {name!r}: choose from {listed(self.names)}")
         return self._folded_names[name.casefold()]
 
-    choose = resolve
-
     def shape(self, text: str) -> str:
         """The shape's own spelling."""
         if (shape := self._spellings["shape"].get(column_name(text))) is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from agent.messages.gestures import Goal, InformationState, MainAxis, Symmetry, Thematization
-from agent.planner.vectors import dot as dot
+from agent.planner.vectors import dot
 from agent.planner.vectors import unit as unit
 from agent.tables import column_name
 
