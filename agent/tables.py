@@ -47,6 +47,8 @@ class Row:
 
 def clean(text: str) -> str:
     """A value that a person typed: trimmed, in one Unicode form, and safe to print."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
     return printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip())
 
 

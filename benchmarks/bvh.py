@@ -17,11 +17,10 @@ def measure() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         small, large = [Path(folder, f"{n}.bvh") for n in range(40)], Path(folder, "large.bvh")
         for n, path in enumerate(small):
-            path.write_bytes(performer(250, n).scaled(100 + n).bvh())  # each its own skeleton, so none is remembered
+            path.write_bytes(performer(250, n).scaled(100 + n).bvh())
         large.write_bytes(performer(36_000).scaled(100).bvh())
         for what, paths, frames in [
-            ("250-frame files, each with a new skeleton", small, 250 * len(small)),
-            ("250-frame files of one skeleton", small[:1] * len(small), 250 * len(small)),
+            ("250-frame files", small, 250 * len(small)),
             (f"{large.stat().st_size / 1e6:.0f} MB file", [large], 36_000),
         ]:
             ours, theirs = race(

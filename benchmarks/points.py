@@ -1,6 +1,7 @@
 """Reading files of points to skeleton rows, beside the libraries that read them to bare coordinates."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,14 +17,14 @@ from tests.motion.takes import performer
 
 
 def _c3d(path: Path) -> object:
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         return [points for _, points, _ in c3d.Reader(file).read_frames()]
 
 
 def _write(folder: Path, frames: int) -> None:
     take = performer(frames)
     markers = exports.plug_in_gait(take)
-    exports.write_c3d(folder / "markers.c3d", markers)
+    exports.write_with_ezc3d(folder / "markers.c3d", markers)
     (folder / "markers.trc").write_text(exports.trc(markers))
     (folder / "motive.csv").write_text(exports.motive({"Anna": take}))
     titles = [f"{part}{i}" for i in range(33) for part in "xyzv"]

@@ -3,6 +3,7 @@
 import struct
 
 import c3d
+import ezc3d
 import numpy as np
 
 from tests.motion.takes import SIDES, Z_UP
@@ -145,6 +146,15 @@ def write_c3d(path, points, scale=-1.0):
     writer.set_analog_labels(["a", "b"])
     with path.open("wb") as file:
         writer.write(file)
+
+
+def write_with_ezc3d(path, points):
+    file = ezc3d.c3d()
+    file["parameters"]["POINT"]["RATE"]["value"] = [60]
+    file["parameters"]["POINT"]["LABELS"]["value"] = list(points)
+    places = np.stack(list(points.values()))
+    file["data"]["points"] = np.concatenate([places, np.ones_like(places[:, :, :1])], axis=2).transpose(2, 0, 1)
+    file.write(str(path))
 
 
 def other_processor(points, processor):

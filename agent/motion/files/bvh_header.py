@@ -115,7 +115,8 @@ def _hierarchy(data: bytes) -> Hierarchy:
     padded = [own + [axis for axis in range(3) if axis not in own][: 3 - len(own)] for own in axes]
     moving = np.zeros((len(names), 3), bool)
     for kind, joint, axis in channels:
-        moving[joint, axis] |= kind == POSITION
+        if kind == POSITION:
+            moving[joint, axis] = True
     return Hierarchy(
         tuple(names), np.array(parents), np.array(offsets, float), np.array(padded), moving, np.array(channels)
     )

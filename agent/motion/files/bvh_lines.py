@@ -107,7 +107,7 @@ def _scan(text: Bytes, at: int, channels: Indices, values: Array, starts: Indice
             if byte(text, at) <= SPACE:
                 at += 1
                 continue
-            value, stop = read_number(text, at, end)
+            value, stop = read_number(text, at, end, SPACE)
             next_is_joined = stop > at and stop < end and byte(text, stop) == MINUS  # as in "1.5-2.5"
             at = stop
             while not next_is_joined and at < end and byte(text, at) > SPACE:

@@ -8,7 +8,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.jit import kernel
 from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, byte, read_number
-from agent.motion.kinematics import Indices, formula
+from agent.motion.kinematics import Indices
 
 WORD = np.inf  # stands for a cell that holds text which is no number
 
@@ -37,57 +37,38 @@ def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cel
         yield Cells(cells.values[:lines], cells.starts[:lines], cells.counts[:lines])
 
 
-@formula
-def _is_padding(letter: int) -> bool:
-    return letter in (SPACE, _QUOTE)
-
-
-@formula
-def _cell_end(text: Bytes, at: int, separator: int) -> int:
-    quoted = False
-    while at < len(text):
-        letter = byte(text, at)
-        if letter == LINE_FEED or letter == RETURN or (letter == separator and not quoted):  # noqa: SIM109
-            break
-        if letter == _QUOTE:
-            quoted = not quoted
-        at += 1
-    return at
-
-
-@formula
-def _value(text: Bytes, start: int, end: int) -> float:
-    while start < end and _is_padding(byte(text, start)):
-        start += 1
-    while start < end and _is_padding(byte(text, end - 1)):
-        end -= 1
-    if start == end:
-        return np.nan
-    value, stop = read_number(text, start, end)
-    return value if stop == end and np.isfinite(value) else WORD
-
-
 @kernel
 def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, counts: Indices) -> tuple[int, int]:
     """Fills the arrays of a Cells from `at` on, and returns how many lines it read and where the next starts."""
-    line, width = 0, values.shape[1]
-    while line < len(counts) and at < len(text):
-        column, count, line_goes_on = 0, 0, True
-        while line_goes_on:
-            end = _cell_end(text, at, separator)
-            value = _value(text, at, end)
+    end, width = len(text), values.shape[1]
+    line, column, count = 0, 0, 0
+    start, value, quoted = at, np.nan, False  # of the cell that is being read
+    while line < len(counts) and at <= end:
+        letter = byte(text, at) if at < end else LINE_FEED
+        ends_line = letter == LINE_FEED or letter == RETURN  # noqa: SIM109
+        if ends_line or (letter == separator and not quoted):
+            at += 1
             if column <= width:
-                starts[line, column] = at
+                starts[line, column] = start
             if column < width:
                 values[line, column] = value
             column += 1
-            if not np.isnan(value):
-                count = column
-            line_goes_on = end < len(text) and byte(text, end) == separator
-            at = end + 1
-        if count:
-            for absent in range(column, width + 1):
-                starts[line, absent] = at
-            counts[line] = count
-            line += 1
+            count = count if np.isnan(value) else column
+            start, value, quoted = at, np.nan, False
+            if ends_line and count:
+                for absent in range(column, width + 1):
+                    starts[line, absent] = at
+                counts[line] = count
+                line += 1
+            if ends_line:
+                column, count = 0, 0
+        elif letter == _QUOTE:
+            quoted = not quoted
+            at += 1
+        elif letter == SPACE or value == WORD:
+            at += 1
+        else:
+            number, stop = read_number(text, at, end, _QUOTE if quoted else separator)
+            value = number if np.isnan(value) and np.isfinite(number) else WORD
+            at = max(stop, at + 1)
     return line, at

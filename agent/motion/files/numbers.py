@@ -22,7 +22,7 @@ def byte(text: Bytes, at: int) -> int:
 
 
 @formula
-def read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
+def read_number(text: Bytes, at: int, end: int, separator: int) -> tuple[float, int]:
     """The number that starts at `at`, with a decimal point or comma, and where it stops. NaN if it has no digits."""
     negative = byte(text, at) == MINUS
     if negative or byte(text, at) == _PLUS:
@@ -33,15 +33,13 @@ def read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
         if _ZERO <= letter <= _NINE:
             value = value * 10 + (letter - _ZERO)
             digits += 1
-        elif (letter == _POINT or letter == _COMMA) and whole_digits < 0:  # noqa: SIM109
+        elif whole_digits < 0 and (letter == _POINT or (letter == _COMMA and separator != _COMMA)):
             whole_digits = digits
         else:
             break
         at += 1
-    if not digits:
-        return np.nan, at
     exponent = 0
-    if at + 1 < end and (byte(text, at) == _LOWER_E or byte(text, at) == _UPPER_E):
+    if digits and at + 1 < end and (byte(text, at) == _LOWER_E or byte(text, at) == _UPPER_E):
         downwards = byte(text, at + 1) == MINUS
         at += 2 if downwards or byte(text, at + 1) == _PLUS else 1
         while at < end and _ZERO <= byte(text, at) <= _NINE:
@@ -52,4 +50,4 @@ def read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
         exponent -= digits - whole_digits
     power = _POWERS[min(abs(exponent), _MAX_EXPONENT)]
     value = value / power if exponent < 0 else value * power
-    return -value if negative else value, at
+    return (-value if negative else value) if digits else np.nan, at

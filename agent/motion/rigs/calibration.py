@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -103,8 +102,7 @@ def _with_sides(rig: Rig, body: Body, poses: Iterable[Pose], mirrored: bool) -> 
 
 def _rest_up(rig: Rig, body: Body, arm: float) -> str | None:
     """The up axis of the zero pose, where that is a body. In many rigs every bone runs along one axis instead."""
-    wanted = (*body.joints, *itertools.chain(*body.legs))
-    places: Any = {joint: rig.at_zero(joint) if joint >= 0 else (0, 0, 0) for joint in wanted}
+    places = rig.zero_pose
     spine = trunk(body, places)
     wide = math.dist(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]]) > 0.35 * arm
     standing = all(dot(unit(minus(places[hip], places[ankle])), spine) > 0.5 for hip, _, ankle, _ in body.legs)

@@ -49,9 +49,9 @@ def _square_axes(rig: Rig, body: Body) -> HeadAxes | None:
     chest = rig.common_ancestor(body.joints[HEAD], to_left[-1])
     if chest < 0:
         return None
-    gaps = [minus(rig.at_zero(a), rig.at_zero(b)) for a, b in zip(to_left, to_right, strict=False) if a != b]
+    gaps = [minus(rig.zero_pose[a], rig.zero_pose[b]) for a, b in zip(to_left, to_right, strict=False) if a != b]
     gap = next((unit(gap) for gap in gaps if math.hypot(*gap) > 0.01 * rig.reach[to_left[-1]]), (0, 0, 0))
-    spine = minus(rig.at_zero(body.joints[HEAD]), rig.at_zero(max(rig.parents[chest], 0)))
+    spine = minus(rig.zero_pose[body.joints[HEAD]], rig.zero_pose[max(rig.parents[chest], 0)])
     left, up = AXES[nearest_axis(gap)][1], AXES[nearest_axis(spine)][1]
     return (left, up) if _within(gap, left, 6) and dot(left, up) == 0 else None
 

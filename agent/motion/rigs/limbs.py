@@ -115,7 +115,7 @@ def _pair(rig: Rig, hints: Sequence[Hint], chains: tuple[list[int], list[int]], 
 def _half_widths(rig: Rig, chain: list[int], twin: list[int]) -> dict[int, float]:
     """How far each joint is from the body's middle: in the zero pose, or along the bones where that is no body."""
     whole = rig.distance(chain[-1], chain[0])
-    apart = [math.dist(rig.at_zero(a), rig.at_zero(b)) / 2 for a, b in zip(chain[:MAX_CHAIN], twin, strict=False)]
+    apart = [math.dist(rig.zero_pose[a], rig.zero_pose[b]) / 2 for a, b in zip(chain[:MAX_CHAIN], twin, strict=False)]
     along = {joint: apart[0] + rig.distance(joint, chain[0]) for joint in chain}
     return along | dict(zip(chain, apart, strict=False)) if max(apart) > apart[0] + 0.08 * whole else along
 
@@ -132,7 +132,7 @@ def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, f
             groups.append([joint])
     del groups[MAX_CHAIN:]
     out = [rig.distance(group[0], chain[0]) for group in groups]
-    places = [rig.at_zero(group[0]) for group in groups]
+    places = [rig.zero_pose[group[0]] for group in groups]
     parts = [{hints[j].part for j in group} for group in groups]
     palm = next((i for i, group in enumerate(groups) if out[i] > whole / 2 and _has_thumb(rig, group)), len(groups))
     for i in range(len(parts)):

@@ -83,7 +83,7 @@ def _index(rig: Rig, name: str) -> int:
 
 def _on_all_fours(rig: Rig, arms: Pair, legs: Pair) -> bool:
     """In the zero pose the arms hang beside the legs, across a trunk that is longer than they are."""
-    (shoulder, _, wrist), (hip, _, ankle) = (map(rig.at_zero, pair.limbs[0].joints) for pair in (arms, legs))
+    (shoulder, _, wrist), (hip, _, ankle) = ([rig.zero_pose[j] for j in pair.limbs[0].joints] for pair in (arms, legs))
     down, trunk = unit(minus(ankle, hip)), minus(shoulder, hip)
     across = abs(dot(unit(trunk), down)) < 0.4 and math.hypot(*trunk) > 0.9 * legs.length
     return bool(across and dot(unit(minus(wrist, shoulder)), down) > 0.8)

@@ -75,10 +75,14 @@ class Rig:
         """Along the bones."""
         return sum(self.lengths[j] for j in self.ancestry(joint) if j > ancestor)
 
-    def at_zero(self, joint: int) -> Vector:
-        """Where a joint lies when no joint is turned."""
-        x, y, z = map(sum, zip(*(self.offsets[j] for j in self.ancestry(joint)), strict=True))
-        return x, y, z
+    @cached_property
+    def zero_pose(self) -> list[Vector]:
+        """Where each joint lies when no joint is turned."""
+        places: list[Vector] = []
+        for parent, (x, y, z) in zip(self.parents, self.offsets, strict=True):
+            above = places[parent] if parent >= 0 else (0, 0, 0)
+            places.append((above[0] + x, above[1] + y, above[2] + z))
+        return places
 
     def needed_for(self, joints: Iterable[int]) -> list[int]:
         """The joints whose motion moves any of `joints`, in order."""

@@ -79,13 +79,7 @@ def test_c3d_of_other_processors(read, processor):
 
 
 def test_c3d_that_another_library_wrote(tmp_path):
-    ezc3d = pytest.importorskip("ezc3d")
-    file = ezc3d.c3d()
-    file["parameters"]["POINT"]["RATE"]["value"] = [60]
-    file["parameters"]["POINT"]["LABELS"]["value"] = [*(f"*{i}" for i in range(260)), *MARKERS]
-    places = np.stack([*[MARKERS["C7"]] * 260, *MARKERS.values()])
-    file["data"]["points"] = np.concatenate([places, np.ones_like(places[:, :, :1])], axis=2).transpose(2, 0, 1)
-    file.write(str(tmp_path / "take.c3d"))
+    exports.write_with_ezc3d(tmp_path / "take.c3d", {f"*{i}": MARKERS["C7"] for i in range(260)} | MARKERS)
     assert_is_the_take(read_motion(tmp_path / "take.c3d"))
 
 
