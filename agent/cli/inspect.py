@@ -6,42 +6,61 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.options import Fps, Mapping
+from agent.cli.reading import Fps, Mapping, Up
+from agent.cli.train_gestures import Tiers
 from agent.errors import UserError
 
 if TYPE_CHECKING:
     from agent.arrays import Array
-from agent.motion.skeleton import Motion
+    from agent.motion.skeleton import Motion
 
 
 def command(
-    target: Annotated[str, typer.Argument(metavar="FILE_OR_SOURCE", help="A motion file, or a URL as for --source.")],
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE_OR_SOURCE",
+            help="A motion file, a recording, an ELAN file or folder, or a URL as for --source.",
+        ),
+    ],
     seconds: Annotated[float, typer.Option(min=0.1, max=3600, help="How long to listen to a source.")] = 5,
     capture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a source's raw packets to a new file.")
     ] = None,
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
+    tiers: Tiers = None,
 ) -> None:
-    """Say what a file or a live source holds: rate, units, up axis, subjects, joints, and what is wrong."""
+    """Say what a file or a live source holds, how it is read, and what is wrong with it."""
     if "://" in target:
-        if fps or mapping:
-            raise UserError(
-                "--fps and --mapping are for files: a source takes settings in its URL, as in ?mapping=FILE"
-            )
+        if fps or mapping or up or tiers:
+            raise UserError("--fps, --mapping, --up and --tiers are for files: a source takes settings as in URL?up=z")
         lines = _source(target, seconds, capture)
     elif capture:
         raise UserError("--capture saves a live source's packets: give a URL such as vmc://127.0.0.1:39539")
     else:
-        lines = _file(Path(target), fps, mapping)
+        lines = _file(Path(target), fps, mapping, up, tiers)
     for line in lines:
-        print("".join(letter if letter.isprintable() else "?" for letter in line))  # names come from strangers
+        print(
+            "".join(letter if letter.isprintable() or letter == "\t" else "?" for letter in line)
+        )  # names come from strangers
 
 
-def _file(path: Path, fps: float | None, mapping: Path | None) -> Iterator[str]:
+def _file(path: Path, fps: float | None, mapping: Path | None, up: str | None, tiers: Path | None) -> Iterator[str]:
+    from agent.training.gestures.corpus.survey import describe_rows, describe_tiers, is_elan
+
+    if not (tiers or is_elan(path)):
+        return _motion_file(path, fps, mapping, up)
+    if fps or mapping or up:
+        raise UserError("--fps, --mapping and --up are for motion files, and this is read as a corpus of gestures")
+    return describe_rows(path, tiers) if tiers else describe_tiers(path)
+
+
+def _motion_file(path: Path, fps: float | None, mapping: Path | None, up: str | None) -> Iterator[str]:
     from agent.streams.files import read_motion
 
-    for motion in read_motion(path, fps=fps, mapping=mapping):
+    for motion in read_motion(path, fps=fps, mapping=mapping, up=up):
         yield from _subject(motion.subject, motion, motion.rows, None)
 
 

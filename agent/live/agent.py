@@ -57,7 +57,7 @@ class Agent:
         if settings.mqtt:
             from agent.streams.mqtt import Mirror
 
-            self._mirror = Mirror(settings.mqtt, self._health.run_id, self._answer_mqtt)
+            self._mirror = Mirror(settings.mqtt, self._health.run_id, self._answer_mqtt, settings.subjects)
         self._outlet = Outlet(settings.publish)
         self._outlet.mirror = self._mirror.publish if self._mirror else None
         self._router = open_socket(zmq.ROUTER, settings.requests, bind=True)
@@ -137,7 +137,7 @@ class Agent:
         send(self._router, envelope, (to_json if is_json(payload) else pack)(outcome.reply))
         self._conclude(outcome)
 
-    def _answer_mqtt(self, payload: bytes) -> Output | None:
+    def _answer_mqtt(self, payload: bytes, respond: Callable[[Output], None]) -> None:
         """Every agent on the prefix hears every request, and only the one that it concerns answers."""
 
         def mine(command: Command) -> bool:
@@ -148,7 +148,8 @@ class Agent:
             return self._names.serves(DEFAULT_SUBJECT)
 
         self._conclude(outcome := self._obey(payload, mine))
-        return outcome.reply
+        if outcome.reply:
+            respond(outcome.reply)
 
     async def _keep_time(self) -> None:
         await asyncio.sleep(0.02)  # a source that cannot open says so before we claim to be ready

@@ -16,6 +16,8 @@ LISTENERS = {
     "ipc": "agent.streams.frame_source",
     "mqtt": "agent.streams.mqtt",
     "mqtts": "agent.streams.mqtt",
+    "mqtt+ws": "agent.streams.mqtt",
+    "mqtt+wss": "agent.streams.mqtt",
     "vmc": "agent.streams.trackers.vmc",
     "natnet": "agent.streams.trackers.natnet",
     "xsens": "agent.streams.trackers.xsens",
@@ -66,6 +68,8 @@ class Source:
         except ValueError as error:
             raise UserError(f"--source is not a URL ({error}): write it like tcp://127.0.0.1:5555") from None
         source = cls(url, dict(parse_qsl(url.query, keep_blank_values=True)), text.strip().startswith("@"))
+        if url.scheme in ("ws", "wss"):
+            raise UserError(f"for MQTT over websockets, write mqtt+{url.scheme}://HOST:PORT/TOPIC?path=/mqtt")
         if url.scheme not in LISTENERS:
             raise UserError(f"unknown source {source}: start it with one of {', '.join(s + '://' for s in LISTENERS)}")
         return source

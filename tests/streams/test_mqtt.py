@@ -1,5 +1,6 @@
 """Against a real mosquitto."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -8,15 +9,23 @@ import subprocess
 
 import msgpack
 import paho.mqtt.client as paho
+import pytest
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
 
+from agent.errors import UserError
+from agent.messages.gestures import Done
+from agent.streams.mqtt import Mirror
+from agent.streams.sources import Source
 from tests.live.harness import PATIENCE_S, WINDOW, Running, frames_of, mosquitto
 from tests.sensing.motions import rows_of
+from tests.streams.trackers.harness import Keeper, listening, until
 
 
 @contextlib.contextmanager
-def peer(port, ca=None, login=None):
+def peer(port, ca=None, login=None, protocol=paho.MQTTv311):
     """A client that hears everything but frames and requests, in its `inbox`."""
-    client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+    client = paho.Client(paho.CallbackAPIVersion.VERSION2, protocol=protocol)
     client.inbox, subscribed = queue.Queue(), queue.Queue()
     client.on_message = lambda _, __, message: client.inbox.put(message)
     client.on_subscribe = lambda *_: subscribed.put(True)
@@ -128,3 +137,92 @@ def test_two_agents_share_the_people_behind_one_broker(program, free_port, tmp_p
             run.ask({"type": "reset"})
             run.until("reset")
         assert sum(message["type"] == "gesture" for message in first.heard + second.heard) == len(people) + 1
+        first.stop()
+        hear(client, "gesture-agent/online/1/2", lambda presence: not presence["online"])
+        with peer(port) as newcomer:
+            assert hear(newcomer, "gesture-agent/online/2/2")["online"]
+
+
+@contextlib.asynccontextmanager
+async def mirroring(url):
+    """A mirror that answers each request with its length."""
+    mirror = Mirror(url, "run", lambda payload, respond: respond(Done(id=len(payload))))
+    task = asyncio.create_task(mirror.run())
+    try:
+        yield mirror
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def test_a_reply_goes_to_the_response_topic_too_with_its_correlation_data(program, free_port, tmp_path):
+    port, asking = free_port(), Properties(PacketTypes.PUBLISH)
+    asking.CorrelationData = b"\0\xff"
+    with mosquitto(program("mosquitto"), tmp_path, port), peer(port, protocol=paho.MQTTv5) as client:
+        async with mirroring(f"mqtt://127.0.0.1:{port}"):
+            await asyncio.to_thread(hear, client, "gesture-agent/online")
+            for asking.ResponseTopic in ("gesture-agent/request", "mine/1"):
+                client.publish("gesture-agent/request", "{}", properties=asking)
+            await until(lambda: any(message.topic == "mine/1" for message in list(client.inbox.queue)))
+    heard = list(client.inbox.queue)
+    assert sorted(message.topic.split("/")[1] for message in heard[:5]) == ["1", "reply", "reply", "request", "request"]
+    assert (json.loads(heard[4].payload)["id"], heard[4].properties.CorrelationData) == (2, b"\0\xff")
+
+
+@pytest.mark.parametrize("refusal", [b"\x20\x02\x00\x01", b""], ids=["says so", "hangs up"])
+async def test_a_broker_that_speaks_only_3_1_1_is_served(refusal, program, free_port, tmp_path):
+    port, old_port = free_port(), free_port()
+
+    async def pipe(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(OSError):
+            while data := await reader.read(4096):
+                writer.write(data)
+
+    async def old_broker(reader, writer):
+        connect = await reader.read(4096)
+        if b"MQTT\x04" not in connect:
+            writer.write(refusal)
+            return writer.close()
+        answers, real = await asyncio.open_connection("127.0.0.1", port)
+        real.write(connect)
+        await asyncio.gather(pipe(reader, real), pipe(answers, writer))
+
+    with mosquitto(program("mosquitto"), tmp_path, port), peer(port) as client:
+        async with (
+            await asyncio.start_server(old_broker, "127.0.0.1", old_port),
+            mirroring(f"mqtt://127.0.0.1:{old_port}") as mirror,
+        ):
+            await asyncio.to_thread(hear, client, "gesture-agent/online")
+            client.publish("gesture-agent/request", b"\x80")
+            assert (await asyncio.to_thread(hear, client, "gesture-agent/reply"))["id"] == 1
+            assert mirror.problem is None
+
+
+async def test_over_websockets_nameless_senders_are_two_people_and_a_late_broker_is_no_problem(
+    program, free_port, tmp_path
+):
+    port, web_port, frames = free_port(), free_port(), list(frames_of(rows_of(10), "user"))
+    settings = f"allow_anonymous true\nlistener {web_port} 127.0.0.1\nprotocol websockets\nsocket_domain ipv4"
+    async with listening(f"mqtt+ws://127.0.0.1:{web_port}/lab/#?path=/any") as sink:
+        await until(lambda: sink.rejected)
+        with mosquitto(program("mosquitto"), tmp_path, port, settings), peer(port) as client:
+            await until(lambda: not sink.rejected)
+            for frame in frames:
+                client.publish("lab/left", frame), client.publish("lab/right", frame)
+            await until(lambda: len(sink.motions) == 2 * len(frames))
+    assert sink.subjects == ["user", "user-2"]
+    assert len(sink.rows("user-2")) == len(frames)
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("mqtt://127.0.0.1:1/a#/b", "whole levels"),
+        ("mqtt://u:secret@127.0.0.1:1", "GESTURE_AGENT_MQTT_PASSWORD"),
+        ("mqtt://127.0.0.1:1?path=/mqtt", "no setting `path`"),
+        ("ws://127.0.0.1:1/mqtt", r"mqtt\+ws://"),
+    ],
+)
+async def test_a_wrong_url_is_refused_with_its_cause(url, words):
+    with pytest.raises(UserError, match=words):
+        await Source.parse(url).listen(Keeper())
