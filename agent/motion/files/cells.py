@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.jit import kernel
-from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, byte, read_number
+from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, read_number
 from agent.motion.kinematics import Indices
 
 WORD = np.inf  # stands for a cell that holds text which is no number
@@ -44,7 +44,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     line, column, count = 0, 0, 0
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
-        letter = byte(text, at) if at < end else LINE_FEED
+        letter = text[at] if at < end else LINE_FEED
         ends_line = letter == LINE_FEED or letter == RETURN  # noqa: SIM109
         if ends_line or (letter == separator and not quoted):
             at += 1

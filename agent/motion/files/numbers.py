@@ -16,20 +16,14 @@ _POWERS = 10.0 ** np.arange(_MAX_EXPONENT + 1)
 
 
 @formula
-def byte(text: Bytes, at: int) -> int:
-    """An unsigned index spares numba its check for negative ones, which would take half of the time."""
-    return text[np.uint64(at)]  # type: ignore[no-any-return]
-
-
-@formula
 def read_number(text: Bytes, at: int, end: int, separator: int) -> tuple[float, int]:
     """The number that starts at `at`, with a decimal point or comma, and where it stops. NaN if it has no digits."""
-    negative = byte(text, at) == MINUS
-    if negative or byte(text, at) == _PLUS:
+    negative = text[at] == MINUS
+    if negative or text[at] == _PLUS:
         at += 1
     value, digits, whole_digits = 0.0, 0, -1
     while at < end:
-        letter = byte(text, at)
+        letter = text[at]
         if _ZERO <= letter <= _NINE:
             value = value * 10 + (letter - _ZERO)
             digits += 1
@@ -39,11 +33,11 @@ def read_number(text: Bytes, at: int, end: int, separator: int) -> tuple[float, 
             break
         at += 1
     exponent = 0
-    if digits and at + 1 < end and (byte(text, at) == _LOWER_E or byte(text, at) == _UPPER_E):
-        downwards = byte(text, at + 1) == MINUS
-        at += 2 if downwards or byte(text, at + 1) == _PLUS else 1
-        while at < end and _ZERO <= byte(text, at) <= _NINE:
-            exponent = min(exponent * 10 + (byte(text, at) - _ZERO), 9999)
+    if digits and at + 1 < end and (text[at] == _LOWER_E or text[at] == _UPPER_E):
+        downwards = text[at + 1] == MINUS
+        at += 2 if downwards or text[at + 1] == _PLUS else 1
+        while at < end and _ZERO <= text[at] <= _NINE:
+            exponent = min(exponent * 10 + (text[at] - _ZERO), 9999)
             at += 1
         exponent = -exponent if downwards else exponent
     if whole_digits >= 0:

@@ -10,7 +10,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import UserError
 from agent.jit import kernel
-from agent.motion.kinematics import Indices, aimed, turned
+from agent.motion.kinematics import Indices, aimed, formula, turned
 from agent.motion.rigs.head import HeadAxes as HeadAxes
 from agent.motion.rigs.head import find_head_axes
 from agent.motion.rigs.mapping import HOW_TO_MAP, Body
@@ -19,7 +19,7 @@ from agent.motion.rigs.space import AXES as AXES
 from agent.motion.rigs.space import across, arm_length, facing, find_unit, find_up, to_canonical, trunk
 from agent.motion.rigs.space import nearest_axis as nearest_axis
 from agent.motion.skeleton import HEAD, JOINTS, LEFT_SHOULDER, POSITIONS, RIGHT_SHOULDER, ROTATION, ROW, TIME, Motion
-from agent.motion.vectors import dot, minus, unit
+from agent.motion.vectors import Vector, dot, minus, unit
 
 SURE_OF_SIDES = 1.0  # of `facing`: one flat foot, or one knee bent by 30 degrees
 SURE_OF_MIRROR = 2.0
@@ -110,19 +110,26 @@ def _rest_up(rig: Rig, body: Body, arm: float) -> str | None:
     return nearest_axis(spine) if wide and standing and level else None
 
 
+@formula
+def _vector(values: Array) -> Vector:
+    return values[0], values[1], values[2]
+
+
 @kernel
 def _fill_rows(
     rows: Array, t: Array, places: Array, turns: Array, joints: Indices, matrix: Array, head_axes: Array
 ) -> None:
-    x, y, z = matrix[0], matrix[1], matrix[2]
+    """Vectors are tuples throughout, so that each formula is compiled for one type."""
+    x, y, z = _vector(matrix[0]), _vector(matrix[1]), _vector(matrix[2])
+    head = joints[HEAD]
     for i in range(len(t)):
         rows[i, TIME] = t[i]
         for slot in range(len(JOINTS)):
-            joint = joints[slot]
-            for axis in range(3):
-                rows[i, POSITIONS + 3 * slot + axis] = dot(matrix[axis], places[i, joint]) if joint >= 0 else np.nan
-        head = turns[i, joints[HEAD]]
-        left, up = turned(head, head_axes[0]), turned(head, head_axes[1])
+            place = _vector(places[i, joints[slot]]) if joints[slot] >= 0 else (np.nan, np.nan, np.nan)
+            at = POSITIONS + 3 * slot
+            rows[i, at], rows[i, at + 1], rows[i, at + 2] = dot(x, place), dot(y, place), dot(z, place)
+        turn = (turns[i, head, 0], turns[i, head, 1], turns[i, head, 2], turns[i, head, 3])
+        left, up = turned(turn, _vector(head_axes[0])), turned(turn, _vector(head_axes[1]))
         rotation = aimed((dot(x, left), dot(y, left), dot(z, left)), (dot(x, up), dot(y, up), dot(z, up)))
         for part in range(4):
             rows[i, ROTATION + part] = rotation[part]
