@@ -11,6 +11,7 @@ MIN_EXTENT, MAX_EXTENT = 0.5, 1.3  # the gesture space has room for the largest
 STILL_M = 0.01  # a shorter move gets no word
 
 HANDEDNESS = {("right",): "rh", ("left",): "lh", ("right", "left"): "2h"}
+OPPOSITE = {"right": "left", "left": "right"}
 SIDES = {handedness: sides for sides, handedness in HANDEDNESS.items()}
 
 

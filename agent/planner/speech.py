@@ -100,7 +100,9 @@ class Speech:
     def _plan(self, clause: Clause, spans: list[Span], earliest: float, manner: Manner, piece: Piece) -> list[Cue]:
         """The clause's scheduled cues. Its head moves and its things join the piece."""
         pick = self._pick = self._pick or Random(zlib.crc32(clause.text.strip().encode(errors="replace")))
-        wanted = self._generate(selection.for_hands(clause, manner, self._recent, self._draw), clause, spans, manner)
+        wanted = self._generate(
+            selection.for_hands(clause, manner, self._recent, self._draw), clause, spans, manner, pick
+        )
         sites = selection.beat_sites(clause) if manner.gestures else {}
         beats = [Cue(i, spans[i].start, spans[i].end, spans[i].end, beat.STROKE_S, worth) for i, worth in sites.items()]
         stretch = Stretch(
@@ -133,25 +135,25 @@ class Speech:
         return cues
 
     def _generate(
-        self, intents: list[Intent], clause: Clause, spans: list[Span], manner: Manner
+        self, intents: list[Intent], clause: Clause, spans: list[Span], manner: Manner, pick: Random
     ) -> list[tuple[Intent, Cue]]:
         cues = []
         for intent in intents:
             last = max(intent.until or 0, intent.word)
             (onset, word_end, _), until = spans[intent.word], spans[last].end
             cue = Cue(intent.word, onset, word_end, until, beat.STROKE_S, intent.strength, intent.forced)
-            if movement := self._movement(intent, manner):
+            if movement := self._movement(intent, manner, pick):
                 movement.gesture.text = " ".join(token.text for token in clause.tokens[intent.word : last + 1])
                 movement.gesture.why.reason = intent.reason
                 cue.movement, cue.seconds = movement, movement.seconds
             cues.append((intent, cue))
         return cues
 
-    def _movement(self, intent: Intent, manner: Manner) -> Movement | None:
+    def _movement(self, intent: Intent, manner: Manner, pick: Random) -> Movement | None:
         if intent.name == THING:
             return self._iconic.generate(intent, manner, self._conversation, self._draw)
         if intent.name == POINT:
             return deictic.generate(intent.direction or (0, 0, 1), manner)
         if intent.name == "beat":
             return None
-        return named.generate(self._repertoire[intent.name][manner.habits.hand], manner.expressivity)
+        return named.generate(self._repertoire[intent.name], manner, pick)

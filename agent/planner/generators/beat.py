@@ -6,11 +6,10 @@ from agent.messages.gestures import Gesture
 from agent.planner.generators import named
 from agent.planner.generators.repertoire import Named
 from agent.planner.manner import Manner, scaled
-from agent.planner.movement import SIDES, Movement
+from agent.planner.movement import OPPOSITE, SIDES, Movement
 
 STROKE_S = 0.28
 KEEP_FORM = 0.5  # the probability that a run of beats keeps its form for one more
-OTHER_HAND = 0.25  # the probability that a run of one-handed beats is the other hand's
 DRIFT_M = (0.02, 0.045)  # how far a beat lies from its form's own place, to the other side from the last one
 
 
@@ -30,12 +29,12 @@ class Beats:
         elif pick.random() < habits.both:
             sides = SIDES["2h"]
         else:
-            sides = ("left" if (habits.hand == "left") != (pick.random() < OTHER_HAND) else "right",)
+            sides = (OPPOSITE[habits.hand] if pick.random() < named.OTHER_HAND else habits.hand,)
         if not (self._form and raised and raised.kind == "beat" and pick.random() < KEEP_FORM):
             self._form = pick.choice([form for form in self._forms if form is not self._form] or self._forms)
         self._outward = -self._outward
         shift = self._outward * pick.uniform(*DRIFT_M), pick.uniform(-0.02, 0.03), pick.uniform(-0.015, 0.015)
         expressivity = scaled(manner.expressivity, 0.6 + 0.3 * prominence + 0.3 * pick.random())
-        movement = named.generate(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
+        movement = named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
         movement.seconds = STROKE_S
         return movement

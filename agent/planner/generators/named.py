@@ -1,19 +1,32 @@
 """Emblems, actions, metaphors and paths: gestures whose form is in the repertoire."""
 
+from random import Random
+
 import msgspec
 
 from agent.messages.gestures import Expressivity, Features, Vector, Why
-from agent.planner.generators.repertoire import Variant
-from agent.planner.movement import Hands, Movement, Pose
+from agent.planner.generators.repertoire import Named, Variant
+from agent.planner.manner import Manner
+from agent.planner.movement import OPPOSITE, Hands, Movement, Pose
 from agent.planner.vectors import rounded
 
 LIFT_M = 0.12  # a larger gesture is also higher, by this much for each unit of extent
 WIDEN = 0.5  # and further from the middle, by this part of the change in its size
 CENTRE_M = 0.14  # hands that are nearer the middle than this may be meeting, and stay where they are
-IN_PLACE = (0.0, 0.0, 0.0)
+DRIFT_M = 0.02  # how far a gesture may lie above or below its own place
+OTHER_HAND = 0.3  # the probability that the hand which the speaker does not prefer takes a turn
 
 
-def generate(variant: Variant, expressivity: Expressivity, shift: Vector = IN_PLACE) -> Movement:
+def generate(named: Named, manner: Manner, pick: Random) -> Movement:
+    """Never quite in the same place twice. What shows an idea is now and then the other hand's."""
+    hand = manner.habits.hand
+    if named[hand].gesture.kind == "metaphoric" and pick.random() < OTHER_HAND:
+        hand = OPPOSITE[hand]
+    shift = 0.0, DRIFT_M * (2 * pick.random() - 1), 0.0
+    return place(named[hand], manner.expressivity, shift)
+
+
+def place(variant: Variant, expressivity: Expressivity, shift: Vector) -> Movement:
     """`shift` moves each hand outward, up and away."""
     form = variant.gesture
     gesture = msgspec.structs.replace(
@@ -23,10 +36,8 @@ def generate(variant: Variant, expressivity: Expressivity, shift: Vector = IN_PL
         referent=Features(name=form.name) if form.kind == "iconic" else None,
         why=Why({}, {}, [], {}),
     )
-    unchanged = variant.fixed or (expressivity.extent == 1 and shift == IN_PLACE)
-    return Movement(
-        gesture, variant.hands if unchanged else _resized(variant.hands, expressivity.extent, shift), variant.seconds
-    )
+    hands = variant.hands if variant.fixed else _resized(variant.hands, expressivity.extent, shift)
+    return Movement(gesture, hands, variant.seconds)
 
 
 def _resized(hands: Hands, extent: float, shift: Vector) -> Hands:

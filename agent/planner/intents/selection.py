@@ -1,6 +1,6 @@
 """Which of a clause's intents this speaker, in this stance, acts on."""
 
-from collections.abc import Container
+from collections.abc import Iterable
 from random import Random
 
 from agent.language.intents import POINT, THING, Clause, Intent
@@ -8,24 +8,28 @@ from agent.planner.manner import Manner
 
 THRESHOLD = 0.5  # the strength from which the average speaker, in the neutral stance, makes a gesture
 FILLER = 0.35  # the same, for the one gesture of a clause that has no other
-REPEATED = 0.3  # multiplies the odds of a named gesture that was made a moment ago
+JUST_MADE, RECENTLY_MADE = 0.05, 0.3  # multiply the odds of a named gesture that would come again
 PROMINENT = 0.7  # the prominence from which a word may take a beat
-SERIAL = (POINT, "list", "beat")  # these are made to come in a row
+SERIAL = (THING, POINT, "list", "beat")  # these may come in a row
 MEANT = 0.15  # a word whose own gesture was passed over is this much more worth a beat
 
 
-def for_hands(clause: Clause, manner: Manner, recent: Container[str], draw: Random | None) -> list[Intent]:
-    """In the order of their words. GNetIc still decides on each thing, by the speaker's own network."""
-    chosen, fillers = [], []
+def for_hands(clause: Clause, manner: Manner, made: Iterable[str], draw: Random | None) -> list[Intent]:
+    """In the order of their words. `made` names the latest gestures, oldest first.
+
+    GNetIc still decides on each thing, by the speaker's own network.
+    """
+    chosen, fillers, recent = [], [], list(made)
     for intent in clause.intents:
         if intent.kind == "head":
             continue
-        rate = manner.stance_rate
-        if intent.name != THING:
-            rate *= manner.habits.rate * (REPEATED if intent.name in recent and intent.name not in SERIAL else 1)
+        rate = manner.stance_rate * (1 if intent.name == THING else manner.habits.rate)
+        if intent.name in recent and intent.name not in SERIAL:
+            rate *= JUST_MADE if intent.name == recent[-1] else RECENTLY_MADE
         probability = _reweighed(intent.strength, rate)
         if intent.forced or probability >= (draw.random() if draw and intent.name != THING else THRESHOLD):
             chosen.append(intent)
+            recent.append(intent.name)
         elif probability >= FILLER and not draw:
             fillers.append(intent)
     return chosen or sorted(fillers, key=lambda intent: intent.strength)[-1:]
