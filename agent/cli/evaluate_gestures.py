@@ -46,7 +46,7 @@ def command(
     splits = [split(data, kind, seed) for kind in folds or (["5", SPEAKER] if several else ["5"])]
     settings = [Settings(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
     rules = score_rules(data, Planner(model).formulator)
-    validations = [cross_validate(data.cases, *one, settings) for one in splits]
+    validations = [cross_validate(data.cases, one, settings) for one in splits]
     tables = [*map(accuracy_table, validations), *([rule_table(rules)] if rules else [])]
     if json:
         counts = {"rows": len(data.cases), "blank_rows": data.blank_rows}

@@ -25,9 +25,9 @@ def command(
     """Show a speaker's links, or export or import the network as HUGIN .net or BIF."""
     from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
     from agent.planner.planner import Planner
-    from agent.training.gestures.evaluation.tables import link_table
     from agent.training.gestures.networks.exporting import export_network
     from agent.training.gestures.networks.importing import is_net
+    from agent.training.gestures.networks.links import link_table
     from agent.training.report import print_tables
 
     if bool(source) != bool(out):

@@ -9,8 +9,8 @@ from matplotlib.patches import FancyArrowPatch
 
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus.cases import SPEAKER, Cases
-from agent.training.gestures.evaluation.tables import STRENGTHS
 from agent.training.gestures.learning.learners import Learner, Links, Settings
+from agent.training.gestures.networks.links import STRENGTHS
 from agent.training.report import COLOURS, Plot
 
 _LINES = {0.001: (3.0, "-"), 0.01: (1.6, "-"), 0.05: (1.2, "--"), None: (0.5, ":")}  # width and dashes, by strength

@@ -1,12 +1,8 @@
-"""The tables of `evaluate gestures` and `network`."""
+"""The tables of `evaluate gestures`."""
 
-from agent.files import printable
 from agent.training.gestures.evaluation.rule_scores import RuleScore
 from agent.training.gestures.evaluation.validation import TOTAL, Validation
-from agent.training.gestures.learning.learners import Links
 from agent.training.report import Table
-
-STRENGTHS = {0.001: "p < .001", 0.01: "p < .01", 0.05: "p < .05", None: "not significant"}
 
 
 def accuracy_table(validation: Validation) -> Table:
@@ -32,13 +28,3 @@ def rule_table(scores: dict[str, RuleScore]) -> Table:
     return Table(
         "The rules, given the annotated choices", ["speaker", *(n.replace("_", " ") for n in scores)], rows, note
     )
-
-
-def link_table(speaker: str, parents: dict[str, tuple[str, ...]], links: Links) -> Table:
-    """Only learned links have a strength."""
-    rows = [
-        [choice, printable(parent), STRENGTHS.get(links[choice].get(parent), "") if choice in links else "not measured"]
-        for choice, names in parents.items()
-        for parent in names
-    ]
-    return Table(f"The links of {printable(speaker)}", ["choice", "depends on", "strength"], rows)

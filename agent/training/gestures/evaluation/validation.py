@@ -1,5 +1,8 @@
 """Cross-validation of the four choices, through the planner's own inference (Bergmann & Kopp, Table 3)."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
 
@@ -12,8 +15,16 @@ from agent.training.gestures.learning.learners import Learner, Settings
 from agent.training.progress import progress
 
 TOTAL = "total"
+INDIVIDUAL, COMBINED = "individual", "combined"  # each speaker's own network, and `average` for everyone
 
 Accuracy = dict[str, float]  # per cent, for each choice and for all of them together
+Guesses = dict[str, Codes]  # each choice's predicted value in each row
+
+
+class Split(NamedTuple):
+    description: str
+    fold: Codes  # of each row; a row in none only trains
+    by_speaker: bool = False
 
 
 class Validation(msgspec.Struct):
@@ -27,69 +38,76 @@ class Validation(msgspec.Struct):
     accuracy: dict[str, dict[str, Accuracy]]
 
 
-def split(corpus: Corpus, folds: str, seed: int) -> tuple[str, Codes]:
-    """A description, and each row's fold. `folds` is a number, `loo` or `speaker`. A row in no fold only trains."""
-    groups = np.unique(corpus.groups, return_inverse=True)[1]
+def split(corpus: Corpus, folds: str, seed: int) -> Split:
+    """`folds` is a number, `loo` or `speaker`."""
+    names, groups = np.unique(corpus.groups, return_inverse=True)
     if folds == SPEAKER:
-        description, fold = "leave one speaker out", corpus.cases.codes[SPEAKER]
+        made = Split("leave one speaker out", corpus.cases.codes[SPEAKER], by_speaker=True)
     elif folds == "loo":
-        description, fold = "leave one group out" if groups.max() + 1 < len(groups) else "leave one out", groups
+        made = Split("leave one group out" if len(names) < len(groups) else "leave one out", groups)
     elif folds.isdecimal() and len(folds) < 7 and int(folds) > 1:
-        count = min(int(folds), groups.max() + 1)
-        description, fold = f"{count} folds by group", np.random.default_rng(seed).permutation(groups.max() + 1) % count
-        fold = fold[groups]
+        count = min(int(folds), len(names))
+        fold_of_group = np.random.default_rng(seed).permutation(len(names)) % count
+        made = Split(f"{count} folds by group", fold_of_group[groups])
     else:
         raise UserError(f"--folds is {folds!r}: give a number from 2 up, `loo` or `speaker`")
-    if fold.max() < 1:
-        raise UserError(f"cannot validate with one {SPEAKER if folds == SPEAKER else 'group'}: the corpus needs more")
-    return description, fold
+    if made.fold.max() < 1:
+        raise UserError(f"cannot validate with one {SPEAKER if made.by_speaker else 'group'}: the corpus needs more")
+    return made
 
 
-def cross_validate(cases: Cases, description: str, fold: Codes, learners: list[Settings]) -> Validation:
+def cross_validate(cases: Cases, split: Split, learners: list[Settings]) -> Validation:
     """Each choice is predicted from the situation and the network's own earlier choices."""
-    truth = {choice: np.where(fold == MISSING, MISSING, cases.codes[choice]) for choice in cases.choices}
-    truth = {choice: codes for choice, codes in truth.items() if (codes != MISSING).any()}
     speakers = cases.codes[SPEAKER]
-    individual = speakers.max() > 0 and fold is not speakers
-    kinds = ["individual", "combined"] if individual else ["combined"]
-    commonest = {choice: np.zeros(len(cases), np.intp) for choice in cases.choices}
-    guesses = {s.learner: {kind: {c: g.copy() for c, g in commonest.items()} for kind in kinds} for s in learners}
-    for held_out in progress(range(fold.max() + 1), description):
-        training, tested = cases.take(fold != held_out), np.flatnonzero(fold == held_out)
+    individual = speakers.max() > 0 and not split.by_speaker
+    kinds = [INDIVIDUAL, COMBINED] if individual else [COMBINED]
+    commonest = _no_guesses(cases)
+    guesses = {settings.learner: {kind: _no_guesses(cases) for kind in kinds} for settings in learners}
+    folds = int(split.fold.max()) + 1
+    for held_out in progress(range(folds), split.description):
+        training, tested = cases.take(split.fold != held_out), np.flatnonzero(split.fold == held_out)
+        shares = frequencies(training)
         for choice, guess in commonest.items():
-            guess[tested] = frequencies(training)[choice].argmax()
+            guess[tested] = shares[choice].argmax()
         for settings in learners:
-            name, learner = settings.learner, Learner(training, settings)
+            learner, own_guesses = Learner(training, settings), guesses[settings.learner]
             average = Network(learner.style(AVERAGE))
-            _predict(average, cases, tested, guesses[name]["combined"])
-            for code in np.unique(speakers[tested]) if individual else ():
-                network = average if code == MISSING else Network(learner.style(cases.states[SPEAKER][code]))
-                _predict(network, cases, tested[speakers[tested] == code], guesses[name]["individual"])
+            _predict(average, cases, tested, own_guesses[COMBINED])
+            for speaker in np.unique(speakers[tested]) if individual else ():
+                network = average if speaker == MISSING else Network(learner.style(cases.states[SPEAKER][speaker]))
+                _predict(network, cases, tested[speakers[tested] == speaker], own_guesses[INDIVIDUAL])
 
-    counts = {choice: int((codes != MISSING).sum()) for choice, codes in truth.items()}
+    scored = {choice: (cases.codes[choice] != MISSING) & (split.fold != MISSING) for choice in cases.choices}
+    counts = {choice: int(rows.sum()) for choice, rows in scored.items() if rows.any()}
 
-    def percent(right: dict[str, float]) -> Accuracy:
-        shares = {choice: right[choice] / count for choice, count in counts.items()}
-        shares[TOTAL] = sum(right.values()) / max(sum(counts.values()), 1)
-        return {choice: round(100 * share, 2) for choice, share in shares.items()}
-
-    def score(guess: dict[str, Codes]) -> Accuracy:
-        return percent({choice: int((guess[choice] == codes).sum()) for choice, codes in truth.items()})
+    def accuracy(guess: Guesses) -> Accuracy:
+        right = {choice: int((guess[choice] == cases.codes[choice])[scored[choice]].sum()) for choice in counts}
+        return _percent(right, counts)
 
     return Validation(
-        description,
-        int(fold.max()) + 1,
-        counts,
-        percent({choice: count / len(cases.states[choice]) for choice, count in counts.items()}),
-        score(commonest),
-        {name: {kind: score(guess) for kind, guess in by_kind.items()} for name, by_kind in guesses.items()},
+        split=split.description,
+        folds=folds,
+        cases=counts,
+        chance=_percent({choice: count / len(cases.states[choice]) for choice, count in counts.items()}, counts),
+        commonest=accuracy(commonest),
+        accuracy={name: {kind: accuracy(own[kind]) for kind in kinds} for name, own in guesses.items()},
     )
 
 
-def _predict(network: Network, cases: Cases, rows: Codes, guesses: dict[str, Codes]) -> None:
+def _no_guesses(cases: Cases) -> Guesses:
+    return {choice: np.full(len(cases), MISSING, np.intp) for choice in cases.choices}
+
+
+def _percent(right: Mapping[str, float], counts: dict[str, int]) -> Accuracy:
+    shares = {choice: right[choice] / count for choice, count in counts.items()}
+    shares[TOTAL] = sum(right.values()) / max(sum(counts.values()), 1)
+    return {choice: round(100 * share, 2) for choice, share in shares.items()}
+
+
+def _predict(network: Network, cases: Cases, rows: Codes, guesses: Guesses) -> None:
     for row in rows.tolist():
         known = {name: value for name, value in cases.known(row).items() if name not in (*CHOICES, SPEAKER)}
         for choice, guess in guesses.items():
             best = next(iter(network.posterior(choice, known)))
             guess[row] = cases.states[choice].index(best)
-            known[choice] = "true" if choice == "gesture" else best
+            known[choice] = "true" if choice == "gesture" else best  # the later choices are scored on gestures only

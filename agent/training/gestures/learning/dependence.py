@@ -1,7 +1,11 @@
-"""How a choice depends on one variable given others: the one statistic behind all four of the paper's learners."""
+"""How a choice depends on one variable given others: the BIC behind K2 and MCMC, and the test behind PC and NPC.
+
+They are computed here because pgmpy's test can't skip missing cells, and gives NaN at zero degrees of freedom.
+"""
 
 import math
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,29 +13,43 @@ from scipy.special import chdtrc, xlogy
 
 from agent.planner.gnetic.network import MAX_PARENTS, MAX_TABLE_CELLS
 from agent.planner.gnetic.vocabulary import States
-from agent.training.gestures.corpus.cases import MISSING, Cases
+from agent.training.gestures.corpus.cases import MISSING, Cases, Codes
+
+KEPT_STRATIFICATIONS = 32  # each takes as much memory as a column
 
 
-class Dependence(NamedTuple):
-    bic_gain: float  # of adding the variable to the given parents
-    p: float  # of Pearson's test of independence
-    z: float  # the same statistic in standard deviations, which still ranks links once `p` has underflowed
+class Independence(NamedTuple):
+    """Pearson's test."""
+
+    p: float
+    z: float  # its statistic in standard deviations, which still ranks links once `p` has underflowed
+
+
+class _Strata(NamedTuple):
+    """The rows, grouped by the values of the given variables. Stratum 0 has those in which one is missing."""
+
+    cells: Codes  # each row's place in a table of (choice, stratum)
+    count: int
 
 
 class Family:
     """One choice's rows. Each statistic uses the rows in which all of its variables are known."""
 
     def __init__(self, cases: Cases, choice: str, planner_states: States) -> None:
+        known = cases.codes[choice] != MISSING
         self.choice = choice
-        self.cases = cases.take(cases.codes[choice] != MISSING)
+        self.cases = cases if known.all() else cases.take(known)
         self.candidates = cases.candidates(choice)
-        self._sizes = {name: len({*values, *planner_states.get(name, ())}) for name, values in cases.states.items()}
-        self._incomplete = {name for name, codes in self.cases.codes.items() if (codes == MISSING).any()}
-        self._found: dict[tuple[str, frozenset[str]], Dependence] = {}
+        self._sizes = {name: len(values) for name, values in cases.states.items()}
+        self._widened_sizes = {
+            name: len({*values, *planner_states.get(name, ())}) for name, values in cases.states.items()
+        }
+        self._strata = lru_cache(KEPT_STRATIFICATIONS)(self._stratify)
+        self._tested = cache(self._test)  # NPC repeats PC's tests, at each of three levels
 
     def fits(self, parents: Iterable[str]) -> bool:
         """Whether the planner can hold the table, once it is widened to the values that the planner knows."""
-        sizes = [self._sizes[name] for name in (self.choice, *parents)]
+        sizes = [self._widened_sizes[name] for name in (self.choice, *parents)]
         return len(sizes) <= MAX_PARENTS + 1 and math.prod(sizes) <= MAX_TABLE_CELLS // 2
 
     def within_limit(self, ranked: Iterable[str]) -> list[str]:
@@ -42,35 +60,55 @@ class Family:
                 parents.append(name)
         return parents
 
-    def dependence(self, variable: str, given: Iterable[str] = ()) -> Dependence:
-        key = variable, frozenset(given)
-        if key not in self._found:
-            self._found[key] = self._measure(variable, sorted(key[1]))
-        return self._found[key]
+    def bic_gain(self, variable: str, parents: Iterable[str]) -> float:
+        """What adding the variable to these parents adds to the log likelihood, less log(rows) / 2 a new parameter."""
+        given = frozenset(parents)
+        counts = self._counts(variable, given)
+        by_choice, by_value = counts.sum(0), counts.sum(1)
+        by_stratum = by_value.sum(0)
+        if not (rows := int(by_stratum.sum())):
+            return -math.inf
+        likelihood = _n_log_n(counts) - _n_log_n(by_value) - _n_log_n(by_choice) + _n_log_n(by_stratum)
+        tables = math.prod(self._sizes[name] for name in given)
+        parameters = tables * (self._sizes[variable] - 1) * (self._sizes[self.choice] - 1)
+        if not parameters:  # a variable or choice with one value gains nothing, whatever the rounding says
+            return 0.0
+        return likelihood - 0.5 * math.log(rows) * parameters
 
-    def _measure(self, variable: str, given: list[str]) -> Dependence:
-        names = [*given, variable, self.choice]
-        *outer, rows, columns = (len(self.cases.states[name]) for name in names)
-        codes = [self.cases.codes[name] for name in names]
-        if not self._incomplete.isdisjoint(names):
-            complete = np.minimum.reduce(codes) != MISSING
-            codes = [column[complete] for column in codes]
-        if not len(codes[0]):
-            return Dependence(-math.inf, 1.0, 0.0)
-        strata = count = math.prod(outer)
-        stratum = np.ravel_multi_index(codes[:-2], outer) if given else 0
-        if strata > len(codes[0]):  # number only the strata that occur
+    def independence(self, variable: str, given: Iterable[str] = ()) -> Independence:
+        return self._tested(variable, frozenset(given))
+
+    def _test(self, variable: str, given: frozenset[str]) -> Independence:
+        counts = self._counts(variable, given)
+        by_choice, by_value = counts.sum(0), counts.sum(1)
+        by_stratum = by_value.sum(0)
+        values_seen, choices_seen = np.count_nonzero(by_value, axis=0), np.count_nonzero(by_choice, axis=0)
+        freedom = int(((values_seen - 1) * (choices_seen - 1))[by_stratum > 0].sum())
+        if not freedom:  # the data cannot show a dependence
+            return Independence(1.0, 0.0)
+        expected = by_value[:, None] * (by_choice / np.maximum(by_stratum, 1))
+        chi2 = float(((counts - expected) ** 2 / np.maximum(expected, 1e-12)).sum())
+        return Independence(float(chdtrc(freedom, chi2)), (chi2 - freedom) / math.sqrt(2 * freedom))
+
+    def _counts(self, variable: str, given: frozenset[str]) -> Codes:
+        """How many rows have each (value of the variable, value of the choice, stratum), of those with none missing."""
+        strata = self._strata(given)
+        shape = self._sizes[variable] + 1, self._sizes[self.choice], strata.count
+        cells = (self.cases.codes[variable] - MISSING) * (shape[1] * shape[2]) + strata.cells
+        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)[1:, :, 1:]
+
+    def _stratify(self, given: frozenset[str]) -> _Strata:
+        rows = len(self.cases)
+        stratum, count, complete = np.zeros(rows, np.intp), 1, np.ones(rows, bool)
+        for name in sorted(given):
+            stratum = stratum * self._sizes[name] + self.cases.codes[name]
+            count *= self._sizes[name]
+            complete &= self.cases.codes[name] != MISSING
+        if count > rows:  # number only the strata that occur
             occurring, stratum = np.unique(stratum, return_inverse=True)
             count = len(occurring)
-        cells = (stratum * rows + codes[-2]) * columns + codes[-1]
-        seen = np.bincount(cells, minlength=count * rows * columns).reshape(count, rows, columns).astype(float)
-        by_row, by_column = seen.sum(2, keepdims=True), seen.sum(1, keepdims=True)
-        expected = by_row * by_column / by_row.sum(1, keepdims=True).clip(min=1)
-        ratio = seen / expected.clip(min=1e-12)
-        penalty = 0.5 * math.log(len(cells)) * strata * (rows - 1) * (columns - 1)
-        gain = float(xlogy(seen, ratio).sum()) - penalty
-        freedom = int((((by_row > 0).sum(1) - 1).clip(min=0) * ((by_column > 0).sum(2) - 1)).sum())
-        if not freedom:  # the data cannot show a dependence
-            return Dependence(gain, 1.0, 0.0)
-        chi2 = max(float((seen * ratio).sum()) - len(cells), 0.0)
-        return Dependence(gain, float(chdtrc(freedom, chi2)), (chi2 - freedom) / math.sqrt(2 * freedom))
+        return _Strata(self.cases.codes[self.choice] * (count + 1) + (stratum + 1) * complete, count + 1)
+
+
+def _n_log_n(counts: Codes) -> float:
+    return float(xlogy(counts, counts).sum())

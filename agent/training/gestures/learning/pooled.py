@@ -19,6 +19,7 @@ from agent.training.gestures.learning.dependence import Family
 ROUNDS, STEPS, LAST_STEPS = 10, 25, 200
 TAILS = 2.0  # the prior's degrees of freedom
 FIRST_VARIANCE = 0.1
+TYPICAL_CURVATURE = 0.2  # p (1 - p), for one row
 HYPER_VARIANCE, HYPER_WEIGHT = 0.05, 0.2  # a weak prior on each term's variance
 
 
@@ -31,18 +32,13 @@ class PooledTable:
         several = len(np.unique(cases.codes[SPEAKER])) > 1
         self.parents = _parents(family, several)
         terms = [(), *combinations(self.parents, 1), *combinations(self.parents, 2)]
-        terms += [(SPEAKER, *term) for term in terms if len(term) < 2 and several]
+        if several:
+            terms += [(SPEAKER,), *((SPEAKER, parent) for parent in self.parents)]
         self._shapes = {term: [len(cases.states[name]) for name in term] for term in terms}
-        situations = np.ravel_multi_index(
-            [cases.codes[name] + 1 for name in (SPEAKER, *self.parents)],
-            [len(cases.states[name]) + 1 for name in (SPEAKER, *self.parents)],
-        )
-        _, first, situation = np.unique(situations, return_index=True, return_inverse=True)
-        wanted = np.zeros((len(first), len(cases.states[choice])))  # how often each value is chosen in each situation
-        np.add.at(wanted, (situation, cases.codes[choice]), 1)
-        design, self._cells = _design(cases.take(first), self._shapes)
+        situations, chosen = _tally(cases, [SPEAKER, *self.parents], choice)
+        design, self._cells = _design(situations, self._shapes)
         sizes = [len(cells) for cells in self._cells.values()]
-        weights = _fit(design, wanted, np.repeat(np.arange(len(terms)), sizes))
+        weights = _fit(design, chosen, np.repeat(np.arange(len(terms)), sizes))
         self._weights = dict(zip(terms, np.split(weights, np.cumsum(sizes)[:-1]), strict=True))
 
     def factors(self, speaker: str | None) -> list[Factor]:
@@ -65,10 +61,21 @@ def _parents(family: Family, several: bool) -> list[str]:
     """Every variable that varies, or if the table would be too big, those that matter most overall or by speaker."""
 
     def strength(name: str) -> float:
-        return max(family.dependence(name, given).z for given in ([(), (SPEAKER,)] if several else [()]))
+        return max(family.independence(name, given).z for given in ([(), (SPEAKER,)] if several else [()]))
 
     varying = [name for name in family.candidates if len(family.cases.states[name]) > 1]
     return family.within_limit(sorted(varying, key=strength, reverse=True))
+
+
+def _tally(cases: Cases, variables: list[str], choice: str) -> tuple[Cases, Array]:
+    """The different situations, and how often each value of the choice was chosen in each: (situations, values)."""
+    keys = np.ravel_multi_index(
+        [cases.codes[name] - MISSING for name in variables], [len(cases.states[name]) + 1 for name in variables]
+    )
+    _, first_rows, situation = np.unique(keys, return_index=True, return_inverse=True)
+    chosen = np.zeros((len(first_rows), len(cases.states[choice])))
+    np.add.at(chosen, (situation, cases.codes[choice]), 1)
+    return cases.take(first_rows), chosen
 
 
 def _design(
@@ -87,41 +94,47 @@ def _design(
     return sparse.csr_array((np.ones(len(row)), (row, column)), shape=(len(cases), width)), occurring
 
 
-def _fit(design: sparse.csr_array, wanted: Array, term: Codes) -> Array:
-    """Alternate between the most probable weights and the prior variances that best explain them."""
-    weights, free = np.zeros((len(term), wanted.shape[1])), wanted.shape[1] - 1
-    if not (free and len(wanted)):
+def _fit(design: sparse.csr_array, chosen: Array, term: Codes) -> Array:
+    """Alternate between the most probable weights and the prior variances that best explain them.
+
+    `design` is (situations, cells), and `term` has each cell's term. The weights are (cells, values of the choice).
+    """
+    weights, free = np.zeros((len(term), chosen.shape[1])), chosen.shape[1] - 1
+    if not (free and len(chosen)):
         return weights
     variance, transposed = np.full(len(term), FIRST_VARIANCE), design.T.tocsr()
     for _ in range(ROUNDS):
-        weights = _most_probable(design, transposed, wanted, variance, weights, STEPS)
+        weights = _most_probable(design, transposed, chosen, variance, weights, STEPS)
         p = special.softmax(design @ weights, axis=1)
-        information = transposed @ (wanted.sum(1) * (p * (1 - p)).sum(1)) / free * variance
+        information = transposed @ (chosen.sum(1) * (p * (1 - p)).sum(1)) / free * variance
         determined = free * information / (information + 1)  # how many of a row's weights the data fix
         squares = (weights * weights).sum(1)
-        scale = (np.bincount(term, squares) + HYPER_WEIGHT * HYPER_VARIANCE) / (
-            np.bincount(term, determined) + HYPER_WEIGHT
-        )
+        term_squares, term_determined = np.bincount(term, squares), np.bincount(term, determined)
+        scale = (term_squares + HYPER_WEIGHT * HYPER_VARIANCE) / (term_determined + HYPER_WEIGHT)
         variance = (TAILS * scale[term] + squares) / (TAILS + determined)
-    return _most_probable(design, transposed, wanted, variance, weights, LAST_STEPS)
+    return _most_probable(design, transposed, chosen, variance, weights, LAST_STEPS)
 
 
 def _most_probable(
-    design: sparse.csr_array, transposed: sparse.csr_array, wanted: Array, variance: Array, start: Array, steps: int
+    design: sparse.csr_array, transposed: sparse.csr_array, chosen: Array, variance: Array, start: Array, steps: int
 ) -> Array:
     """Multinomial logistic regression, in units that make the curvature about the same for every weight."""
-    rows = wanted.sum(1)
-    unit = 1 / np.sqrt(0.2 * (transposed @ rows) + 1 / variance)[:, None]
-    precision, wanted = 1 / variance[:, None], np.ascontiguousarray(wanted.T)
+    rows = chosen.sum(1)
+    unit = 1 / np.sqrt(TYPICAL_CURVATURE * (transposed @ rows) + 1 / variance)[:, None]
+    precision = 1 / variance[:, None]
+    chosen = np.ascontiguousarray(chosen.T)  # (values, situations), like the scores: NumPy sums long rows faster
 
     def loss(scaled: Array) -> tuple[float, Array]:
         weights = scaled.reshape(start.shape) * unit
         scores = np.ascontiguousarray((design @ weights).T)
         scores -= scores.max(0)
         odds = np.exp(scores)
-        total, pull = odds.sum(0), weights * precision
-        value = np.log(total) @ rows - np.vdot(scores, wanted) + 0.5 * np.vdot(weights, pull)
-        return value, ((transposed @ (odds * (rows / total) - wanted).T + pull) * unit).ravel()
+        total = odds.sum(0)
+        log_likelihood = np.vdot(scores, chosen) - np.log(total) @ rows
+        prior_gradient = weights * precision
+        residuals = odds * (rows / total) - chosen
+        gradient = transposed @ residuals.T + prior_gradient
+        return 0.5 * np.vdot(weights, prior_gradient) - log_likelihood, (gradient * unit).ravel()
 
     options = {"maxiter": steps, "ftol": 1e-7}
     found = optimize.minimize(loss, (start / unit).ravel(), jac=True, method="L-BFGS-B", options=options)

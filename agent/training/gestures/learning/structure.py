@@ -23,7 +23,7 @@ def k2(family: Family) -> list[str]:
     parents: list[str] = []
     while True:
         others = [name for name in family.candidates if name not in parents and family.fits([*parents, name])]
-        gains = {name: family.dependence(name, parents).bic_gain for name in others}
+        gains = {name: family.bic_gain(name, parents) for name in others}
         if max(gains.values(), default=0) <= 0:
             return parents
         parents.append(max(gains, key=gains.__getitem__))
@@ -36,8 +36,8 @@ def mcmc(family: Family, seed: int) -> list[str]:
     @cache  # a chain mostly proposes moves that it has weighed before
     def gain(name: str, parents: frozenset[str]) -> float:
         if name in parents:
-            return -family.dependence(name, parents - {name}).bic_gain
-        return family.dependence(name, parents).bic_gain if family.fits([*parents, name]) else -math.inf
+            return -gain(name, parents - {name})
+        return family.bic_gain(name, parents) if family.fits([*parents, name]) else -math.inf
 
     visited = []
     for _ in range(CHAINS):
@@ -79,8 +79,8 @@ def strengths(family: Family, parents: Sequence[str]) -> dict[str, float | None]
 
 def _separated(family: Family, name: str, parents: list[str], size: int, level: float) -> bool:
     others = [other for other in parents if other != name]
-    return any(family.dependence(name, given).p > level for given in combinations(others, size))
+    return any(family.independence(name, given).p > level for given in combinations(others, size))
 
 
 def _strongest_first(family: Family, names: Sequence[str]) -> list[str]:
-    return sorted(names, key=lambda name: -family.dependence(name).z)
+    return sorted(names, key=lambda name: -family.independence(name).z)

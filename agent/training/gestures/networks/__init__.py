@@ -1,1 +1,1 @@
-"""Exchanging networks with other programs, as HUGIN .net and BIF files."""
+"""Showing a network, and exchanging it with other programs as HUGIN .net and BIF files."""

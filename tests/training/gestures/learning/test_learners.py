@@ -44,9 +44,9 @@ def test_the_score_and_the_test_equal_pgmpys(sample, write_csv):
     family, frame = Family(read_corpus(path).cases, "handedness", {}), pd.read_csv(path, dtype=str).dropna()
     score, test = BIC(frame), ChiSquare(frame)
     for variable, given in [("noise", ()), ("shape", ("technique",)), ("noise", ("position", "goal"))]:
-        ours = family.dependence(variable, given)
+        ours = family.independence(variable, given)
         gain = score.local_score("handedness", (*given, variable)) - score.local_score("handedness", given)
-        assert ours.bic_gain == pytest.approx(gain)
+        assert family.bic_gain(variable, given) == pytest.approx(gain)
         test(variable, "handedness", list(given), significance_level=0.05)
         assert ours.p == pytest.approx(test.p_value_)
 
@@ -87,7 +87,7 @@ def test_npc_restores_a_link_that_pc_removes_on_the_strength_of_an_absent_one(wr
         assert set(found) <= set(more)
         for absent in set("abcd") - set(more):
             subsets = ([name for i, name in enumerate(more) if bits >> i & 1] for bits in range(2 ** len(more)))
-            assert any(family.dependence(absent, given).p > 0.01 for given in subsets)
+            assert any(family.independence(absent, given).p > 0.01 for given in subsets)
         differing += found != more
     assert differing
 
@@ -117,9 +117,9 @@ def test_speakers_keep_their_habits_and_unseen_situations_back_off(write_csv, le
 
 def test_the_default_learner_reaches_60_per_cent_on_real_data_and_beats_the_papers(cabb):
     corpus = read_corpus(cabb)
-    description, fold = split(corpus, "5", seed=0)
-    assert (pd.Series(fold).groupby(pd.read_csv(cabb)["group"]).nunique() == 1).all()
-    found = cross_validate(corpus.cases, description, fold, [Settings(n) for n in ("pooled", *PAPERS)])
+    folds = split(corpus, "5", seed=0)
+    assert (pd.Series(folds.fold).groupby(pd.read_csv(cabb)["group"]).nunique() == 1).all()
+    found = cross_validate(corpus.cases, folds, [Settings(n) for n in ("pooled", *PAPERS)])
     best = {name: max(kind["handedness"] for kind in kinds.values()) for name, kinds in found.accuracy.items()}
     assert best.pop("pooled") > max(61.5, *best.values())
     assert found.commonest["handedness"] == pytest.approx(46.4, abs=0.1)
@@ -129,5 +129,5 @@ def test_a_value_that_only_one_group_has_cannot_leak_into_its_score(write_csv):
     hands = np.random.default_rng(0).choice(["rh", "lh"], 200).repeat(5)
     trial = np.arange(200).repeat(5)
     corpus = read_corpus(write_csv({"group": trial, "trial": trial, "handedness": hands}))
-    found = cross_validate(corpus.cases, *split(corpus, "5", 0), [Settings()])
+    found = cross_validate(corpus.cases, split(corpus, "5", 0), [Settings()])
     assert found.accuracy["pooled"]["combined"]["handedness"] < 60
