@@ -9,11 +9,17 @@ The model file is listed at https://ai.google.dev/edge/mediapipe/solutions/visio
 import argparse
 import contextlib
 import time
+from pathlib import Path
 
-import cv2
-import mediapipe as mp
-import msgpack
-import zmq
+try:
+    import cv2
+    import mediapipe as mp
+    import msgpack
+    import zmq
+except ImportError as error:
+    raise SystemExit(f"{error}: run `pip install mediapipe msgpack pyzmq`") from None
+
+MODELS = "https://ai.google.dev/edge/mediapipe/solutions/vision/pose_landmarker"
 
 
 def main() -> None:
@@ -24,19 +30,25 @@ def main() -> None:
     parser.add_argument("--subject", default="user")
     args = parser.parse_args()
 
+    try:
+        base = mp.tasks.BaseOptions(model_asset_path=str(Path(args.model).resolve(strict=True)))
+        options = mp.tasks.vision.PoseLandmarkerOptions(base, running_mode=mp.tasks.vision.RunningMode.VIDEO)
+        model = mp.tasks.vision.PoseLandmarker.create_from_options(options)
+    except (OSError, RuntimeError, ValueError) as error:
+        parser.error(f"cannot load the model {args.model} ({error}): download a .task file from {MODELS}")
     live = args.camera.isdigit()
     camera = cv2.VideoCapture(int(args.camera) if live else args.camera)
     if not camera.isOpened():
         parser.error(f"cannot open the camera {args.camera}: choose another with --camera")
-    options = mp.tasks.vision.PoseLandmarkerOptions(
-        mp.tasks.BaseOptions(model_asset_path=args.model), running_mode=mp.tasks.vision.RunningMode.VIDEO
-    )
-    with zmq.Context().socket(zmq.PUB) as socket, mp.tasks.vision.PoseLandmarker.create_from_options(options) as model:
-        socket.bind(args.to)
-        start, milliseconds = time.monotonic(), -1
+    with zmq.Context().socket(zmq.PUB) as socket, model:
+        try:
+            socket.bind(args.to)
+        except zmq.ZMQError as error:
+            parser.error(f"cannot open {args.to} ({error}): stop the other sender, or choose another with --to")
+        start, milliseconds = time.perf_counter(), -1
         while (picture := camera.read()[1]) is not None:
-            t = time.monotonic() - start if live else camera.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            time.sleep(max(start + t - time.monotonic(), 0))  # a file plays no faster than real time
+            t = time.perf_counter() - start if live else camera.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            time.sleep(max(start + t - time.perf_counter(), 0))  # a file plays no faster than real time
             milliseconds = max(round(1000 * t), milliseconds + 1)  # MediaPipe refuses a time that does not advance
             # Do not flip the picture into a selfie: that would swap the person's left and right.
             image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))

@@ -13,6 +13,7 @@ from agent.errors import UserError
 if TYPE_CHECKING:
     from agent.arrays import Array
     from agent.motion.skeleton import Motion
+    from agent.streams.survey import Survey
 
 
 def command(
@@ -20,7 +21,7 @@ def command(
         str,
         typer.Argument(
             metavar="FILE_OR_SOURCE",
-            help="A motion file, a recording, an ELAN file or folder, or a URL as for --source.",
+            help="A motion file, a recording, a capture, an ELAN file or folder, or a source's URL.",
         ),
     ],
     seconds: Annotated[float, typer.Option(min=0.1, max=3600, help="How long to listen to a source.")] = 5,
@@ -48,8 +49,11 @@ def command(
 
 
 def _file(path: Path, fps: float | None, mapping: Path | None, up: str | None, tiers: Path | None) -> Iterator[str]:
+    from agent.streams.capture import is_capture
     from agent.training.gestures.corpus.survey import describe_rows, describe_tiers, is_elan
 
+    if is_capture(path):
+        return _capture(path)
     if not (tiers or is_elan(path)):
         return _motion_file(path, fps, mapping, up)
     if fps or mapping or up:
@@ -65,16 +69,31 @@ def _motion_file(path: Path, fps: float | None, mapping: Path | None, up: str | 
 
 
 def _source(url: str, seconds: float, capture: Path | None) -> Iterator[str]:
-    import numpy as np
-
     from agent.streams.sources import Source
     from agent.streams.survey import Survey
 
     survey = Survey(Source.parse(url))
     survey.run(seconds, capture)
-    yield f"{survey.packets} packets, {survey.frames} frames" if survey.packets else "nothing arrived"
     if capture and survey.packets:
         yield f"saved the packets to {capture}"
+    yield from _survey(survey)
+
+
+def _capture(path: Path) -> Iterator[str]:
+    from agent.streams.capture import read_capture
+    from agent.streams.survey import Survey
+
+    source, packets = read_capture(path)
+    survey = Survey(source)
+    survey.replay(packets)
+    yield f"packets captured from {source}"
+    yield from _survey(survey)
+
+
+def _survey(survey: "Survey") -> Iterator[str]:
+    import numpy as np
+
+    yield f"{survey.packets} packets, {survey.frames} frames" if survey.packets else "nothing arrived"
     for reason, count in survey.rejected.most_common():
         yield f"rejected {count}: {reason}"
     if not survey.frames:

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Protocol
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
@@ -10,7 +11,7 @@ from agent.errors import UserError
 from agent.motion.skeleton import Motion
 
 # Each module has `async def listen(source: Source, sink: Sink) -> None`, and is imported only when used.
-# It may have `SILENT`, the advice for when nothing arrives.
+# It may have `SILENT`, the advice for when nothing arrives, and `receiver(source, sink)`, to read captured bytes.
 LISTENERS = {
     "tcp": "agent.streams.frame_source",
     "ipc": "agent.streams.frame_source",
@@ -104,13 +105,17 @@ class Source:
         return name or None
 
     @property
+    def module(self) -> ModuleType:
+        return importlib.import_module(LISTENERS[self.url.scheme])
+
+    @property
     def advice(self) -> str:
         """What to check at the sender when nothing arrives."""
         usual = (
             "Start the sender, such as `gesture-agent play FILE`. One ZeroMQ end binds; a leading @ makes it this one."
         )
-        return getattr(importlib.import_module(LISTENERS[self.url.scheme]), "SILENT", usual)
+        return getattr(self.module, "SILENT", usual)
 
     async def listen(self, sink: Sink) -> None:
         """Feed `sink` until cancelled. Raises `UserError` at once for what cannot work, such as a port in use."""
-        await importlib.import_module(LISTENERS[self.url.scheme]).listen(self, sink)
+        await self.module.listen(self, sink)

@@ -6,17 +6,18 @@ import ipaddress
 import logging
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 from agent import loop
-from agent.errors import MessageError, UserError
-from agent.messages.wire import pack
+from agent.errors import MessageError
 from agent.motion.skeleton import Motion
+from agent.streams import frame_source
+from agent.streams.capture import CaptureWriter
 from agent.streams.names import Roster
 from agent.streams.sources import Source
+from agent.streams.trackers import sockets
 
 log = logging.getLogger(__name__)
 
@@ -42,16 +43,18 @@ class Survey:
         self.rejected: Counter[str] = Counter()
         self._roster = Roster()
         self._start = time.perf_counter()
-        self._capture: BinaryIO | None = None
+        self._capture: CaptureWriter | None = None
+        self._captured_s: float | None = None  # the time of the packet that is being replayed
 
     def packet(self, data: bytes) -> None:
         self.packets += 1
-        self._save((time.perf_counter() - self._start, data))
+        if self._capture:
+            self._capture.write(self._now(), data)
 
     def frame(self, motion: Motion, body: Hashable = None) -> None:
         try:
             wanted = self.source.subject or motion.subject
-            motion.subject = self._roster.holder((motion.subject, body), wanted, time.perf_counter()).name
+            motion.subject = self._roster.holder((motion.subject, body), wanted, self._now()).name
         except MessageError as error:
             self.reject(str(error))
             return
@@ -59,7 +62,7 @@ class Survey:
         if self.frames <= MAX_FRAMES and (motion.subject in self.subjects or len(self.subjects) < MAX_SUBJECTS):
             heard = self.subjects.setdefault(motion.subject, Heard())
             heard.frames.append(motion)
-            heard.arrivals.append(time.perf_counter())
+            heard.arrivals.append(self._now())
 
     def reject(self, reason: str) -> None:
         self.rejected[reason if reason in self.rejected or len(self.rejected) < MAX_REASONS else "other reasons"] += 1
@@ -73,18 +76,26 @@ class Survey:
         self.rejected["arrived faster than it could be read"] += count
 
     def run(self, seconds: float, capture: Path | None = None) -> None:
-        """Listens for `seconds`, or until Ctrl-C. `capture` gets a msgpack header, then [seconds, bytes] per packet."""
-        try:
-            self._capture = capture.open("xb", buffering=0) if capture else None
-        except OSError as error:
-            raise UserError(f"cannot write {capture} ({error.strerror}): choose a new file") from None
-        try:
-            with self._capture or contextlib.nullcontext(), contextlib.suppress(TimeoutError, KeyboardInterrupt):
-                self._save({"format": "gesture-agent packets", "version": 1, "source": str(self.source)})
-                loop.run(self._listen(seconds))
-        finally:
-            if capture and not self.packets:
-                capture.unlink()
+        """Listens for `seconds`, or until Ctrl-C. The packets go to `capture` too."""
+        with contextlib.ExitStack() as stack, contextlib.suppress(TimeoutError, KeyboardInterrupt):
+            if capture:
+                self._capture = stack.enter_context(contextlib.closing(CaptureWriter(capture, self.source)))
+            loop.run(self._listen(seconds))
+
+    def replay(self, packets: Iterable[tuple[float, bytes]]) -> None:
+        """Takes captured packets as if they arrived at their times, all from one sender."""
+        make_receiver = getattr(self.source.module, "receiver", None)
+        receiver = make_receiver(self.source, self) if make_receiver else None
+        for seconds, data in packets:
+            self._captured_s = seconds
+            if receiver:
+                with contextlib.suppress(ConnectionError):  # a live listener would connect again
+                    sockets.deliver(receiver, self, data, (sockets.LOOPBACK, 0), seconds)
+            else:
+                frame_source.deliver(data, self)
+
+    def _now(self) -> float:
+        return time.perf_counter() - self._start if self._captured_s is None else self._captured_s
 
     async def _listen(self, seconds: float) -> None:
         listener = asyncio.create_task(self.source.listen(self))
@@ -104,13 +115,6 @@ class Survey:
             yield f"This address hears only this computer. For a tracker on another one, use {anywhere}."
         if not self.packets:
             yield "Check the address and port, that both computers are on one network, and the firewall."
-
-    def _save(self, entry: object) -> None:
-        if self._capture:
-            try:
-                self._capture.write(pack(entry))
-            except OSError as error:
-                raise UserError(f"cannot write {self._capture.name} ({error.strerror}): free some space") from None
 
 
 def _is_loopback(host: str | None) -> bool:

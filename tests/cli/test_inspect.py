@@ -3,16 +3,21 @@
 import json
 import socket
 import threading
+from pathlib import Path
 
 import msgpack
 import numpy as np
 import pytest
 
+from agent.errors import UserError
 from agent.motion.frames import decode_frame
+from agent.streams.capture import read_capture
+from agent.streams.survey import Survey
 from tests.motion.takes import Z_UP, assert_same_motion, performer
 from tests.streams.trackers import packets
 
 TAKE = performer(30)
+CAPTURES = Path(__file__).parent.parent / "released/captures"
 
 
 def test_frames_prints_each_usable_frame_at_the_rate_given(cli, tmp_path):
@@ -66,6 +71,7 @@ def test_inspect_reports_on_a_live_source_and_saves_its_packets(cli, free_port, 
         header, *entries = msgpack.Unpacker(file)
     assert header["version"] == 1
     assert {data for _, data in entries} == set(datagrams)
+    assert "left_elbow     <- leftLowerArm" in cli("inspect", capture).stdout
     assert "choose a new file" in cli("inspect", f"rokoko://:{port}", "--capture", capture, status=2).stderr
 
 
@@ -79,3 +85,23 @@ def test_inspect_reports_on_a_live_source_and_saves_its_packets(cli, free_port, 
 )
 def test_inspect_refuses_what_cannot_work(cli, arguments, words):
     assert words in cli("inspect", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(("name", "head"), [("vmc", True), ("xsens", True), ("frames", False)])
+def test_captures_of_the_first_release_give_the_motion_that_was_sent(name, head):
+    source, captured = read_capture(CAPTURES / f"{name}.msgpack")
+    survey = Survey(source)
+    survey.replay(captured)
+    [heard] = survey.subjects.values()
+    assert (survey.packets, survey.rejected) == (6, {})
+    assert_same_motion(np.concatenate([frame.rows for frame in heard.frames]), TAKE.rows()[:6], head=head)
+
+
+def test_a_capture_is_read_up_to_a_cut_and_a_damaged_or_newer_one_is_refused(tmp_path):
+    data, path = (CAPTURES / "xsens.msgpack").read_bytes(), tmp_path / "packets"
+    path.write_bytes(data[:-9])
+    assert len(list(read_capture(path)[1])) == 5
+    for damaged in (data + b"\xc1", data + b"\x01", data.replace(b"version\x01", b"version\x02")):
+        path.write_bytes(damaged)
+        with pytest.raises(UserError, match="damaged"):
+            list(read_capture(path)[1])

@@ -139,15 +139,19 @@ class Receiver:
             )
 
 
-async def listen(source: Source, sink: Sink) -> None:
+def receiver(source: Source, sink: Sink) -> Receiver:
     source.allow("interface", "order", "fps", "app")
     order = source.choice("order", ["".join(axes) for axes in itertools.permutations("XYZ")]) or "YXZ"
     fps = source.options.get("fps")
     if fps and not re.fullmatch(r"[1-9]\d{0,3}(\.\d+)?", fps):
         raise UserError(f"?fps={fps} is no frame rate: write a number such as 125")
     name, app = f"axis-{source.url.port or PORT}", source.choice("app", ("neuron", "studio"))
-    receiver = Receiver(sink, name, order, float(fps) if fps else None, app)
+    return Receiver(sink, name, order, float(fps) if fps else None, app)
+
+
+async def listen(source: Source, sink: Sink) -> None:
+    own = receiver(source, sink)
     if source.url.scheme == "axis":
-        await listen_tcp(source, sink, PORT, lambda _: receiver.restarted())
+        await listen_tcp(source, sink, PORT, lambda _: own.restarted())
     else:
-        await listen_udp(source, sink, PORT, receiver)
+        await listen_udp(source, sink, PORT, own)

@@ -20,7 +20,7 @@ from agent.motion.rigs.rig import MAX_JOINTS
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.people import FACING_Z, People, TrackerRig
 from agent.streams.trackers.settings import mapping, up_axis
-from agent.streams.trackers.sockets import RETRY_S
+from agent.streams.trackers.sockets import RETRY_S, Address, refusing
 
 SILENT = "Start the LSL outlet. lsl:// takes the streams of type MoCap, and lsl://NAME the stream of that name."
 MAX_STREAMS = 64
@@ -114,6 +114,26 @@ class Receiver:
             self._people.show((self._key, slot), own.name or self._name, rig, t, pose)
 
 
+class _Captured:
+    """What `listen` hands the sink as packets: a stream's description, then each sample with its time in front."""
+
+    def __init__(self, source: Source, sink: Sink) -> None:
+        self._people, self._settings = People(sink), (up_axis(source), mapping(source))
+        self._stream: Receiver | None = None
+
+    def feed(self, data: bytes, sender: Address, now: float) -> None:
+        if data.startswith(b"<?xml"):
+            self._stream = Receiver(self._people, "", "lsl", data.decode(errors="replace"), *self._settings)
+        elif self._stream:
+            with refusing("LSL sample"):
+                t, *sample = np.frombuffer(data, "<f8").tolist()
+            self._stream.feed(sample, t)
+
+
+def receiver(source: Source, sink: Sink) -> _Captured:
+    return _Captured(source, sink)
+
+
 async def listen(source: Source, sink: Sink) -> None:
     source.allow("up", "mapping")
     up, choices, name = up_axis(source), mapping(source), unquote(source.url.netloc + source.url.path).strip("/")
@@ -133,11 +153,11 @@ async def listen(source: Source, sink: Sink) -> None:
             # A restarted outlet has a new uid, but takes the place that its name left free.
             keys = (f"{number} {found.name()}" for number in itertools.count())
             key = places[found.uid()] = next(key for key in keys if key not in places.values())
-            receiver = Receiver(people, key, found.name(), xml, up, choices)
+            stream = Receiver(people, key, found.name(), xml, up, choices)
             while True:
                 for sample, t in zip(*inlet.pull_chunk(max_samples=64), strict=True):
                     sink.packet(np.array([t, *sample], "<f8").tobytes())
-                    receiver.feed(sample, t)
+                    stream.feed(sample, t)
                 await asyncio.sleep(_POLL_S)
         except MessageError as error:
             sink.reject(str(error))

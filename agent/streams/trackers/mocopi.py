@@ -75,6 +75,10 @@ class Receiver:
             self._people.show(seat, self._name, RIG, self._clocks[seat].time(frame[0], now), frame[1:])
 
 
-async def listen(source: Source, sink: Sink) -> None:
+def receiver(source: Source, sink: Sink) -> Receiver:
     source.allow("interface")
-    await listen_udp(source, sink, PORT, Receiver(sink, f"mocopi-{source.url.port or PORT}"))
+    return Receiver(sink, f"mocopi-{source.url.port or PORT}")
+
+
+async def listen(source: Source, sink: Sink) -> None:
+    await listen_udp(source, sink, PORT, receiver(source, sink))

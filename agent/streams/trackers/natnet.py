@@ -99,6 +99,11 @@ class Receiver:
                 self._people.show(key, person.name, person.bones.rig, t, pose)
 
 
+def receiver(source: Source, sink: Sink) -> Receiver:
+    """For captured packets, which need no asking."""
+    return Receiver(sink, lambda _: None, up_axis(source), mapping(source))
+
+
 async def listen(source: Source, sink: Sink) -> None:
     source.allow("interface", "up", "mapping")
     up, choices = up_axis(source), mapping(source)
@@ -112,26 +117,26 @@ async def listen(source: Source, sink: Sink) -> None:
             with contextlib.suppress(OSError):  # the network may come back; the next tick tries again
                 commands.sendto(data, motive)
 
-        receiver = Receiver(sink, send, up, choices)
+        own = Receiver(sink, send, up, choices)
         answered = asyncio.Event()
 
         def handle(data: bytes, sender: Address) -> None:
             if sender[0] in (motive[0], interface):  # another Motive may use the same group
-                server = receiver.server
-                deliver(receiver, sink, data, sender)
-                if receiver.server != server:
+                server = own.server
+                deliver(own, sink, data, sender)
+                if own.server != server:
                     answered.set()
 
         async def keep_asking() -> None:
             while True:
-                receiver.tick(time.perf_counter())
+                own.tick(time.perf_counter())
                 await asyncio.sleep(RETRY_S)
 
         async def follow_group() -> None:
             while True:
                 answered.clear()
-                if receiver.server and receiver.server.group:
-                    with bind_udp(*receiver.server.group, interface) as frames:
+                if own.server and own.server.group:
+                    with bind_udp(*own.server.group, interface) as frames:
                         await together(read_datagrams(frames, handle), answered.wait())
                 await answered.wait()
 

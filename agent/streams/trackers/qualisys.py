@@ -128,6 +128,11 @@ class Receiver:
         self._send(_PAIR.pack(_PAIR.size + len(text) + 1, COMMAND) + text.encode() + b"\0")
 
 
+def receiver(source: Source, sink: Sink) -> Receiver:
+    """For captured packets, which need no asking."""
+    return Receiver(sink, People(sink), lambda _: None, mapping(source))
+
+
 async def listen(source: Source, sink: Sink) -> None:
     source.allow("mapping")
     people, choices = People(sink), mapping(source)

@@ -86,6 +86,10 @@ class Receiver:
             self._people.show((seat, name, namesakes[name]), name or self._name, RIG, t, (places, turns))
 
 
-async def listen(source: Source, sink: Sink) -> None:
+def receiver(source: Source, sink: Sink) -> Receiver:
     source.allow("interface")
-    await listen_udp(source, sink, PORT, Receiver(sink, f"rokoko-{source.url.port or PORT}"))
+    return Receiver(sink, f"rokoko-{source.url.port or PORT}")
+
+
+async def listen(source: Source, sink: Sink) -> None:
+    await listen_udp(source, sink, PORT, receiver(source, sink))

@@ -28,10 +28,10 @@ class Receiver(Protocol):
         """Hands the sink what the bytes complete. Raises `MessageError` for bytes that cannot be used."""
 
 
-def deliver(receiver: Receiver, sink: Sink, data: bytes, sender: Address) -> None:
+def deliver(receiver: Receiver, sink: Sink, data: bytes, sender: Address, now: float | None = None) -> None:
     sink.packet(data)
     try:
-        receiver.feed(data, sender, time.perf_counter())
+        receiver.feed(data, sender, time.perf_counter() if now is None else now)
     except MessageError as error:
         sink.reject(str(error))
 

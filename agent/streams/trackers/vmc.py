@@ -186,13 +186,17 @@ def _time_opens(messages: list[tuple[int, Any]]) -> bool:
     return bool(keys) and keys[0] == TIME != keys[-1]
 
 
-async def listen(source: Source, sink: Sink) -> None:
+def receiver(source: Source, sink: Sink) -> Receiver:
     source.allow("interface")
-    receiver = Receiver(sink, f"vmc-{source.url.port or PORT}")
+    return Receiver(sink, f"vmc-{source.url.port or PORT}")
 
-    async def watch() -> None:
+
+async def listen(source: Source, sink: Sink) -> None:
+    own = receiver(source, sink)
+
+    async def end_paused_frames() -> None:
         while True:
             await asyncio.sleep(PAUSE_S / 2)
-            receiver.flush(time.perf_counter())
+            own.flush(time.perf_counter())
 
-    await together(listen_udp(source, sink, PORT, receiver), watch())
+    await together(listen_udp(source, sink, PORT, own), end_paused_frames())

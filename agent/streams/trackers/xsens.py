@@ -123,6 +123,10 @@ def _joined(parts: dict[int, Packet], packet: Packet) -> bytes:
     return b"".join([parts.pop(part).body for part in sorted(parts)])
 
 
-async def listen(source: Source, sink: Sink) -> None:
+def receiver(source: Source, sink: Sink) -> Receiver:
     source.allow("interface", "up")
-    await listen_udp(source, sink, PORT, Receiver(sink, f"xsens-{source.url.port or PORT}", up_axis(source)))
+    return Receiver(sink, f"xsens-{source.url.port or PORT}", up_axis(source))
+
+
+async def listen(source: Source, sink: Sink) -> None:
+    await listen_udp(source, sink, PORT, receiver(source, sink))

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import struct
+import sys
 
 import pytest
 
@@ -46,6 +47,7 @@ async def test_a_lone_vmc_frame_ends_after_a_pause(free_port):
     assert sink.subjects == [f"vmc-{port}"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address, which a wildcard would block")
 async def test_only_the_address_in_the_url_is_bound_and_the_port_is_given_back(free_port):
     port = free_port(socket.SOCK_DGRAM)
     async with listening(f"xsens://:{port}"):

@@ -5,6 +5,8 @@ import pytest
 
 from agent.errors import MessageError
 from agent.motion.skeleton import LEFT_WRIST, TIME, positions
+from agent.streams.sources import Source
+from agent.streams.survey import Survey
 from agent.streams.trackers import lsl
 from agent.streams.trackers.people import People
 from tests.motion.takes import Z_UP, assert_same_motion, performer
@@ -110,3 +112,6 @@ async def test_a_real_outlet_that_starts_late_and_restarts():
             assert_same_motion(rows[:-1], TAKE.rows()[:-1])
             assert rows[:, TIME] == pytest.approx(500 + np.arange(10) / 60)
             assert np.isnan(positions(rows)[-1, :, 0]).nonzero()[0].tolist() == [LEFT_WRIST]
+    survey = Survey(Source.parse("lsl://"))
+    survey.replay(enumerate(sink.packets))
+    assert (survey.frames, survey.rejected) == (20, {})
