@@ -25,7 +25,8 @@ NEAR_MISS = 0.8  # of difflib's ratio: one slip in a name of five letters
 Aliases = Mapping[str, Collection[str]]  # a column's own name, and the others that people give it
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
+_INVISIBLE = re.compile(r"[\0\u200b\u200e\u200f\u2060\ufeff]")
 # A spreadsheet that expects another separator also starts a cell after a semicolon, a tab or a line end.
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\t\n])(?=[=+\-@])")
 
@@ -39,10 +40,26 @@ class Row:
 
     def number(self, column: str) -> float:
         """A cell as a number, with a decimal point or comma."""
-        text = self.cells[column].replace(",", ".").replace("\N{MINUS SIGN}", "-")
-        if not _NUMBER.fullmatch(text):
+        if math.isnan(number := to_number(self.cells[column])):
             raise UserError(f"{self.place}: `{column}` is {self.cells[column]!r}: write a number such as 0.5")
-        return float(text)
+        return number
+
+
+def to_number(text: str) -> float:
+    """NaN for what is no number. Marks between thousands are read only where they cannot be a decimal sign."""
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        mark = grouped["mark"]
+        if mark in " '" or grouped["fraction"] or text.count(mark) > 1:
+            text = text.replace(mark, "")
+    text = text.replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) else math.nan
+
+
+def parse_clock(text: str) -> float:
+    """The seconds of `01:30:00.5`. NaN for anything else, such as `01:30`, which could be hours or minutes."""
+    clock = re.fullmatch(r"(\d{1,3}):(\d\d):(\d\d(?:[.,]\d+)?)", text)
+    return 3600 * int(clock[1]) + 60 * int(clock[2]) + to_number(clock[3]) if clock else math.nan
 
 
 def clean(text: str) -> str:

@@ -2,7 +2,7 @@ import pandas
 import pytest
 
 from agent.errors import UserError
-from agent.tables import read_table, write_table
+from agent.tables import read_table, to_number, write_table
 
 
 def read(tmp_path, text):
@@ -94,3 +94,18 @@ def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
     table = pandas.read_csv(tmp_path / "out.csv")
     assert list(table.text) == ["'=1+1", "' @SUM(A1)", "'-2+3", "a;'=1", 'say "hi",\nZoë', "-7"]
     assert (table.value.sum(), table.on.dtype, table.gap.count()) == (-3, bool, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("1,234", 1.234),
+        ("1,234.5", 1234.5),
+        ("-1.234,5", -1234.5),
+        ("1\u00a0234", 1234),
+        ("1.234.567", 1234567),
+        ("\uff15", 5),
+    ],
+)
+def test_marks_between_thousands_are_read_where_they_are_no_decimal_sign(text, number):
+    assert to_number(text) == number

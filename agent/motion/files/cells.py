@@ -23,9 +23,9 @@ class Cells(NamedTuple):
     starts: Indices  # (R, C + 1): where each cell starts in the file, and where one more would
     counts: Indices  # (R,): the cells up to the last that is not empty, which may be more than C
 
-    def texts(self, data: bytes, rows: Indices | slice, columns: Indices | int) -> list[bytes]:
-        bounds = zip(self.starts[rows, columns].tolist(), self.starts[rows, columns + 1].tolist(), strict=True)
-        return [data[start : after - 1].strip(b' "') for start, after in bounds]
+    def texts(self, data: bytes, rows: Indices, column: int) -> list[str]:
+        bounds = zip(self.starts[rows, column].tolist(), self.starts[rows, column + 1].tolist(), strict=True)
+        return [data[start : after - 1].strip(b' "').decode(errors="replace") for start, after in bounds]
 
 
 def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cells]:
@@ -45,7 +45,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
         letter = text[at] if at < end else LINE_FEED
-        ends_line = letter == LINE_FEED or letter == RETURN  # noqa: SIM109
+        ends_line = letter == LINE_FEED or letter == RETURN
         if ends_line or (letter == separator and not quoted):
             at += 1
             if column <= width:

@@ -7,6 +7,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
+from agent.tables import parse_clock, to_number
 
 LATEST_START_S = 600  # a clock that starts later is the tracker's own, and is moved to start at 0
 
@@ -21,15 +22,14 @@ _UNITS_S = {
 _UNIT_BY_STEP = ((1e-4, 0.5, 1.0), (4, 500, 1e-3), (4e3, 1.5e5, 1e-6), (1.5e5, 4e6, 1e-7), (4e6, 5e8, 1e-9))
 
 
-def parse_time(text: bytes) -> float:
-    """The seconds of a date and time in ISO 8601, or of a time of day. NaN for anything else."""
-    written = text.decode(errors="replace")
-    if clock := re.fullmatch(r"(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)", written):
-        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+def parse_time(text: str) -> float:
+    """A number, or the seconds of a time of day or of a date and time in ISO 8601. NaN for anything else."""
+    if ":" not in text:
+        return to_number(text)
     try:
-        moment = datetime.fromisoformat(written)
+        moment = datetime.fromisoformat(text)
     except ValueError:
-        return np.nan
+        return parse_clock(text)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
@@ -61,7 +61,7 @@ def seconds(
         if step >= 1 and steps.min() >= 0 and step < 4:
             numbers = times
     if not (rate := fps or own_fps or usual_fps):
-        cause = "has no column of times" if times is None else f"has no usable times in `{title}`"
+        cause = f"has no usable times in `{title}`" if title else "has no column of times"
         raise UserError(f"the table {cause}: give its frame rate with --fps")
     return (numbers - min(numbers[0], 1)) / rate
 

@@ -1,6 +1,7 @@
 """What the columns of a table of points hold, from the headers that trackers and people's own scripts write."""
 
 import csv
+import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from agent.errors import UserError
 from agent.motion.files.points import MAX_POINTS, UNIT_NAMES
 from agent.motion.rigs.markers import key
-from agent.tables import MAX_COLUMNS, clean
+from agent.tables import MAX_COLUMNS, clean, to_number
 
 MAX_HEADER_LINES = 40
 LAYOUT_SIZES = (33, 25, 32, 17, 20)  # of MediaPipe, Kinect v2, Azure Kinect, COCO and Kinect v1
@@ -34,7 +35,6 @@ _TIME = re.compile(r".*time(?!code).*|t|(t|elapsed)?(s|sec|secs|seconds|ms|msec|
 _FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
 _PERSON = re.compile(r"(body|person|user|tracking|track|skeleton|subject|participant|player|pose)(id|index|idx)?")
 _POINT = re.compile(r"(landmark|lm|joint|keypoint|marker|point|bodypart)(name|type|id|index|idx)?|name|id|index")
-_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?")
 
 
 @dataclass(kw_only=True)
@@ -91,7 +91,7 @@ def _qualisys(lines: list[Line]) -> Columns | None:
     if "MARKER_NAMES" not in settings:
         return None
     names = [name for name in settings["MARKER_NAMES"] if name]
-    at = next((i for i, line in enumerate(lines) if line and _is_number(line[0])), len(lines))
+    at = next((i for i, line in enumerate(lines) if sum(map(_is_number, line)) > len(AXES)), len(lines))
     timed = at < len(lines) and len(_trimmed(lines[at])) == 3 * len(names) + 2
     columns = _in_threes(names, ["frame", "time (s)"] if timed else [], at)
     columns.fps, columns.unit = _number(settings.get("FREQUENCY", [""])[0]), "millimetres"
@@ -121,7 +121,8 @@ def _stacked(lines: list[Line]) -> Columns | None:
         return None
     names = list(labelled.get("name", rows_of_names[-1]))
     for i in range(first + 1, len(axes)):
-        names[i] = names[i] or names[i - 1]
+        if not names[i] and axes[i - 1 : i + 1] in (["x", "y"], ["y", "z"]):  # a name may stand only over its X
+            names[i] = names[i - 1]
     settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
     types = labelled.get("type", [""] * len(axes))
     points: PointColumns = defaultdict(dict)
@@ -232,8 +233,8 @@ def _trimmed(line: Line) -> Line:
 
 
 def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return not math.isnan(to_number(cell))
 
 
 def _number(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if _is_number(cell) else None
+    return to_number(cell) if _is_number(cell) else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.arrays import Array
 from agent.errors import UserError
@@ -20,14 +21,16 @@ from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS, Points, to_motions
 from agent.motion.kinematics import Indices
 from agent.motion.rigs.mapping import HOW_TO_MAP, Choices
 from agent.motion.rigs.markers import ARMS
-from agent.tables import clean
+from agent.tables import clean, to_number
 
 LEAST_SCORE = 0.5
 KINECT_TRACKED = 2  # its state 1 is a guess
 
-_MISSING = {b"nan", b"-nan", b"na", b"n/a", b"none", b"null", b"-", b"#n/a", b"-1.#ind00", b"inf", b"-inf"}
-_STATES = {b"nottracked": 0, b"inferred": 1, b"tracked": 2, b"low": 1, b"medium": 2, b"high": 2}  # the Kinects'
-_NEXUS_SECTIONS = b"Devices|Events|Joints|Model Outputs|Segments"
+_MISSING = {"nan", "-nan", "na", "n/a", "none", "null", "-", "#n/a", "-1.#ind00", "inf", "-inf"}
+_STATES = {"nottracked": 0, "inferred": 1, "tracked": 2, "low": 1, "medium": 2, "high": 2}  # the Kinects'
+_NEXUS_SECTION = re.compile(
+    rb"[\r\n]\W{0,4}(Trajectories|Devices|Events|Joints|Model Outputs|Segments)\W{0,9999}?[\r\n]"
+)
 _MAX_CELLS_PER_BYTE = 2  # a table is at its sparsest with one separator for each cell
 # The units, up axes and scales that the layouts have live.
 _LIVE = {"mediapipe": ("-Y", 1), "kinect2": ("+Y", 1), "azure-kinect": ("-Y", 1e-3)}
@@ -38,8 +41,8 @@ class _Records:
     """The R lines that hold points."""
 
     values: Array  # (R, C)
-    people: list[bytes]  # each line's cell in the column of people; empty if there is none
-    point_names: list[bytes]  # likewise, in a table with a row for each point
+    people: list[str]  # each line's cell in the column of people; empty if there is none
+    point_names: list[str]  # likewise, in a table with a row for each point
     warnings: list[str]
 
 
@@ -95,11 +98,11 @@ def parse_table(
 
 def _trajectories(data: bytes) -> tuple[bytes, int]:
     """Vicon Nexus writes several tables into one file. Gives the file up to the end of the markers', and its start."""
-    if not re.match(rb"\W*(Trajectories|%b)\W*[\r\n]" % _NEXUS_SECTIONS, data[:1000]):
+    if not _NEXUS_SECTION.search(b"\n" + data[:200]):
         return data, 0
     if (start := data.find(b"Trajectories")) < 0:
         raise UserError("it has no section Trajectories: tick that in Nexus's Export ASCII")
-    after = re.compile(rb"\n(%b)" % _NEXUS_SECTIONS).search(data, start)
+    after = _NEXUS_SECTION.search(data, start)
     return data[: after.start() + 1 if after else None], start
 
 
@@ -118,65 +121,69 @@ def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Re
     coordinates = np.array([parts[axis] for parts in columns.points.values() for axis in AXES])
     blocks: list[Array] = []
     records = _Records(np.empty((0, width)), [], [], [])
-    skipped: list[int] = []  # where the lines are that hold no frame
+    timeless: list[int] = []  # where the lines are that have points but no time
     unreadable: list[int] = []  # where the coordinates are that are no numbers
     lines = 0
     for cells in read_cells(data, at, separator, width):
         lines += len(cells.counts)
         if lines * width > _MAX_CELLS_PER_BYTE * len(data) + 1_000_000:
             raise UserError(f"most lines have far fewer cells than the {width} columns: export the file again")
-        keep = _resolve_words(cells, data, columns, coordinates, unreadable)
-        if (long := keep & (cells.counts > width)).any():
-            line = line_number(data, cells.starts[long][0, 0])
-            raise UserError(f"line {line} has more cells than the {width} columns: save numbers with a decimal point")
-        started = np.maximum.accumulate(keep) | bool(blocks)  # a row of units may follow the header
-        skipped += cells.starts[~keep & started, 0].tolist()
+        odd = _resolve_words(cells, data, columns, coordinates)
+        has_points = np.isfinite(cells.values).take(coordinates, axis=1).any(axis=1)
+        keep = has_points | ~odd.any(axis=1)  # the others are units, notes, or the header once more
+        for column in (columns.frame, columns.time):
+            if column is not None and (timed := np.isfinite(cells.values[:, column])).any():
+                keep &= timed
+        timeless += cells.starts[has_points & ~keep, 0].tolist()
         if keep.any() and keep[-1] and _is_cut_short(cells, data, separator):
             keep[-1] = False
             records.warnings.append("the file is truncated in its last line: left that out")
-        if keep.any():
-            kept = np.flatnonzero(keep)
-            blocks.append(cells.values if keep.all() else cells.values[kept])
+        odd[~keep] = False
+        _check_cells(cells, data, keep, odd, len(coordinates))
+        unreadable += cells.starts[:, :width][odd].tolist()
+        if len(kept := np.flatnonzero(keep)):
+            blocks.append(cells.values[kept])
             records.people += [] if columns.person is None else cells.texts(data, kept, columns.person)
             records.point_names += [] if columns.point is None else cells.texts(data, kept, columns.point)
     if not blocks:
-        raise UserError("no frame follows the table's header: export it with its motion")
-    if skipped:
-        records.warnings.append(
-            f"left out lines that are no frames ({len(skipped)}, from line {line_number(data, skipped[0])})"
-        )
-    if unreadable:
-        first = line_number(data, unreadable[0])
-        records.warnings.append(
-            f"took coordinates that are no numbers as not seen ({len(unreadable)}, from line {first})"
-        )
+        raise UserError("no frame of numbers follows the table's header: export it with its motion")
+    for what, places in (
+        ("left out lines with no time", timeless),
+        ("left out coordinates that are no numbers", unreadable),
+    ):
+        if places:
+            records.warnings.append(f"{what} ({len(places)}, from line {line_number(data, places[0])})")
     records.values = np.concatenate(blocks)
     return records
 
 
-def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Indices, unreadable: list[int]) -> Array:
-    """Replaces each word by the number that it means, or by NaN, and returns which lines are frames."""
-    values = cells.values
-    rows, at = np.nonzero(values == WORD)
-    is_coordinate = np.isin(at, coordinates)
-    odd = np.zeros(len(rows), bool)
-    if len(rows):
-        scores = [parts["score"] for parts in columns.points.values() if "score" in parts]
-        values[rows, at] = np.nan
-        words = cells.texts(data, rows[is_coordinate], at[is_coordinate])
-        odd[is_coordinate] = [word.lower() not in _MISSING for word in words]
-        is_score = np.isin(at, scores)
-        words = cells.texts(data, rows[is_score], at[is_score])
-        values[rows[is_score], at[is_score]] = [_STATES.get(word.lower(), np.nan) for word in words]
-        if columns.time is not None:
-            timed = rows[at == columns.time]
-            values[timed, columns.time] = [clock.parse_time(text) for text in cells.texts(data, timed, columns.time)]
-    keep = 2 * np.bincount(rows[odd], minlength=len(values)) < len(coordinates)
-    for column in (columns.frame, columns.time):
-        if column is not None and np.isfinite(values[:, column]).any():
-            keep &= np.isfinite(values[:, column])
-    unreadable += cells.starts[rows, at][odd & keep[rows]].tolist()
-    return keep  # type: ignore[no-any-return]
+def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Indices) -> NDArray[np.bool_]:
+    """Replaces each word by the number that it means, or by NaN. Returns (R, C): the coordinates that mean none."""
+    values, is_word = cells.values, cells.values == WORD
+    odd = np.zeros(values.shape, bool)
+    for column in np.flatnonzero(is_word.any(axis=0)).tolist():
+        rows = np.flatnonzero(is_word[:, column])
+        words = cells.texts(data, rows, column)
+        if column == columns.time:
+            values[rows, column] = [clock.parse_time(word) for word in words]
+            continue
+        meanings = {word: _STATES.get(word.lower(), to_number(word)) for word in set(words)}
+        values[rows, column] = [meanings[word] for word in words]
+        if column in coordinates:
+            odd[rows, column] = np.isnan(values[rows, column]) & [word.lower() not in _MISSING for word in words]
+    return odd
+
+
+def _check_cells(cells: Cells, data: bytes, keep: NDArray[np.bool_], odd: NDArray[np.bool_], coordinates: int) -> None:
+    """Refuses a block whose faults are no slips, but the way in which the whole file was saved."""
+    width = cells.values.shape[1]
+    if (long := keep & (cells.counts > width)).any():
+        line = line_number(data, cells.starts[long][0, 0])
+        raise UserError(f"line {line} has more cells than the {width} columns: save numbers with a decimal point")
+    if odd.sum() > max(10, 0.05 * coordinates * keep.sum()):
+        rows, at = np.nonzero(odd)
+        line, (word,) = line_number(data, cells.starts[rows[0], 0]), cells.texts(data, rows[:1], int(at[0]))
+        raise UserError(f"line {line}: {word[:40]!r} is no number, like many others: write numbers such as -0.5")
 
 
 def _is_cut_short(cells: Cells, data: bytes, separator: str) -> bool:
@@ -190,7 +197,7 @@ def _is_cut_short(cells: Cells, data: bytes, separator: str) -> bool:
 
 
 def _by_person(records: _Records, columns: Columns) -> dict[str, _Person]:
-    person_names, persons = _numbered(records.people or [b""])
+    person_names, persons = _numbered(records.people or [""])
     if len(person_names) > MAX_PEOPLE:
         raise UserError(f"over the limit of {MAX_PEOPLE} people in the column `{columns.titles[columns.person or 0]}`")
     point_names, points = _numbered(records.point_names)
@@ -213,11 +220,11 @@ def _by_person(records: _Records, columns: Columns) -> dict[str, _Person]:
     return people
 
 
-def _numbered(texts: list[bytes]) -> tuple[list[str], Indices]:
+def _numbered(texts: list[str]) -> tuple[list[str], Indices]:
     """The different names in a column, and each line's index into them."""
-    numbers: dict[bytes, int] = {}
+    numbers: dict[str, int] = {}
     indices = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-    return [clean(text.decode(errors="replace"))[:100].removeprefix("PoseLandmark.") for text in numbers], indices
+    return [clean(text)[:100].removeprefix("PoseLandmark.").removesuffix(".0") for text in numbers], indices
 
 
 def _gathered(lines: Array, places: Array, points: Indices, count: int, columns: Columns) -> tuple[Array, Array]:

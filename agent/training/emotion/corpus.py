@@ -1,7 +1,7 @@
 """LABELS.csv and the motion that it names."""
 
 import logging
-import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -19,7 +19,7 @@ from agent.motion.skeleton import TIME, Motion
 from agent.sensing.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
-from agent.tables import Row, clean, column_name, read_table
+from agent.tables import Row, clean, column_name, parse_clock, read_table, to_number
 from agent.training.progress import progress
 
 log = logging.getLogger(__name__)
@@ -158,7 +158,7 @@ def _read_labels(path: Path) -> tuple[list[str], list[Row]]:
     columns, rows = read_table(path, _COLUMNS, _ALIASES, vital=_VITAL)
     for row in rows:
         for column in _OPTIONAL:
-            if row.cells.get(column) in ("NA", "NaN", "nan"):  # as R and NumPy write an empty cell
+            if row.cells.get(column) in ("NA", "N/A", "n/a", "NaN", "nan"):  # as R, people and NumPy leave a cell empty
                 row.cells[column] = ""
     if ("activation" in columns) != ("valence" in columns):
         log.warning("%s: ratings need both `activation` and `valence`, so the one that is there is not used", path)
@@ -169,9 +169,13 @@ def _read_labels(path: Path) -> tuple[list[str], list[Row]]:
 
 
 def _spelled_alike(cells: list[str]) -> list[str]:
-    """Cells that differ only in letter case take their commonest spelling."""
-    spelling = {cell.casefold(): cell for cell, _ in reversed(Counter(cells).most_common())}
-    return [spelling[cell.casefold()] for cell in cells]
+    """Cells that differ only in letter case, in the letters' width or by a full stop take their commonest spelling."""
+
+    def folded(cell: str) -> str:
+        return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
+
+    spelling = {folded(cell): cell for cell, _ in reversed(Counter(cells).most_common())}
+    return [spelling[folded(cell)] for cell in cells]
 
 
 def _ratings(rows: list[Row], scale: Range | None, required: bool) -> Array | None:
@@ -239,10 +243,9 @@ def _times(row: Row) -> tuple[float | None, float | None]:
 
 def _seconds(row: Row, column: str) -> float:
     """From a number, or from hours, minutes and seconds as ELAN writes them."""
-    clock = re.fullmatch(r"(\d{1,3}):(\d\d):(\d\d(?:[.,]\d+)?)", row.cells[column])
-    seconds = (
-        3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")) if clock else row.number(column)
-    )
+    text = row.cells[column]
+    if np.isnan(seconds := parse_clock(text) if ":" in text else to_number(text.removesuffix("s").strip())):
+        raise UserError(f"{row.place}: `{column}` is {text!r}: write seconds, such as 90.5 or 00:01:30.5")
     if seconds < 0:
         raise UserError(f"{row.place}: `{column}` is negative: write seconds from the start of the file")
     return seconds

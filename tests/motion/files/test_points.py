@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import tracemalloc
 
 import numpy as np
@@ -53,7 +54,8 @@ def german(text):
         (".trc", lambda: trc(MARKERS, unit="m")),
         (".trc", lambda: trc({f"Oriol Bé:{name}": places * (-1, 1, 1) for name, places in MARKERS.items()})),
         (".csv", lambda: nexus(MARKERS)),
-        (".tsv", lambda: qualisys(MARKERS)),
+        (".csv", lambda: "sep=,\r" + nexus(MARKERS).replace("\n", "\r")),
+        (".tsv", lambda: qualisys(MARKERS).replace("-", "\N{MINUS SIGN}")),
         (".csv", lambda: motive({"Anna": TAKE})),
         (".csv", lambda: german(motive({"Anna": TAKE})).encode("utf-16")),
         (".csv", lambda: "Week 2, take 1\n\n" + wide(MARKERS, "{name} {axis} (mm)") + ",,,\n"),
@@ -222,12 +224,13 @@ def test_what_is_left_out_is_said(read):
     rows = wide(JOINTS).splitlines()
     rows[3] = ",".join([*rows[3].split(",")[:2], "oops", *rows[3].split(",")[3:]])
     rows.insert(10, rows[0])
+    rows.insert(12, "Total," + rows[12].partition(",")[2])
     (motion,) = read("\n".join(rows)[:-200])
     assert len(motion.rows) == 39
     assert motion.warnings == (
         "the file is truncated in its last line: left that out",
-        "left out lines that are no frames (1, from line 11)",
-        "took coordinates that are no numbers as not seen (1, from line 4)",
+        "left out lines with no time (1, from line 13)",
+        "left out coordinates that are no numbers (1, from line 4)",
     )
 
 
@@ -245,7 +248,8 @@ def in_picture():
         (lambda: landmark_table("{part}{i}", landmarks=np.roll(LANDMARKS, 4, axis=1)), "--mapping"),
         (lambda: wide({name: places * (1, 1, 0) for name, places in JOINTS.items()}), "flat"),
         (lambda: wide(JOINTS).replace(".", ","), "line 2 has more cells"),
-        (lambda: wide(JOINTS).partition("\n")[0], "no frame follows"),
+        (lambda: wide(JOINTS).partition("\n")[0], "no frame of numbers follows"),
+        (lambda: re.sub(r"-([\d.]+)", r"(\1)", wide(MARKERS)), r"line 2: '\(1.*\)' is no number"),
         (lambda: motive({"Anna": TAKE}, "Local"), "World Coordinates"),
         (lambda: "x," * 20_000, "limit of 10,000 columns"),
         (lambda: wide({f"p{i}": T[:1, None] * (1, 1, 1) for i in range(1900)}) + "1\n" * 500_000, "far fewer cells"),
