@@ -13,26 +13,31 @@ HOME = Path(os.environ.get("GESTURE_AGENT_VENV", ROOT / ".venv"))
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def install(extras: str) -> None:
+def install(extra: str) -> None:
+    """The stamp lists the extras that are installed. The extra `test` holds all the others."""
     stamp = HOME / f"installed-{hashlib.sha256((ROOT / 'pyproject.toml').read_bytes() + bytes(ROOT)).hexdigest()[:12]}"
-    if stamp.exists() and extras in stamp.read_text():
+    installed = stamp.read_text(encoding="utf-8").split() if stamp.exists() else None
+    if installed is not None and (not extra or extra in installed or "test" in installed):
         return
     print(f"Installing into {HOME}; this happens once.", file=sys.stderr)
     venv.create(HOME, with_pip=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--editable", f"{ROOT}{extras}"], stdout=sys.stderr):
+    if subprocess.call([*pip, "--editable", f"{ROOT}[{extra}]" if extra else ROOT], stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
-    stamp.write_text(extras)
+    stamp.write_text(" ".join([*(installed or []), extra]), encoding="utf-8")
 
 
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("gesture-agent needs Python 3.11 or newer.")
     testing = sys.argv[1:2] == ["test"]
-    install("[test]" if testing else "")
+    speaking = any(argument.startswith("--voice") for argument in sys.argv)
+    install("test" if testing else "voice" if speaking else "")
+    command = [str(PYTHON), "-m", "agent", *sys.argv[1:]]
     if testing:
         os.chdir(ROOT)
-    command = [str(PYTHON), "-m", *(["pytest", *sys.argv[2:]] if testing else ["agent", *sys.argv[1:]])]
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the cores go to the tests' processes
+        command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[2:]]
     if os.name != "nt":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the child too, which ends in its own way

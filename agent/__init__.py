@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from agent.messages.sensing import Emotion as Emotion
     from agent.messages.sensing import Segment as Segment
     from agent.messages.sensing import Strategy as Strategy
+    from agent.messages.utterances import Performance as Performance
+    from agent.messages.utterances import Utterance as Utterance
     from agent.motion.files.bvh import read_bvh as read_bvh
     from agent.motion.frames import decode_frame as decode_frame
     from agent.planner.planner import Planner as Planner
@@ -28,6 +30,7 @@ _EXPORTS = {
     "errors": ["MessageError", "UserError"],
     "messages.gestures": ["Discourse", "Gesture", "Referent", "Request"],
     "messages.sensing": ["Emotion", "Segment", "Strategy"],
+    "messages.utterances": ["Performance", "Utterance"],
     "motion.files.bvh": ["read_bvh"],
     "motion.frames": ["decode_frame"],
     "planner.planner": ["Planner"],

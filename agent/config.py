@@ -27,6 +27,10 @@ class Behaviour(msgspec.Struct, kw_only=True):
     gestures: bool = True
     align: bool = False
 
+    def __post_init__(self) -> None:
+        if not 0.001 <= self.emotion_rate <= 1000:
+            raise UserError(f"the emotion rate is {self.emotion_rate}: give a rate from 0.001 to 1000 Hz")
+
 
 class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):
     """Each is named as its option."""
@@ -41,6 +45,18 @@ class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):
     scene: Path | None = None
     record: Path | None = None
     model: Path | None = None
+    people: Path | None = None
+    greet: bool = False
+    voice: bool = False
+    voice_model: str | None = None
+
+    @property
+    def scene_file(self) -> Path | None:
+        return None if self.scene == TOWN else self.scene
+
+    @property
+    def speaks(self) -> bool:
+        return self.voice or self.voice_model is not None
 
     @property
     def behaviour(self) -> Behaviour:
@@ -66,6 +82,8 @@ def _read(path: Path) -> Settings:
         for name in ("source", "publish", "subjects"):
             if isinstance(fields.get(name), str):
                 fields[name] = [fields[name]]
+        if isinstance(voice := fields.get("voice_model"), str) and (path.parent / voice).exists():
+            fields["voice_model"] = str(path.parent / voice)
         return msgspec.convert(fields, Settings, strict=False, dec_hook=beside)
     except msgspec.ValidationError as error:
         raise UserError(f"{path}: {error}; the settings are {', '.join(Settings.__struct_fields__)}") from None

@@ -3,157 +3,170 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import assert_never
 
 from agent.config import Behaviour
-from agent.errors import MessageError
+from agent.errors import MessageError, UserError
 from agent.messages.commands import Command
-from agent.messages.gestures import Cancel, Cancelled, Done, Perform, Request
-from agent.messages.sensing import Emotion, Segment, Strategy
-from agent.messages.wire import Error, Numbering, Output, Tick
+from agent.messages.control import Configure, Configured, Marked, Marker, Taught, Teach
+from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Request, Reset
+from agent.messages.sensing import Strategy
+from agent.messages.utterances import Performance, Utterance
+from agent.messages.wire import Error, Id, Lessons, Numbering, Output, Tick
 from agent.motion.skeleton import Motion
+from agent.people import People, Person
 from agent.planner.planner import Planner
-from agent.planner.stance import NEUTRAL, User
-from agent.sensing.sensor import MAX_SUBJECTS, Sensor
+from agent.planner.scene import Scene
+from agent.sensing.model import EmotionModel
+from agent.streams.recording import Entry
 
-STALL_S = 1.0  # this long without a frame is lost tracking
-ABSENT_S = 30.0  # after this long without a frame, a subject is forgotten
-STANCE_HOLD_S = 2.0  # the least source time between two changes of stance under one label
-
-
-class Outcome(NamedTuple):
-    published: Sequence[Output]
-    reply: Output | None = None
+NAMES_LISTED = 5
 
 
 @dataclass(slots=True)
-class Person:
-    heard: float  # on the ticks' clock
-    frames: int = 0
-    emotion: Emotion | None = None
-    stance: str = NEUTRAL
-    stance_since_s: float = 0.0  # in seconds of evidence
-
-    @property
-    def tracked(self) -> bool:
-        return self.emotion is None or self.emotion.tracking == "ok"
+class Outcome:
+    published: Sequence[Output] = ()
+    reply: Output | None = None
+    unpublished: Sequence[Strategy] = ()  # the changes of stance that it would have made, were stances on
+    newcomer: Person | None = None
+    problem: str | None = None  # for `status` and the log
 
 
 class Session:
-    def __init__(self, model: Path | None, behaviour: Behaviour, seed: int = 0) -> None:
-        self.sensor = Sensor(model, behaviour.emotion_rate)
+    def __init__(self, model: Path | None, behaviour: Behaviour, seed: int = 0, scene: Scene | None = None) -> None:
+        self.model = EmotionModel.load(model)
         self.planner = Planner(
-            model, speaker=behaviour.speaker, gestures=behaviour.gestures, align=behaviour.align, seed=seed
+            model, speaker=behaviour.speaker, gestures=behaviour.gestures, align=behaviour.align, seed=seed, scene=scene
         )
-        self.people: dict[str, Person] = {}
-        self._choose = self.planner.stances.chooser(self.sensor.model.manifest.classes)
-        self._behaviour = behaviour
+        choose = self.planner.stances.chooser(self.model.manifest.classes)
+        self.people = People(self.model, behaviour.emotion_rate, choose, behaviour.stances)
+        self.narrating = scene is not None
+        self._has_scene = scene is not None
         self._numbering = Numbering()
-        self._now = 0.0
 
-    def handle(self, entry: Motion | Command | Tick) -> Outcome:
-        """A command always gets a reply. Only frames past the limit on subjects raise `MessageError`."""
+    def handle(self, entry: Entry, now: float = 0.0) -> Outcome:
+        """`now` is the seconds since the start, by which speech is timed. People come and go by ticks alone.
+
+        A command always gets a reply. Only frames past the limit on subjects raise `MessageError`.
+        """
         if isinstance(entry, Motion):
-            return Outcome(self._sense(entry))
+            return self._sensed(*self.people.feed(entry))
         if isinstance(entry, Tick):
-            return Outcome(self._tick(entry.now))
+            self.planner.expire(now)
+            return self._sensed(self.people.tick(entry.now))
+        if isinstance(entry, Lessons):
+            return self._recall(entry)
         try:
-            return self._obey(entry)
+            outcome = self._obey(entry, now)
         except MessageError as error:
-            return Outcome((), self.refuse(entry.id, error))
+            return self.refuse(entry.id, error)
+        self._numbering.stamp(outcome.published)
+        return outcome
 
-    def refuse(self, id: str | int | None, error: MessageError) -> Error:
+    def refuse(self, id: Id | None, error: MessageError) -> Outcome:
         reply = Error(id=id, code=error.code, message=str(error))
         self._numbering.stamp([reply])
-        return reply
+        return Outcome(reply=reply)
 
-    def unusable(self) -> list[str]:
-        """Those whose frames keep coming, but show no moving person."""
-        return [name for name, one in self.people.items() if not one.tracked and self._now - one.heard < STALL_S]
+    def _sensed(self, outputs: list[Output], newcomer: Person | None = None) -> Outcome:
+        outcome = self._sorted(outputs)
+        outcome.newcomer = newcomer
+        self._numbering.stamp(outcome.published)
+        return outcome
 
-    def _sense(self, motion: Motion) -> Sequence[Output]:
-        if len(self.people) >= MAX_SUBJECTS and motion.subject not in self.people:
-            self._make_room()
-        refused = self.sensor.refused
-        messages = self.sensor.feed(motion)
-        if taken := len(motion.rows) - (self.sensor.refused - refused):
-            person = self.people.get(motion.subject) or self.people.setdefault(motion.subject, Person(self._now))
-            person.heard = self._now
-            person.frames += taken
-        return messages and self._with_strategies(messages)
+    def _sorted(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
+        """While stances are off, a `strategy` changes nothing, and so is not published."""
+        if self.people.answered:
+            return Outcome(outputs, reply)
+        published = [output for output in outputs if not isinstance(output, Strategy)]
+        return Outcome(published, reply, [output for output in outputs if isinstance(output, Strategy)])
 
-    def _with_strategies(self, messages: Sequence[Segment | Emotion]) -> list[Output]:
-        outputs: list[Output] = []
-        for message in messages:
-            outputs.append(message)
-            if isinstance(message, Emotion):
-                person = self.people[message.subject]
-                same_label = person.emotion is not None and person.emotion.label == message.label
-                person.emotion = message
-                if same_label and (not message.label or message.evidence_s < person.stance_since_s + STANCE_HOLD_S):
-                    continue
-                stance = self._choose(message.probabilities) if message.label and self._behaviour.stances else NEUTRAL
-                if stance != person.stance:
-                    person.stance, person.stance_since_s = stance, message.evidence_s
-                    outputs.append(self._numbered(Strategy(subject=message.subject, stance=stance)))
-        return outputs
+    def _recall(self, lessons: Lessons) -> Outcome:
+        try:
+            if person := self.people.get(lessons.subject):
+                person.subject.load_lessons(lessons.data)
+        except UserError as error:
+            return Outcome(problem=f"what {lessons.subject} taught earlier is not used: {error}")
+        return Outcome()
 
-    def _tick(self, now: float) -> list[Output]:
-        self._now = now
-        self.planner.expire(now)
-        outputs = []
-        for name, person in list(self.people.items()):
-            if person.tracked and now - person.heard >= STALL_S:
-                outputs += self._with_strategies(self.sensor.lose(name))
-            if now - person.heard >= ABSENT_S:
-                outputs += self._forget(name)
-        return outputs
+    def _obey(self, command: Command, now: float) -> Outcome:
+        match command:
+            case Request() | Utterance():
+                return self._plan(command, now)
+            case Perform():
+                return _performed(self.planner.perform(command.id, now))
+            case Cancel():
+                reply = Cancelled(id=command.id)
+                return Outcome([reply, *(Cancelled(id=id) for id in self.planner.cancel(command.id, now))], reply)
+            case Reset():
+                return self._reset(command)
+            case Teach():
+                return self._teach(command)
+            case Marker():
+                marked = Marked(id=command.id, text=command.text)
+                return Outcome([marked], marked)
+            case Configure():
+                return self._configure(command)
+            case _:
+                assert_never(command)
 
-    def _make_room(self) -> None:
-        """Whoever has been gone longest gives way. Being lost, their stance is neutral already."""
-        name = min(self.people, key=lambda name: self.people[name].heard)
-        if self._now - self.people[name].heard >= STALL_S:
-            self._forget(name)
+    def _plan(self, command: Request | Utterance, now: float) -> Outcome:
+        person = self.people.find(command.subject)
+        user = person.as_user(self.planner.align) if person else None
+        planned = self.planner.plan(command, user, now)
+        outcome = Outcome(reply=planned) if command.preview else _performed(planned)
+        if command.subject and not person:
+            outcome.problem = f"a request got the neutral stance, because {self._not_found(command.subject)}"
+        return outcome
 
-    def _forget(self, name: str) -> list[Output]:
-        del self.sensor.subjects[name]
-        if self.people.pop(name).stance == NEUTRAL:
-            return []
-        return [self._numbered(Strategy(subject=name, stance=NEUTRAL))]
+    def _reset(self, command: Reset) -> Outcome:
+        everything = not (command.subject or command.conversation)
+        if everything or command.conversation:
+            self.planner.reset(command.conversation)
+        names = list(self.people) if everything else []
+        if command.subject and (person := self.people.find(command.subject)):
+            names = [person.name]
+        reply = Done(id=command.id, subject=command.subject, conversation=command.conversation)
+        outputs: list[Output] = [reply]
+        for name in names:
+            outputs += self.people[name].restart() if command.keep_taught else self.people.forget(name)
+        return self._sorted(outputs, reply)
 
-    def _obey(self, command: Command) -> Outcome:
-        reply: Output
-        effects: list[Output] = []
-        if isinstance(command, Request):
-            reply = self.planner.plan(command, self._user(command.subject), self._now)
-            if command.preview:
-                return Outcome((), reply)
-        elif isinstance(command, Perform):
-            reply = self.planner.perform(command.id, self._now)
-        elif isinstance(command, Cancel):
-            self.planner.cancel(command.id)
-            reply = Cancelled(id=command.id)
-        else:
-            everything = not (command.subject or command.conversation)
-            if everything or command.conversation:
-                self.planner.reset(command.conversation)
-            for name in [name for name in self.people if everything or name == command.subject]:
-                effects += self._forget(name)
-            reply = Done(id=command.id, subject=command.subject, conversation=command.conversation)
-        return Outcome([self._numbered(reply), *effects], reply)
+    def _teach(self, command: Teach) -> Outcome:
+        if not (person := self.people.find(command.subject)):
+            raise MessageError(self._not_found(command.subject), "unknown")
+        reply = Taught(id=command.id, subject=person.name, seconds=person.subject.teach(command.label, command.seconds))
+        return Outcome([reply], reply)
 
-    def _user(self, name: str | None) -> User | None:
+    def _configure(self, command: Configure) -> Outcome:
+        if command.narration and not self._has_scene:
+            raise MessageError("there is nothing to narrate: start the agent with --scene")
+        self.planner.configure(speaker=command.speaker, gestures=command.gestures, align=command.align)
+        if command.narration is not None:
+            self.narrating = command.narration
+        strategies = [] if command.stances is None else self.people.answer(command.stances)
+        reply = self.configured(command.id)
+        return Outcome([reply, *strategies], reply)
+
+    def configured(self, id: Id | None = None) -> Configured:
+        """The settings that hold now."""
+        return Configured(
+            id=id,
+            stances=self.people.answered,
+            gestures=self.planner.gestures,
+            align=self.planner.align,
+            speaker=self.planner.speaker,
+            narration=self.narrating,
+        )
+
+    def _not_found(self, name: str | None) -> str:
+        names = list(self.people)
+        known = ", ".join(names[:NAMES_LISTED]) + ", ..." * (len(names) > NAMES_LISTED) if names else "nobody"
         if name is None:
-            tracked = (name for name, person in self.people.items() if person.tracked)
-            name = next(tracked, "")
-            if next(tracked, None):
-                return None
-        person = self.people.get(name)
-        if person is None or person.emotion is None or not person.tracked:
-            return None
-        manner = self.sensor.subjects[name].manner() if self._behaviour.align else ()
-        return User(name, person.emotion.probabilities, person.stance, *manner)
+            return f"`subject` is needed unless exactly one person is tracked; the agent knows {known}"
+        return f"nobody is called {name!r}; the agent knows {known}"
 
-    def _numbered(self, output: Output) -> Output:
-        self._numbering.stamp((output,))
-        return output
+
+def _performed(planned: Gesture | Performance) -> Outcome:
+    """A performance's gestures are published on their own too, for subscribers that know only `gesture`."""
+    return Outcome([planned, *planned.gestures] if isinstance(planned, Performance) else [planned], planned)

@@ -3,11 +3,14 @@ import pytest
 
 from agent.config import Behaviour
 from agent.errors import MessageError
+from agent.messages.control import Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
+from agent.messages.utterances import Utterance
 from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
+from agent.people import ABSENT_S, NOBODY_S, STALL_S
 from agent.performer import MOOD_S
-from agent.session import ABSENT_S, STALL_S, Session
+from agent.session import Session
 from tests.sensing.motions import rows_of
 
 STANCES = {None: "neutral", "positive": "lively", "agitated": "calming", "subdued": "gentle"}
@@ -39,10 +42,100 @@ def test_the_sensed_emotion_changes_a_gestures_manner_and_not_its_meaning(label)
         assert getattr(sensed, field) == getattr(plain, field)
 
 
-def test_stances_can_be_switched_off():
+def strategies(outputs):
+    return [(message.stance, message.sensed) for message in outputs if message.type == "strategy"]
+
+
+def test_stances_can_be_switched_off_and_on_while_running():
     session, published = convinced("positive", stances=False)
-    assert "strategy" not in {message.type for message in published}
+    assert not strategies(published)
     assert ask(session).reply.stance == "neutral"
+    assert strategies(session.handle(Configure(stances=True)).published) == [("lively", "lively")]
+    assert ask(session).reply.stance == "lively"
+    assert strategies(session.handle(Configure(stances=False)).published) == [("neutral", "lively")]
+    lost = session.handle(Tick(STALL_S))
+    assert (strategies(lost.published), strategies(lost.unpublished)) == ([], [("neutral", "neutral")])
+
+
+def test_configure_changes_only_what_it_names_and_nothing_when_it_is_refused():
+    session = Session(None, Behaviour(align=True))
+    reply = session.handle(Configure(speaker="builder")).reply
+    assert (reply.speaker, reply.align, reply.gestures, reply.stances) == ("builder", True, True, True)
+    for refused in (Configure(gestures=False, speaker="nobody"), Configure(gestures=False, narration=True)):
+        assert session.handle(refused).reply.type == "error"
+    gesture = ask(session, evidence={"gesture": True}).reply
+    assert (gesture.speaker, gesture.gesture) == ("builder", True)
+    session.handle(Configure(gestures=False))
+    assert not ask(session).reply.gesture
+    assert not session.handle(Utterance(text="Turn left at the round window.")).reply.gestures
+
+
+def test_a_marker_is_published_as_it_came():
+    outcome = Session(None, Behaviour()).handle(Marker(text="=trial 1"))
+    assert [(message.type, message.text) for message in outcome.published] == [("marker", "=trial 1")]
+
+
+def test_a_subject_is_found_in_any_letter_case_and_an_unknown_one_is_named():
+    session, _ = convinced("positive")
+    found, missed = ask(session, subject="ADA"), ask(session, subject="adda")
+    assert (found.reply.stance, found.reply.subject, found.problem) == ("lively", "ada", None)
+    assert (missed.reply.stance, missed.reply.type) == ("neutral", "gesture")
+    assert "'adda'; the agent knows ada" in missed.problem
+
+
+def test_a_new_body_under_the_same_name_inherits_nothing():
+    session, _ = convinced("positive")
+    session.handle(Teach(label="agitated", seconds=5))
+    rows = rows_of(1)
+    rows[:, 0] += session.people["ada"].emotion.t + 0.5
+    strategy, emotion, *_ = session.handle(Motion("ada", rows, visit=1)).published
+    assert (strategy.stance, emotion.label, emotion.untaught) == ("neutral", None, None)
+    assert emotion.evidence_s < 0.2
+
+
+@pytest.mark.parametrize(("silence_s", "afresh"), [(NOBODY_S - 0.5, False), (NOBODY_S + 0.25, True)])
+def test_evidence_starts_afresh_after_a_silence_that_the_senders_clock_does_not_show(silence_s, afresh):
+    session, rows = Session(None, Behaviour()), rows_of(7)
+    session.handle(Motion("ada", rows[:180]))
+    session.handle(Tick(silence_s))
+    session.handle(Motion("ada", rows[180:]))
+    assert (session.people["ada"].emotion.evidence_s < 2) == afresh
+
+
+def test_teaching_corrects_one_person_until_they_are_reset():
+    session, rows = Session(None, Behaviour()), rows_of(31)
+    for name in ("ada", "bo"):
+        session.handle(Motion(name, rows[:900]))
+    assert "`subject` is needed" in session.handle(Teach(label="subdued", seconds=20)).reply.message
+    assert "positive" in session.handle(Teach(subject="ada", label="glum", seconds=20)).reply.message
+    taught = session.handle(Teach(subject="Ada", label="subdued", seconds=20)).reply
+    assert (taught.subject, taught.seconds["subdued"], taught.seconds["positive"]) == (
+        "ada",
+        pytest.approx(20, abs=3),
+        0,
+    )
+    for name in ("ada", "bo"):
+        session.handle(Motion(name, rows[900:]))
+    ada, bo = (session.people[name].emotion for name in ("ada", "bo"))
+    assert (ada.untaught, bo.untaught) == (pytest.approx(bo.probabilities), None)
+    assert ada.probabilities["subdued"] > bo.probabilities["subdued"]
+    for keep_taught in (True, False):
+        session.handle(Reset(subject="ada", keep_taught=keep_taught))
+        session.handle(Motion("ada", rows[:30]))
+        emotion = session.people["ada"].emotion
+        assert (emotion.evidence_s < 1.1, emotion.untaught is not None) == (True, keep_taught)
+
+
+def test_an_utterance_is_published_whole_and_gesture_by_gesture_and_so_is_its_cancelling():
+    session = Session(None, Behaviour())
+    text = "[wave] Hello there. Go past the round window, and when you come to the very end, turn left."
+    performance, *gestures = session.handle(Utterance(id="u", text=text), now=10).published
+    assert len(gestures) > 2
+    assert gestures == performance.gestures
+    assert [gesture.seq for gesture in gestures] == list(range(1, len(gestures) + 1))
+    late = 10 + gestures[0].timing.end + 0.01
+    cancelled = [message.id for message in session.handle(Cancel(id="u"), now=late).published]
+    assert cancelled == ["u", *(gesture.id for gesture in gestures[1:])]
 
 
 def test_alignment_follows_the_size_of_the_users_movements():
@@ -63,7 +156,6 @@ def test_frames_that_stop_give_one_lost_message_and_then_the_subject_goes():
     assert ask(session).reply.emotion is None
     assert not session.handle(Tick(ABSENT_S)).published
     assert not session.people
-    assert not session.sensor.subjects
 
 
 def test_with_two_people_a_request_must_say_whose_emotion_to_answer():
@@ -89,8 +181,7 @@ def test_a_preview_is_published_only_when_performed_and_seq_shows_no_gap():
 
 
 def test_at_the_limit_a_newcomer_takes_the_place_of_someone_who_has_left(monkeypatch):
-    for module in ("agent.session", "agent.sensing.sensor"):
-        monkeypatch.setattr(f"{module}.MAX_SUBJECTS", 1)
+    monkeypatch.setattr("agent.people.MAX_SUBJECTS", 1)
     session = Session(None, Behaviour())
     session.handle(Motion("ada", rows_of(1)))
     with pytest.raises(MessageError, match="limit"):

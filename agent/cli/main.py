@@ -9,14 +9,15 @@ import sys
 import typer
 
 from agent.errors import UserError
+from agent.files import printable
 
 # Each is the function `command` of the module with that name, in this package.
 COMMANDS = (
-    *("demo", "run", "play", "bridge", "replay", "inspect", "frames", "sense", "plan", "diagnose", "network"),
+    *("demo", "run", "say", "play", "bridge", "replay", "inspect", "frames", "sense", "plan", "diagnose", "network"),
     *("schema", "keys", "train_emotion", "train_gestures", "evaluate_emotion", "evaluate_gestures"),
 )
 GROUPS = {
-    "": "Senses a person's emotion from live motion, and plans iconic gestures for a virtual agent.",
+    "": "Senses a person's emotion from live motion, and plans the gestures of a virtual agent.",
     "train": "Write a model folder from a corpus.",
     "evaluate": "Cross-validate on a corpus.",
 }
@@ -33,11 +34,20 @@ def build_app() -> typer.Typer:
     return app
 
 
+class _Printable(logging.Formatter):
+    """A name from a file or a sender may hold terminal escapes."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would take a code page that lacks names
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Printable())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("agent").setLevel(logging.INFO)
     try:
         status = typer.main.get_command(build_app()).main(
@@ -57,5 +67,5 @@ def main() -> None:
 
 
 def _refuse(cause: str) -> int:
-    print("gesture-agent:", *cause.split(), file=sys.stderr)
+    print("gesture-agent:", printable(" ".join(cause.split())), file=sys.stderr)
     return 2

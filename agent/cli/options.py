@@ -37,6 +37,11 @@ Mapping = Annotated[
     Path | None,
     typer.Option("--mapping", metavar="FILE", help="Which joint of the rig is which, where it is ambiguous."),
 ]
+Voice = Annotated[bool | None, typer.Option("--voice/--no-voice", help="Speak utterances. Needs the extra `voice`.")]
+VoiceModel = Annotated[
+    str | None,
+    typer.Option("--voice-model", metavar="NAME|DIR", help="Speak with this Piper voice, from the hub or a folder."),
+]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The model folder to write.")]
 # Eager, so that it is known when --report is checked.
 Force = Annotated[

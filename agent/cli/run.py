@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.options import EmotionRate, Model
+from agent.cli.options import EmotionRate, Model, Voice, VoiceModel
 from agent.config import FRAMES, PUBLISH, REQUESTS, load_settings
 
 
@@ -33,6 +33,10 @@ def command(
     ] = None,
     dashboard: Annotated[int | None, typer.Option(metavar="PORT", min=0, max=65535, help="Serve the page.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record all input, for `replay`.")] = None,
+    people: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep what people teach, between runs.")] = None,
+    greet: Annotated[bool | None, typer.Option("--greet/--no-greet", help="Greet visitors, as the demo does.")] = None,
+    voice: Voice = None,
+    voice_model: VoiceModel = None,
     model: Model = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="These options, in a file.")] = None,
 ) -> None:
@@ -45,8 +49,9 @@ def command(
     exit_on_signal()
 
     async def main() -> None:
-        from agent.live.agent import Agent
+        from agent.live.start import started
 
-        await Agent(settings).run()
+        async with started(settings) as agent:
+            await agent.run()
 
     run_until_stopped(main())

@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from agent.arrays import Array
 from agent.motion.skeleton import Motion
 
 MAX_WAIT_S = 1.0
@@ -25,7 +24,7 @@ class Backlog:
     def __init__(self, sense: Callable[[Motion, float], None]) -> None:
         self.dropped = 0
         self._sense = sense
-        self._queues: OrderedDict[str, deque[tuple[float, Array]]] = OrderedDict()
+        self._queues: OrderedDict[str, deque[tuple[float, Motion]]] = OrderedDict()
         self._waiting = 0
         self._turn: asyncio.Handle | None = None
         self._call_soon = asyncio.get_running_loop().call_soon
@@ -38,7 +37,7 @@ class Backlog:
         queue = self._queues.get(motion.subject)
         if queue is None:
             queue = self._queues[motion.subject] = deque()
-        queue.append((arrived, motion.rows))
+        queue.append((arrived, motion))
         self._waiting += 1
         if self._waiting > MAX_WAITING:
             self._drop(queue, 1)
@@ -47,7 +46,7 @@ class Backlog:
         if self._turn:
             self._turn.cancel()
 
-    def _drop(self, queue: deque[tuple[float, Array]], count: int) -> None:
+    def _drop(self, queue: deque[tuple[float, Motion]], count: int) -> None:
         for _ in range(count):
             queue.popleft()
             self._waiting -= 1
@@ -62,10 +61,14 @@ class Backlog:
                 continue
             if now - queue[0][0] > MAX_WAIT_S:
                 self._drop(queue, len(queue) - BLOCK)
-            arrived = queue[0][0]
-            block = [queue.popleft()[1] for _ in range(min(len(queue), BLOCK))]
+            arrived, first = queue.popleft()
+            block = [first.rows]
+            while queue and len(block) < BLOCK and queue[0][1].visit == first.visit:
+                block.append(queue.popleft()[1].rows)
             self._waiting -= len(block)
             if queue:
                 self._queues[subject] = queue
-            self._sense(Motion(subject, block[0] if len(block) == 1 else np.concatenate(block)), arrived)
+            self._sense(
+                first if len(block) == 1 else Motion(subject, np.concatenate(block), visit=first.visit), arrived
+            )
             now = time.perf_counter()

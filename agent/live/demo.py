@@ -1,50 +1,51 @@
 """The demo: a performer, the agent and a watcher, joined by real sockets."""
 
 import asyncio
+import itertools
 import logging
 import threading
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import msgspec
 import zmq
 
-from agent.config import PUBLISH, REQUESTS, TOWN, Settings
-from agent.live.agent import Agent
-from agent.messages.gestures import Gesture
-from agent.messages.sensing import Emotion, Segment, Strategy
-from agent.messages.wire import Output
-from agent.motion.frames import to_frames
-from agent.motion.skeleton import Motion
-from agent.performer import perform
-from agent.streams.client import Client
-from agent.streams.frame_source import in_order, play
-from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
+from agent.config import PUBLISH, REQUESTS, Settings
+from agent.live.start import started
+from agent.live.watcher import watch
+from agent.streams.zeromq import Socket, bound_endpoint, free_endpoint, open_socket
+
+if TYPE_CHECKING:
+    from agent.motion.skeleton import Motion
+    from agent.people import People
 
 log = logging.getLogger(__name__)
 
+LOOK_S = 0.1
+RETURN_S = 10.0  # how long after the last visitor the performer comes back
 
-async def demonstrate(
-    blocks: Sequence[Motion] | None, model: Path | None, port: int | None, seconds: float | None
-) -> None:
-    """Plays `blocks` on a loop, or the synthetic performer. With no `port` for the page, it prints events."""
-    if blocks:
-        frames = in_order(blocks, loop=True)
-    else:
-        log.info("The performer is synthetic: its motion is sampled from a model, and is no person's.")
-        frames = (frame for motion in perform(folder=model) for frame in to_frames(motion))
+
+async def demonstrate(settings: Settings, blocks: Sequence["Motion"] | None, seconds: float | None) -> None:
+    """Plays `blocks` on a loop, or the synthetic performer. Without the page, it prints events."""
     with open_socket(zmq.PUB, "tcp://127.0.0.1:*", bind=True) as socket:
-        settings = Settings(
+        settings = msgspec.structs.replace(
+            settings,
             source=[bound_endpoint(socket)],
             publish=[free_endpoint(PUBLISH)],
             requests=free_endpoint(REQUESTS),
-            scene=TOWN,
-            dashboard=port,
-            model=model,
         )
-        agent = Agent(settings, lambda url: threading.Thread(target=webbrowser.open, args=[url], daemon=True).start())
-        async with asyncio.TaskGroup() as group:
-            jobs = [agent.run(), play(frames, socket), *([_watch(agent.publish)] if port is None else [])]
+        async with started(settings, _open_browser) as agent, asyncio.TaskGroup() as group:
+            from agent.streams.frame_source import in_order, play  # after the page is up, since it loads numba
+
+            jobs = [agent.run()]
+            if blocks:
+                jobs.append(play(in_order(blocks, loop=True), socket))
+            else:
+                jobs.append(_stand_in(settings.model, agent.session.people, socket))
+            if settings.dashboard is None:
+                jobs.append(watch(settings.publish[0]))
             tasks = [group.create_task(job) for job in jobs]
             if seconds is not None:
                 await asyncio.sleep(seconds)
@@ -52,25 +53,24 @@ async def demonstrate(
                     task.cancel()
 
 
-async def _watch(endpoint: str) -> None:
-    second = None
-    with Client("emotion", "segment", "strategy", "gesture", publish=endpoint) as client:
-        async for message in client:
-            if isinstance(message, Emotion) and second == (second := int(message.t)):
-                continue
-            print(f"{message.type:<9}{_describe(message)}", flush=True)
+def _open_browser(url: str) -> None:
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _describe(message: Output) -> str:
-    match message:
-        case Emotion():
-            chances = ", ".join(f"{name} {chance:.0%}" for name, chance in message.probabilities.items())
-            return f"{message.subject} at {message.t:.0f} s: {message.label or 'not sure yet'} ({chances})"
-        case Segment():
-            span = f"{message.start:.1f}-{message.end:.1f} s{', salient' * message.salient}"
-            return f"{message.subject}: {message.channel} pattern {message.pattern}, {span}"
-        case Strategy():
-            return f"{message.stance} towards {message.subject}"
-    assert isinstance(message, Gesture)
-    form = f"{message.technique}, {message.handedness}, {message.handshape}" if message.gesture else "speech only"
-    return f'"{message.text}": {form} ({message.stance})'
+async def _stand_in(model: Path | None, people: "People", socket: Socket) -> None:
+    """The synthetic performer plays while nobody else is tracked, so that the agent answers a real visitor."""
+    from agent.motion.frames import to_frames
+    from agent.performer import SUBJECT, perform
+    from agent.streams.frame_source import play
+
+    def has_visitor() -> bool:
+        return any(person.tracked and name != SUBJECT for name, person in people.items())
+
+    log.info("The performer is synthetic: its motion is sampled from a model, and is no person's.")
+    frames = (frame for motion in perform(folder=model) for frame in to_frames(motion))
+    while True:
+        await play(itertools.takewhile(lambda _: not has_visitor(), frames), socket)
+        alone_s = 0.0
+        while alone_s < RETURN_S:
+            await asyncio.sleep(LOOK_S)
+            alone_s = 0.0 if has_visitor() else alone_s + LOOK_S

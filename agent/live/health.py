@@ -5,44 +5,36 @@ import uuid
 from collections.abc import Sequence
 
 from agent.live.feed import Feed
+from agent.live.notices import Notices
 from agent.messages.status import Percentiles, Status, SubjectStatus
 from agent.messages.wire import Numbering
+from agent.people import Person
 from agent.sensing.gate import BAD_TIMES
 from agent.session import Session
 
 
 class Health:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, notices: Notices, has_scene: bool, has_voice: bool) -> None:
         self.run_id = uuid.uuid4().hex[:12]
         self.rejected = 0
-        self.problem: str | None = None  # with frames, beyond what their source reports
         self.frame_s: list[float] = []
         self.request_s: list[float] = []
-        self._session = session
-        self._started = self._reported = time.monotonic()
-        self._frames: dict[str, int] = {}
+        self._session, self._notices = session, notices
+        self._has_scene, self._has_voice = has_scene, has_voice
+        self._started = self._reported = time.perf_counter()
         self._refused = 0
         self._numbering = Numbering()
 
     def status(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None]) -> Status:
-        """Rates, latencies and problems cover the time since the last call."""
-        now, session = time.monotonic(), self._session
+        """Rates and latencies cover the time since the last call."""
+        now, session = time.perf_counter(), self._session
         elapsed_s, self._reported = max(now - self._reported, 1e-3), now
-        if session.sensor.refused > self._refused:
-            self.problem = self.problem or "some frames' `t` is " + BAD_TIMES
+        if session.people.refused > self._refused:
+            self._refused = session.people.refused
+            self._notices.add("some frames' `t` is " + BAD_TIMES)
         sources = [feed.status(elapsed_s) for feed in feeds]
-        subjects = [
-            SubjectStatus(
-                subject=name,
-                tracking="ok" if person.tracked else "lost",
-                label=person.emotion.label if person.emotion else None,
-                stance=person.stance,
-                rate_hz=round(max(person.frames - self._frames.get(name, 0), 0) / elapsed_s, 1),
-            )
-            for name, person in session.people.items()
-        ]
-        if unusable := session.unusable():
-            self.problem = self.problem or f"{unusable[0]} is frozen, in a T-pose, or lacks the shoulders or both arms"
+        subjects = [self._subject(person, elapsed_s) for person in session.people.values()]
+        timings = {"frame": self.frame_s, "request": self.request_s}
         status = Status(
             run_id=self.run_id,
             uptime_s=round(now - self._started, 1),
@@ -53,23 +45,32 @@ class Health:
                 "requests": round(len(self.request_s) / elapsed_s, 1),
             },
             dropped=dropped,
-            rejected=self.rejected + session.sensor.refused + sum(feed.rejected for feed in feeds),
-            latency_ms={
-                name: _percentiles(times)
-                for name, times in (("frame", self.frame_s), ("request", self.request_s))
-                if times
-            },
-            classes=session.sensor.model.manifest.classes,
+            rejected=self.rejected + self._refused + sum(feed.rejected for feed in feeds),
+            latency_ms={name: _percentiles(times) for name, times in timings.items() if times},
+            classes=session.model.manifest.classes,
             speakers=list(session.planner.speakers),
             stances=session.planner.stances.names,
-            problems=[problem for problem in (self.problem, *problems) if problem],
+            problems=[problem for problem in (*problems, *self._notices.current()) if problem],
+            narration=session.narrating if self._has_scene else None,
+            voice=self._has_voice,
         )
         self._numbering.stamp([status])
-        self._frames = {name: person.frames for name, person in session.people.items()}
-        self._refused, self.problem = session.sensor.refused, None
         self.frame_s.clear()
         self.request_s.clear()
         return status
+
+    def _subject(self, person: Person, elapsed_s: float) -> SubjectStatus:
+        frames, person.frames = person.frames, 0
+        if problem := self._session.people.trouble(person):
+            self._notices.add(f"{person.name}: {problem}", shown_s=0.5)
+        return SubjectStatus(
+            subject=person.name,
+            tracking="ok" if person.tracked else "lost",
+            label=person.emotion.label if person.emotion else None,
+            stance=person.stance,
+            rate_hz=round(frames / elapsed_s, 1),
+            problem=problem,
+        )
 
 
 def _percentiles(seconds: list[float]) -> Percentiles:

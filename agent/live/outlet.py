@@ -1,14 +1,12 @@
 """Where outputs go."""
 
-from collections.abc import Callable, Iterable, Sequence
-
-import zmq
+from collections.abc import Callable, Iterable
 
 from agent.messages.sensing import Skeleton
 from agent.messages.wire import Numbering, Output, pack
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
-from agent.streams.zeromq import bound_endpoint, open_socket, send
+from agent.streams.zeromq import Socket, send
 
 SKELETON_S = 0.03  # the least time between two `skeleton` messages of one subject
 
@@ -16,9 +14,8 @@ SKELETON_S = 0.03  # the least time between two `skeleton` messages of one subje
 class Outlet:
     """Publishing never blocks: a subscriber that does not read loses messages, as its `seq` shows."""
 
-    def __init__(self, endpoints: Sequence[str]) -> None:
-        self._socket = open_socket(zmq.XPUB, *endpoints, bind=True)
-        self.endpoint = bound_endpoint(self._socket)
+    def __init__(self, xpub: Socket) -> None:
+        self._socket = xpub
         self.mirror: Callable[[Output, bytes], None] | None = None
         self.skeletons_wanted = False
         self._shown: dict[str, float] = {}
@@ -44,6 +41,3 @@ class Outlet:
         while self._socket.poll(0):
             if (change := self._socket.recv())[1:] == b"skeleton":
                 self.skeletons_wanted = change[0] == 1
-
-    def close(self) -> None:
-        self._socket.close(linger=100)

@@ -59,9 +59,16 @@ class Numbering:
 
 
 class Tick(msgspec.Struct, gc=False):
-    """The process's clock, in seconds: the only way that a session learns of it."""
+    """The seconds for which the process has been running, less any for which it was held up."""
 
     now: float
+
+
+class Lessons(msgspec.Struct, gc=False):
+    """What a subject taught in an earlier run."""
+
+    subject: str
+    data: bytes
 
 
 pack = msgspec.msgpack.Encoder().encode

@@ -1,9 +1,12 @@
 """Recordings: a header, then a session's inputs in the order consumed, as a stream of msgpack values."""
 
 import logging
+import time
+from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgpack
 import msgspec
@@ -11,18 +14,22 @@ import numpy as np
 
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
-from agent.messages.commands import Command, decode_command
-from agent.messages.wire import MAX_MESSAGE_BYTES, Tick, pack
+from agent.files import naming, printable
+from agent.messages.commands import Command
+from agent.messages.control import Marker
+from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, Lessons, Tick, pack
 from agent.motion.skeleton import ROW, Motion
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-Entry = Motion | Command | Tick
+Entry = Motion | Command | Tick | Lessons
 
 _MAGIC = pack("gesture-agent recording")
 _ROWS = np.dtype("<f8")
+_LATEST_UNIX_S = 1e11
+_decode_command: Decoder[Command] = Decoder(Command, MAX_OUTPUT_BYTES)  # type: ignore[arg-type]
 
 
 class _Version(msgspec.Struct):
@@ -34,6 +41,22 @@ class Header(_Version):
     seed: int
     model: str | None  # the folder
     fingerprint: str  # of the models' files
+    scene: dict[str, Any] | None = None
+
+
+class Moment(NamedTuple):
+    """An entry, with the seconds since the run began and the wall clock's time. Format 1 has no wall clock."""
+
+    entry: Entry
+    elapsed_s: float
+    unix_s: float | None
+
+    @property
+    def time(self) -> str | None:
+        """In ISO 8601."""
+        if self.unix_s is None:
+            return None
+        return datetime.fromtimestamp(self.unix_s, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Recorder:
@@ -49,11 +72,17 @@ class Recorder:
             raise UserError(f"cannot record to {path}: {error.strerror}") from None
         self._append(_MAGIC + pack(header))
 
-    def write(self, entry: Entry) -> None:
+    def write(self, entry: Entry, elapsed_s: float) -> None:
+        value: tuple[object, ...]
         if isinstance(entry, Motion):
-            self._append(pack(("frames", entry.subject, entry.rows.astype(_ROWS, copy=False).tobytes())))
+            value = "frames", entry.subject, entry.rows.astype(_ROWS, copy=False).tobytes(), entry.visit
+        elif isinstance(entry, Tick):  # each has the wall clock, which goes on while a laptop sleeps
+            value = "tick", entry.now, time.time()
+        elif isinstance(entry, Lessons):
+            value = "lessons", entry.subject, entry.data
         else:
-            self._append(pack(("tick", entry.now) if isinstance(entry, Tick) else ("command", pack(entry))))
+            value = "command", pack(entry)
+        self._append(pack((*value, elapsed_s)))
 
     def close(self) -> None:
         self._file.close()
@@ -68,7 +97,7 @@ class Recorder:
 
 
 def is_recording(path: Path) -> bool:
-    with path.open("rb") as file:
+    with naming(path, "read"), path.open("rb") as file:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
@@ -88,11 +117,18 @@ class Recording:
             raise UserError(f"{path} has a damaged header ({error}): copy it again") from None
 
     def __iter__(self) -> Iterator[Entry]:
+        return (moment.entry for moment in self.moments())
+
+    def moments(self) -> Iterator[Moment]:
         values, count = self._values(), 0
         next(values)
+        began_unix_s = None
         try:
-            for value in values:
-                yield _entry(value)
+            for value in _from_format_1(values) if self.header.format_version == 1 else values:
+                entry, elapsed_s, unix_s = _read_entry(value)
+                if unix_s is not None:
+                    began_unix_s = unix_s - elapsed_s
+                yield Moment(entry, elapsed_s, None if began_unix_s is None else began_unix_s + elapsed_s)
                 count += 1
         except (ValueError, MessageError, msgpack.UnpackException) as error:
             log.warning("%s is damaged after %d entries (%s): the rest is left out", self._path, count, error)
@@ -100,15 +136,63 @@ class Recording:
     def _values(self) -> Iterator[Any]:
         with self._path.open("rb") as file:
             file.seek(len(_MAGIC))
-            yield from msgpack.Unpacker(file, max_buffer_size=4 * MAX_MESSAGE_BYTES, max_array_len=1024, max_map_len=64)
+            yield from msgpack.Unpacker(file, max_buffer_size=MAX_OUTPUT_BYTES, max_array_len=4096, max_map_len=4096)
 
 
-def _entry(value: Any) -> Entry:
+def _from_format_1(values: Iterator[Any]) -> Iterator[Any]:
+    """It has no visits and no times but the ticks', so each entry takes the time of the tick before it."""
+    now = 0.0
+    for value in values:
+        match value:
+            case ["tick", float(now)]:
+                yield [*value, None, now]
+            case ["frames", _, _]:
+                yield [*value, 0, now]
+            case _:
+                yield [*value, now] if isinstance(value, list) else value
+
+
+def _read_entry(value: Any) -> Moment:
+    """Only a tick comes with the wall clock's time."""
+    unix_s = None
+    entry: Entry
     match value:
-        case ["frames", str(subject), bytes(data)]:
-            return Motion(subject, np.frombuffer(data, _ROWS).reshape(-1, ROW).astype(np.float64))
-        case ["command", bytes(payload)]:
-            return decode_command(payload)
-        case ["tick", float(now)]:
-            return Tick(now)
-    raise ValueError("an entry of no known kind")
+        case ["frames", str(subject), bytes(data), int(visit), float(elapsed_s)]:
+            entry = Motion(subject, np.frombuffer(data, _ROWS).reshape(-1, ROW).astype(np.float64), visit=visit)
+        case ["command", bytes(payload), float(elapsed_s)]:
+            entry = _decode_command(payload)
+        case ["tick", float(now), float() | None as unix_s, float(elapsed_s)]:
+            entry = Tick(now)
+        case ["lessons", str(subject), bytes(data), float(elapsed_s)]:
+            entry = Lessons(subject, data)
+        case _:
+            raise ValueError("an entry of no known kind")
+    if not (0 <= elapsed_s < _LATEST_UNIX_S and 0 <= (unix_s or 0) < _LATEST_UNIX_S):
+        raise ValueError("an impossible time")
+    return Moment(entry, elapsed_s, unix_s)
+
+
+def describe(path: Path) -> list[str]:
+    """What a recording holds, for `inspect`."""
+    recording = Recording(path)
+    frames: Counter[str] = Counter()
+    commands: Counter[str] = Counter()
+    markers, began, length_s = [], None, 0.0
+    for moment in recording.moments():
+        began, length_s = began or moment.time, moment.elapsed_s
+        if isinstance(entry := moment.entry, Motion):
+            frames[entry.subject] += len(entry.rows)
+        elif not isinstance(entry, Tick | Lessons):
+            commands[str(entry.__struct_config__.tag)] += 1
+        if isinstance(entry, Marker):
+            markers.append(f"marker at {moment.elapsed_s:.1f} s: {entry.text}")
+    header = recording.header
+    settings = msgspec.structs.asdict(header.behaviour) | {"model": header.model or "shipped"}
+    lines = [
+        f"a recording of {length_s:.1f} s, in format {header.format_version}, begun {began or 'at an unknown time'}",
+        "settings at the start: " + ", ".join(f"{name} {value}" for name, value in settings.items()),
+        "frames: " + (", ".join(f"{count} of {name}" for name, count in frames.items()) or "none"),
+        "commands: " + (", ".join(f"{count} {kind}" for kind, count in commands.items()) or "none"),
+        *markers,
+    ]
+    return [printable(line) for line in lines]

@@ -1,6 +1,7 @@
 """A real `run` process, and a stranger's client of it: only pyzmq and msgpack."""
 
 import contextlib
+import os
 import signal
 import socket
 import subprocess
@@ -15,7 +16,7 @@ from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
 from agent.streams.zeromq import free_endpoint
 
-PATIENCE_S = 90
+PATIENCE_S = int(os.environ.get("GESTURE_AGENT_PATIENCE_S", 90))
 WINDOW = {"id": "w", "text": "a round window", "referent": {"shape": "round2d"}}
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import socket
+import time
 import urllib.request
 
 import msgpack
@@ -85,6 +86,15 @@ async def test_the_backlog_serves_the_newest_and_takes_turns(monkeypatch):
     await until(lambda: len(served) == 3)
     assert served == [("loud", [0]), ("loud", rows[-BLOCK:, 0].tolist()), ("quiet", [0])]
     assert backlog.dropped == len(rows) - BLOCK - 1
+
+
+async def test_the_backlog_never_joins_the_frames_of_two_visits():
+    served = []
+    backlog = Backlog(lambda motion, _: served.append((motion.visit, len(motion.rows))))
+    for visit, row in zip((0, 0, 0, 1, 1), rows_of(1), strict=False):
+        backlog.add(Motion("user", row[None], visit=visit), time.perf_counter())
+    await until(lambda: len(served) == 3)
+    assert served == [(0, 1), (0, 2), (1, 2)]
 
 
 async def test_a_source_that_crashes_is_started_again(monkeypatch):

@@ -34,7 +34,11 @@ def test_a_real_clip_gives_segments_and_emotions_while_it_plays_and_a_request_ge
         assert run.until("segment")["subject"] == clip.stem
         reply = run.ask(WINDOW)
         assert player.poll() is None
-        assert (reply["gesture"], reply["subject"], len(reply["emotion"])) == (True, clip.stem, 3)
+        assert (reply["gesture"], reply["subject"], sum(reply["emotion"].values())) == (
+            True,
+            clip.stem,
+            pytest.approx(1),
+        )
         assert run.until("gesture") == reply
         assert run.until("emotion", lambda emotion: emotion["tracking"] == "lost")["label"] is None
     assert player.returncode == 0
@@ -48,6 +52,9 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
             run.ask(WINDOW | {"mode": "sample", "conversation": conversation})
         run.ask(WINDOW | {"preview": True})
         run.ask({"type": "perform", "id": "w"})
+        for piece, more in (("Go past the rou", True), ("nd window, and then", True), (" turn left.", False)):
+            run.ask({"type": "utterance", "id": "u", "text": piece, "more": more, "mode": "sample"})
+        run.ask({"type": "cancel", "id": "u"})
         run.send(frames_of(rows[600:]))
         run.until("emotion", lambda emotion: emotion["tracking"] == "lost")
         run.ask({"type": "reset"})
@@ -163,7 +170,7 @@ def test_the_headless_demo_shows_everything_and_says_that_it_is_synthetic(tmp_pa
         "demo", "--headless", "--seconds", 60, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path
     ) as demo:
         for line in demo.stdout:
-            assert "synthetic" in line or line.startswith("gesture")
+            assert "synthetic" in line or line.startswith(("gesture", "performance"))
             if seen >= {"emotion", "segment", "gesture"}:
                 break
             seen.add(line.split()[0])
@@ -185,12 +192,15 @@ def test_the_demo_plays_a_file_and_stops_on_time(cli, tmp_path):
         (["run", "--emotion-rate", "0"], "emotion rate"),
         (["run", "--subjects", "3/2"], "no shard"),
         (["run", "--mqtt", "mqtt://me:hunter2@127.0.0.1:1"], "GESTURE_AGENT_MQTT_PASSWORD"),
+        (["run", "--voice-model", "no/such/folder"], "no name of a Piper voice"),
         (["run", "--frobnicate"], "No such option"),
         (["sense", "missing.bvh"], "missing.bvh"),
         (["replay", __file__], "not a recording"),
     ],
 )
 def test_a_mistake_gets_one_line_and_status_2(cli, arguments, cause):
+    if arguments[0] == "run":
+        arguments = [*arguments, "--publish", "tcp://127.0.0.1:*", "--requests", "tcp://127.0.0.1:*"]
     (line,) = cli(*arguments, status=2).stderr.splitlines()
     assert cause in line
     assert "hunter2" not in line

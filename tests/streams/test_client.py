@@ -1,5 +1,6 @@
 import asyncio
 import threading
+import time
 
 import msgpack
 import numpy as np
@@ -42,6 +43,19 @@ async def test_damaged_messages_and_newer_topics_are_passed_over(free_port):
             agent.send_multipart(parts)
         assert client.receive(10) == strategy
         assert await asyncio.wait_for(anext(aiter(client)), 10) == strategy
+
+
+def test_a_slow_subscriber_can_skip_to_the_newest_message(free_port):
+    endpoint = f"tcp://127.0.0.1:{free_port()}"
+    with open_socket(zmq.XPUB, endpoint, bind=True) as agent, Client("strategy", publish=endpoint) as client:
+        agent.recv()
+        for seq in range(1, 51):
+            agent.send_multipart([b"strategy", pack(Strategy(subject="user", stance="gentle", seq=seq))])
+        seen = [client.newest(10).seq]
+        while seen[-1] < 50:
+            time.sleep(0.2)
+            seen.append(client.newest(10).seq)
+        assert (len(seen) < 10, client.newest(0)) == (True, None)
 
 
 def test_a_mistyped_topic_is_refused():

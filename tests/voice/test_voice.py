@@ -1,0 +1,95 @@
+"""`run --voice` with the real Piper and a real voice."""
+
+import json
+
+import numpy as np
+import psutil
+import pytest
+import zmq
+
+from agent.errors import UserError
+from agent.voice.synthesis import DEFAULT_VOICE, find_voice
+from tests.live.harness import Running, connect
+
+TEXT = "Dr. Lee paid $25.50 on the 2nd. Then, at last, turn left."
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    try:
+        find_voice(DEFAULT_VOICE)
+    except UserError as error:
+        pytest.skip(str(error))
+    recording = tmp_path_factory.mktemp("voice") / "run.rec"
+    with Running("--voice", "--record", recording) as running:
+        running.recording = recording
+        yield running
+
+
+def say(run, text, **fields):
+    return run.ask({"type": "utterance", "text": text, **fields})
+
+
+def sound_of(run, id):
+    """The rate, and the samples on the performance's own clock."""
+    run.until("performance", lambda performance: performance["id"] == id)
+    pieces = [message for message in run.heard if message["type"] == "speech" and message["id"] == id]
+    rate, samples = pieces[0]["rate_hz"], np.zeros(0)
+    for piece in pieces:
+        gap = np.zeros(round(piece["start"] * rate) - len(samples))
+        samples = np.concatenate([samples, gap, np.frombuffer(piece["samples"], "<i2") / 32768])
+    return rate, samples
+
+
+def test_words_are_timed_by_the_sound_that_is_published(run):
+    performance = say(run, TEXT, id="a")
+    rate, samples = sound_of(run, "a")
+    words = {word["word"]: (word["start"], word["end"]) for word in performance["words"]}
+    assert list(words) == TEXT.split()
+
+    def loudness(start, end):
+        return samples[int(start * rate) : int(end * rate)].std()
+
+    assert min(loudness(*span) for span in words.values()) > 0.02
+    assert loudness(words["2nd."][1] + 0.05, words["Then,"][0] - 0.05) < 0.02
+    assert loudness(words["left."][1] + 0.05, 99) < 0.02
+    assert np.diff(words["$25.50"]) > 5 * np.diff(words["the"]) > 0
+    (point,) = [gesture for gesture in performance["gestures"] if gesture["name"] == "point"]
+    assert point["timing"]["stroke_start"] < words["left."][1]
+    assert point["timing"]["relax"] > words["left."][0]
+    assert {"aa", "closed"} <= {shape["shape"] for shape in performance["mouth"]}
+
+
+def test_a_stream_is_spoken_clause_by_clause_and_a_new_utterance_interrupts_it(run):
+    replies = [say(run, piece, id="b", more=True) for piece in ("Go past the ro", "und window. And th", "en go on. So")]
+    assert [len(reply["words"]) for reply in replies] == [0, 5, 4]
+    assert replies[2]["words"][0]["start"] > 0.06
+    say(run, "No.", id="c")
+    run.until("cancel", lambda cancel: cancel["id"] == "b")
+
+
+def test_a_preview_is_silent_until_it_is_performed(run):
+    preview = say(run, "Turn left.", id="d", preview=True)
+    run.ask({"type": "marker", "text": "previewed"})
+    run.until("marker")
+    assert not [message for message in run.heard if message.get("id") == "d"]
+    assert run.ask({"type": "perform", "id": "d"})["words"] == preview["words"]
+    rate, samples = sound_of(run, "d")
+    assert len(samples) / rate == pytest.approx(preview["words"][-1]["end"], abs=0.8)
+
+
+def test_what_is_cancelled_while_it_waits_is_answered_and_never_spoken(run):
+    with connect(zmq.DEALER, run.requests) as client:
+        client.send_json({"type": "utterance", "id": "e", "text": TEXT})
+        client.send_json({"type": "cancel", "id": "e"})
+        assert [client.recv_json().get("code") for _ in range(2)] == [None, "cancelled"]
+
+
+def test_a_voice_that_dies_comes_back_and_the_run_replays_without_it(run, cli):
+    (voice,) = [child for child in psutil.Process(run.process.pid).children() if "spawn_main" in str(child.cmdline())]
+    voice.kill()
+    assert not say(run, "Hello.", id="f")["mouth"]
+    assert say(run, "Hello.", id="g")["mouth"]
+    run.until("performance", lambda performance: performance["id"] == "g")
+    replayed = map(json.loads, cli("replay", run.recording).stdout.splitlines())
+    assert [m for m in replayed if m["type"] == "performance"] == [m for m in run.heard if m["type"] == "performance"]
