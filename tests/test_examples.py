@@ -1,8 +1,12 @@
 """The examples and the embedding API, against the real agent."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -62,7 +66,7 @@ def test_the_dialogue_manager_answers_a_change_of_stance(endpoints, free_port):
     script, (publish, requests) = f"tcp://127.0.0.1:{free_port()}", endpoints
     with (
         open_socket(zmq.XPUB, script, bind=True) as stances,
-        agent.Client("status", "gesture", publish=publish) as engine,
+        agent.Client("status", "performance", publish=publish) as engine,
     ):
         assert engine.receive(120)
         with subprocess.Popen([sys.executable, EXAMPLES / "dialogue_manager.py", script, requests]) as manager:
@@ -70,11 +74,58 @@ def test_the_dialogue_manager_answers_a_change_of_stance(endpoints, free_port):
                 assert stances.poll(120_000)
                 stances.send_multipart([b"strategy", pack(Strategy(subject="visitor", stance="calming"))])
                 heard = (engine.receive(5) for _ in range(60))
-                gesture = next(message for message in heard if isinstance(message, agent.Gesture))
+                performance = next(message for message in heard if isinstance(message, agent.Performance))
             finally:
                 manager.kill()
-    assert gesture.text == "Take your time. Look for a tall tower."
-    assert gesture.timing.stroke_start == pytest.approx(1.5)
+    assert performance.text.startswith("Take your time. Look for a tall tower")
+    assert "deictic" in {gesture.kind for gesture in performance.gestures}
+
+
+def test_a_language_models_stream_is_performed_with_its_tags(endpoints):
+    """The server streams a fixed reply in OpenAI's format, cut inside words and tags."""
+    reply = "[wave] Hello! Go straight on, and turn left at the round window."
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for first in range(0, len(reply), 4):
+                chunk = {"choices": [{"index": 0, "delta": {"content": reply[first : first + 4]}}]}
+                self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+            self.wfile.write(b"data: [DONE]\n\n")
+
+    asked, pieces, (publish, requests) = [], [], endpoints
+    with (
+        HTTPServer(("127.0.0.1", 0), Model) as server,
+        agent.Client("status", "performance", publish=publish) as engine,
+    ):
+        assert engine.receive(120)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        command = [
+            sys.executable,
+            EXAMPLES / "language_model.py",
+            f"http://127.0.0.1:{server.server_port}",
+            "m",
+            requests,
+        ]
+        subprocess.run(command, input=b"Where is it?\n", check=True, timeout=120, env=os.environ | {"no_proxy": "*"})
+        while not pieces or pieces[-1].more:
+            pieces += [message for message in [engine.receive(120)] if isinstance(message, agent.Performance)]
+    assert asked[0]["messages"][-1]["content"] == "Where is it?\n"
+    assert "".join(piece.text for piece in pieces).split() == reply.split()[1:]
+    assert {"wave", "point"} <= {gesture.name for piece in pieces for gesture in piece.gestures}
+    prompt = asked[0]["messages"][0]["content"]
+    for tag in re.findall(r"\[[^]]+]", prompt):
+        assert agent.Planner().say(agent.Utterance(text=f"{tag} So.")).text.strip() == "So."
+    assert len((EXAMPLES / "language_model.py").read_text().splitlines()) < 30
+
+
+def test_say_prints_each_word_with_its_gestures(endpoints, cli):
+    printed = cli("say", "[wave] Hello. Turn left.", "--requests", endpoints[1]).stdout.splitlines()
+    assert [line.split()[1] for line in printed] == ["Hello.", "Turn", "left."]
+    assert ("emblem: wave" in printed[0], "deictic: point" in printed[2]) == (True, True)
 
 
 def test_the_client_plans_ahead_and_all_that_it_hears_fits_the_schema(endpoints):
