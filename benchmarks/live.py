@@ -1,12 +1,17 @@
 """The live process through each transport: latency, start-up, capacity and memory."""
 
+import importlib.util
+import os
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import msgpack
@@ -19,41 +24,50 @@ from agent.motion.skeleton import Motion
 from agent.sensing.sensor import Sensor
 from agent.streams.zeromq import free_endpoint
 from benchmarks.timing import Result, python, race
-from tests.live.harness import Running, connect, frames_of, mosquitto
+from tests.live.harness import Running, agent_process, connect, frames_of, mosquitto
 from tests.motion.takes import performer
-from tests.sensing.motions import rows_of, shipped
+from tests.sensing.motions import rows_of
 from tests.streams.test_mqtt import peer
 from tests.streams.trackers import packets
 
+# The fastest plain way to serve two sockets in Python. Like the agent, it reads every frame and answers one in six.
 ECHO = """
-import asyncio, sys, msgpack, zmq, zmq.asyncio
-async def relay(source, sink):
-    while True:
-        *head, payload = await source.recv_multipart()
-        await sink.send_multipart([*head, msgpack.packb(msgpack.unpackb(payload))])
-async def main(source, publish, requests):
-    sub, pub, router = map(zmq.asyncio.Context().socket, (zmq.SUB, zmq.PUB, zmq.ROUTER))
-    sub.connect(source), sub.subscribe(""), pub.bind(publish), router.bind(requests)
-    await asyncio.gather(relay(sub, pub), relay(router, router))
-asyncio.run(main(*sys.argv[1:]))
+import sys, msgpack, zmq
+source, publish, requests = sys.argv[1:]
+sub, pub, router = map(zmq.Context().socket, (zmq.SUB, zmq.PUB, zmq.ROUTER))
+sub.connect(source), sub.subscribe(""), pub.bind(publish), router.bind(requests)
+poller = zmq.Poller()
+poller.register(sub, zmq.POLLIN), poller.register(router, zmq.POLLIN)
+while True:
+    for ready, _ in poller.poll():
+        *head, payload = ready.recv_multipart()
+        message = msgpack.unpackb(payload)
+        if head[0] != b"frame":
+            (pub if ready is sub else router).send_multipart([*head, msgpack.packb(message)])
 """
-BARE = "bare asyncio pyzmq + msgpack echo"
-PAUSE_S = 0.002  # between frames: both processes go idle, as they do at 60 fps
+BARE = "blocking pyzmq + msgpack echo"
+FPS = 60
+PAUSE_S = 0.002  # between messages over MQTT, in which both processes go idle
 SHAPES = ("round2d", "round3d", "longish", "box", "flat", "pointed", "arch", "U", "L", "cylinder")
+CLAUSES = (
+    *("Go past the round window,", "then turn left at the church.", "It has a tall tower,", "and a huge wooden door."),
+    *("I would not push it,", "because it opens outwards.", "There are three steps,", "so mind how you go up."),
+)
 
 
 def measure() -> Iterator[Result]:
     yield from latency()
+    yield from clauses()
     yield from start_up()
     yield from capacity()
     yield from trackers()
     if program := shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin"):
         yield from mqtt(program)
-        yield mqtt_capacity(program)
+        yield from mqtt_capacity(program)
 
 
-def timed(send: Callable[[], object], receive: Callable[[], object]) -> float:
-    time.sleep(PAUSE_S)
+def timed(send: Callable[[], object], receive: Callable[[], object], pause_s: float = PAUSE_S) -> float:
+    time.sleep(pause_s)
     start = time.perf_counter()
     send()
     receive()
@@ -62,7 +76,7 @@ def timed(send: Callable[[], object], receive: Callable[[], object]) -> float:
 
 def caused(rows: np.ndarray) -> list[set[str]]:
     """The types of message that each frame gives rise to."""
-    sensor = Sensor(shipped())
+    sensor = Sensor()
     return [{message.type for message in sensor.feed(Motion("user", row))} for row in rows[:, None]]
 
 
@@ -71,10 +85,19 @@ def compare(what: str, ours: list[float], peer: str, theirs: list[float]) -> Ite
         yield Result(f"{what}, {name}", np.quantile(ours, share), peer, np.quantile(theirs, share))
 
 
-def latency() -> Iterator[Result]:
-    rows, rng = rows_of(100, seed=7, fps=60), np.random.default_rng(0)
+def hear_only(run: Running, topic: str) -> None:
+    run.subscriber.subscribe(topic)
+    run.subscriber.unsubscribe("")
+    time.sleep(0.5)
+    while run.subscriber.poll(0):
+        run.subscriber.recv()
+
+
+def latency(seconds: int = 60) -> Iterator[Result]:
+    """The agent and the echo each get 60 frames a second and a new request every 50 ms, in turn."""
+    rows, rng = rows_of(seconds, seed=7, fps=FPS), np.random.default_rng(0)
     source, publish, requests = free_endpoint(), free_endpoint(), free_endpoint()
-    times: dict[str, list[float]] = {name: [] for name in ("emotion", "closing", "echo", "reply", "echoed")}
+    times: dict[str, list[float]] = defaultdict(list)
     with (
         Running() as run,
         subprocess.Popen([sys.executable, "-c", ECHO, source, publish, requests]) as echo,
@@ -83,40 +106,59 @@ def latency() -> Iterator[Result]:
         connect(zmq.REQ, requests) as requester,
     ):
         subscriber.subscribe("")
-        run.subscriber.subscribe("emotion")
-        run.subscriber.unsubscribe("")
         sender.recv()
-        time.sleep(0.5)
-        while run.subscriber.poll(0):
-            run.subscriber.recv()
+        hear_only(run, "emotion")
+        rivals = {"ours": (run.sender, run.subscriber, run.requester), "echo": (sender, subscriber, requester)}
         for n, (frame, types) in enumerate(zip(frames_of(rows), caused(rows), strict=True)):
-            parts = [b"frame", frame]
-            wait = run.subscriber.recv_multipart if "emotion" in types else tuple
-            seconds = timed(lambda parts=parts: run.sender.send_multipart(parts), wait)
-            if "emotion" in types:
-                times["emotion"].append(seconds)
-                times["closing"] += [seconds] * ("segment" in types)
-                times["echo"].append(timed(lambda parts=parts: sender.send_multipart(parts), subscriber.recv_multipart))
-            if n % 6 == 3:
-                referent = {
-                    "shape": SHAPES[rng.integers(10)],
-                    "extents": rng.uniform(1, 9, 3).tolist(),
-                    "position": rng.normal(0, 5, 3).tolist(),
-                }
-                request = msgpack.packb({"id": n, "text": f"thing {n}", "referent": referent})
-                for name, asker in (("reply", run.requester), ("echoed", requester)):
-                    times[name].append(timed(lambda asker=asker, request=request: asker.send(request), asker.recv))
-        memory = (
-            psutil.Process(run.process.pid).memory_info().rss / 1e6,
-            psutil.Process(echo.pid).memory_info().rss / 1e6,
-        )
+            due, pause_s = "emotion" in types, 1 / FPS / 4
+            parts = [b"due" if due else b"frame", frame]
+            referent = {
+                "shape": SHAPES[rng.integers(10)],
+                "extents": rng.uniform(1, 9, 3).tolist(),
+                "position": rng.normal(0, 5, 3).tolist(),
+            }
+            request = msgpack.packb({"id": n, "text": f"thing {n}", "referent": referent})
+            for name, (frames, emotions, asker) in rivals.items():
+                waited = timed(
+                    partial(frames.send_multipart, parts), emotions.recv_multipart if due else tuple, pause_s
+                )
+                times[f"frame {name}"] += [waited] * due
+                if n % 3:
+                    time.sleep(pause_s)
+                else:
+                    times[f"request {name}"].append(timed(partial(asker.send, request), asker.recv, pause_s))
+        ours_mb, echo_mb = (psutil.Process(process.pid).memory_info().rss / 1e6 for process in (run.process, echo))
         echo.kill()
-    yield from compare("Frame sent to `emotion` received", times["emotion"], BARE, times["echo"])
-    yield from compare(
-        f"Those {len(times['closing'])} of 1,000 that also close a segment", times["closing"], BARE, times["echo"]
-    )
-    yield from compare("Request to reply, frames flowing", times["reply"], BARE, times["echoed"])
-    yield Result("Resident memory with one person", memory[0], f"floor: {BARE}", memory[1], "MB")
+    yield from compare("Frame sent to `emotion` received", times["frame ours"], BARE, times["frame echo"])
+    yield from compare("Request to reply, frames flowing", times["request ours"], BARE, times["request echo"])
+    yield Result("Resident memory with one person", ours_mb, f"floor: {BARE}", echo_mb, "MB")
+
+
+def clauses() -> Iterator[Result]:
+    """From sending the piece of a stream that completes a clause, and the first letters of the next."""
+    for options, topic, what, budget_s in (
+        ((), "gesture", "Streamed clause to its first `gesture`, median", 0.005),
+        (("--voice",), "speech", "Streamed clause to its first sound, with the silence before it, median", 0.5),
+    ):
+        if options and not importlib.util.find_spec("piper"):
+            continue
+        with Running(*options) as run:
+            hear_only(run, topic)
+            times = []
+            for n, clause in enumerate(3 * CLAUSES):
+                time.sleep(0.05)
+                start = time.perf_counter()
+                run.requester.send(
+                    msgpack.packb({"type": "utterance", "id": n, "text": f"{clause} And ", "more": True})
+                )
+                if run.subscriber.poll(2000 if options else 200):
+                    first = msgpack.unpackb(run.subscriber.recv_multipart()[1])
+                    times.append(time.perf_counter() - start + first.get("start", 0))
+                run.requester.recv()
+                run.ask({"type": "cancel", "id": n})
+                while run.subscriber.poll(20):
+                    run.subscriber.recv()
+        yield Result(what, np.median(times), "budget", budget_s)
 
 
 def start_up() -> Iterator[Result]:
@@ -125,40 +167,65 @@ def start_up() -> Iterator[Result]:
             assert run.heard[0]["seq"] <= 2
 
     ours, theirs = race(start, python("-c", "import sklearn.svm, pgmpy.models"))
-    yield Result("`run` to first `status`", ours, "importing scikit-learn's svm and pgmpy's models", theirs)
+    yield Result(
+        "`run` to first `status`, kernels cached", ours, "importing scikit-learn's svm and pgmpy's models", theirs
+    )
+
+    endpoints = [word for option in ("--source", "--publish", "--requests") for word in (option, free_endpoint())]
+    with tempfile.TemporaryDirectory() as cache:
+        began, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
+        with agent_process("run", *endpoints, "--dashboard", 0, stderr=subprocess.PIPE, env=environment) as run:
+            url = next(line for line in run.stderr if line.startswith("dashboard")).split()[-1]
+            urllib.request.urlopen(url).read()
+            page_s = time.perf_counter() - began
+            next(line for line in run.stderr if line.startswith("ready"))
+            ready_s = time.perf_counter() - began
+            run.terminate()
+    yield Result("First start, with no cached kernels, to the page", page_s, "to the agent's being ready", ready_s)
 
 
 def capacity() -> Iterator[Result]:
-    for people, watched in ((100, False), (250, False), (250, True)):
-        with Running() as run, connect(zmq.SUB, run.publish) as page:
-            page.subscribe("skeleton" if watched else "status")
-            yield load(run, run.send, people, ", their skeletons published too" * watched)
+    for people in (100, 250, 400):
+        with Running() as run:
+            yield from load(run, run.send, people, "")
 
 
-def load(run: Running, send: Callable[[list[bytes]], object], people: int, how: str, seconds: int = 20) -> Result:
-    """This process is the sender, so it takes its share of the cores."""
-    takes = [[msgpack.unpackb(frame) for frame in frames_of(rows_of(seconds, seed, 60))] for seed in range(10)]
-    moments = [
+def load(
+    run: Running, send: Callable[[list[bytes]], object], people: int, how: str, seconds: int = 20
+) -> Iterator[Result]:
+    """All people's frames are sent in one burst, by this process, which takes its share of the cores.
+
+    The p99 is of every `emotion` of the run, from the start of its frame's burst to its receipt.
+    """
+    count = FPS * seconds
+    takes = [[msgpack.unpackb(frame) for frame in frames_of(rows_of(seconds + 5, seed, FPS))] for seed in range(10)]
+    bursts = [
         [
-            msgpack.packb(takes[p % 10][(n + 7 * p) % (60 * seconds)] | {"subject": f"p{p}", "t": n / 60})
+            msgpack.packb(takes[p % 10][n + 7 * (p // 10)] | {"subject": f"p{p}", "t": n / FPS})
             for p in range(people)
+            if n >= p % FPS  # they arrive over the first second
         ]
-        for n in range(60 * seconds)
+        for n in range(count)
     ]
+    hear_only(run, "emotion")
     process, start = psutil.Process(run.process.pid), time.perf_counter()
     before = sum(process.cpu_times()[:2])
-    for n, frames in enumerate(moments):
-        time.sleep(max(0, start + n / 60 - time.perf_counter()))
+    sent, received = [], []
+    for n, frames in enumerate(bursts):
+        sent.append(time.perf_counter())
         send(frames)
+        while (left_s := start + (n + 1) / FPS - time.perf_counter()) > 0 or run.subscriber.poll(0):
+            if run.subscriber.poll(max(1000 * left_s, 1)):
+                received.append((run.subscriber.recv_multipart()[1], time.perf_counter()))
     elapsed_s = time.perf_counter() - start
     share = (sum(process.cpu_times()[:2]) - before) / elapsed_s
+    run.subscriber.subscribe("status")
     last = run.until("status", lambda status: any(source["state"] == "stalled" for source in status["sources"]))
-    statuses = [message for message in run.heard if message["type"] == "status" and message["latency_ms"]]
-    lost = people * len(moments) - sum(source["frames"] for source in last["sources"]) + last["dropped"]
-    p99 = np.median([status["latency_ms"]["frame"]["p99"] for status in statuses])
-    notes = f"{lost} frames dropped, p99 {p99:.0f} ms, {process.memory_info().rss / 1e6:.0f} MB"
-    what = f"Load of {people} people at {len(moments) / elapsed_s:.0f} fps{how} ({notes})"
-    return Result(what, 100 * share, "one core", 100, "%")
+    lost = sum(map(len, bursts)) - sum(source["frames"] for source in last["sources"]) + last["dropped"]
+    waits = [at - sent[round(FPS * msgpack.unpackb(payload)["t"])] for payload, at in received]
+    what = f"{people} people at {count / elapsed_s:.0f} fps{how}"
+    notes = f"{lost} frames dropped, {100 * share:.0f}% of a core, {process.memory_info().rss / 1e6:.0f} MB"
+    yield Result(f"{what}, p99 from frame to `emotion` ({notes})", np.quantile(waits, 0.99), "budget", 0.03)
 
 
 def trackers() -> Iterator[Result]:
@@ -222,7 +289,7 @@ def mqtt(program: str) -> Iterator[Result]:
         yield Result(f"MQTT, {what}, median", np.median(times[name]), floor, 2 * np.median(times["echo"]))
 
 
-def mqtt_capacity(program: str) -> Result:
+def mqtt_capacity(program: str) -> Iterator[Result]:
     port = int(free_endpoint().rpartition(":")[2])
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -232,4 +299,4 @@ def mqtt_capacity(program: str) -> Result:
         run.until("status")
         client = paho.Client(paho.CallbackAPIVersion.VERSION2)
         client.connect("127.0.0.1", port)
-        return load(run, lambda frames: [client.publish("frames", frame) for frame in frames], 100, " over MQTT")
+        yield from load(run, lambda frames: [client.publish("frames", frame) for frame in frames], 100, " over MQTT")
