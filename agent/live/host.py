@@ -100,13 +100,14 @@ class Host:
         self._say(occasion, Utterance(text=self._random.choice(texts), subject=subject))
 
     def _say(self, occasion: str, utterance: Utterance) -> None:
+        id = f"{occasion}-{next(self._numbers)}"
+
         def answered(_: Output) -> None:
             if self._saying == id:
                 self._awaiting_reply = False
 
         self._stop()
-        self._saying = id = f"{occasion}-{next(self._numbers)}"
-        self._awaiting_reply = True
+        self._saying, self._awaiting_reply = id, True
         self._desk.obey(msgspec.structs.replace(utterance, id=id), answered)
 
     def _give_way(self) -> None:

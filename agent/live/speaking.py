@@ -85,8 +85,9 @@ class Speaking:
 
     async def run(self) -> None:
         with contextlib.ExitStack() as stack:
-            for part in filter(None, (self._synthesiser, self._loudspeaker)):
-                stack.callback(part.close)
+            stack.callback(self._synthesiser.close)
+            if self._loudspeaker:
+                stack.callback(self._loudspeaker.close)
             while await self._has_jobs.wait():
                 while self._jobs:
                     job = self._jobs[0]

@@ -154,7 +154,7 @@ def _from_format_1(values: Iterator[Any]) -> Iterator[Any]:
 
 def _read_entry(value: Any) -> Moment:
     """Only a tick comes with the wall clock's time."""
-    unix_s = None
+    unix_s: float | None = None
     entry: Entry
     match value:
         case ["frames", str(subject), bytes(data), int(visit), float(elapsed_s)]:
