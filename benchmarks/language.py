@@ -120,7 +120,9 @@ def route_directions(planner: Planner, routes: list[str]) -> str:
 
 def other_senses(planner: Planner, sentences: list[str]) -> str:
     gestures = [planner.say(sentence).gestures for sentence in sentences]
-    return share(sum(any(points(g, way) for g in made for way in ("left", "right")) for made in gestures), len(gestures))
+    return share(
+        sum(any(points(g, way) for g in made for way in ("left", "right")) for made in gestures), len(gestures)
+    )
 
 
 def beats_on_prominent_words() -> str:

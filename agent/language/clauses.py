@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from agent.errors import MessageError
 from agent.language.cues import Cue
+from agent.language.words import INITIALS
 from agent.messages.gestures import MAX_TEXT
 
 MAX_TAG = 48  # characters between the brackets
@@ -24,7 +25,6 @@ _CONJUNCTION = "and|but|then|so|because|which|where|when|while|until|once|if|or"
 _TOO_LONG = re.compile(
     rf"(?:\s*+\S++){{{LONG_WORDS},{MAX_WORDS - 1}}}?(?=\s++(?:{_CONJUNCTION})\s)|(?:\s*+\S++){{{MAX_WORDS}}}(?=\s)"
 )
-_INITIALS = re.compile(r"[A-HJ-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
 _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"
 
 
@@ -35,7 +35,7 @@ class Piece:
     source: str
     text: str  # without its tags
     tags: list[tuple[int, Cue]]  # each with the index of its word, which is past the last if none follows it
-    ends_line: bool
+    ends_line: bool  # or the whole text
 
 
 class Cutter:
@@ -61,13 +61,15 @@ class Cutter:
             end = self._end(blanked, start)
             if end is None and more:
                 break
+            last = end is None
             end = end or len(source)
             if source[end - 1] != "\n" and source[end : end + 1].isspace():
                 end += 1
             first_tag = next_tag
             while next_tag < len(tags) and tags[next_tag][0][0] < end:
                 next_tag += 1
-            pieces.append(_piece(source, start, end, tags[first_tag:next_tag], self._mid_word))
+            text, placed = _untagged(source, start, end, tags[first_tag:next_tag], self._mid_word)
+            pieces.append(Piece(source[start:end], text, placed, last or source[end - 1] == "\n"))
             self._mid_word = not source[end - 1].isspace()
             start = end
         if len(source) - start > MAX_TEXT:
@@ -99,20 +101,23 @@ class Cutter:
             return len(words) >= COMMA_WORDS and last.lower() not in self._adjectives
         if mark == ".":
             numbers_an_item = first and len(words) <= 2 and last.isdigit() and not words[0].isalpha()
-            return not (numbers_an_item or last.lower() in self._abbreviations or _INITIALS.fullmatch(last))
+            return not (numbers_an_item or last.lower() in self._abbreviations or INITIALS.fullmatch(f"{last}."))
         return True
 
 
 def _blank(text: str, spans: list[tuple[int, int]]) -> str:
     """The text with spaces in place of its tags, so that every word keeps its place."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in spans:
         parts += text[done:start], " " * (end - start)
         done = end
     return "".join(parts) + text[done:]
 
 
-def _piece(source: str, start: int, end: int, tags: list[tuple[tuple[int, int], Cue]], mid_word: bool) -> Piece:
+def _untagged(
+    source: str, start: int, end: int, tags: list[tuple[tuple[int, int], Cue]], mid_word: bool
+) -> tuple[str, list[tuple[int, Cue]]]:
     """A tag takes one gap with it, so that none is doubled. Straight before punctuation, it goes with the last word."""
     text, done, placed, words = "", start, [], 0
     for (tag_start, tag_end), cue in tags:
@@ -129,8 +134,7 @@ def _piece(source: str, start: int, end: int, tags: list[tuple[tuple[int, int], 
             continue
         if after_gap and following == " ":
             done += 1
-        elif not after_gap and following.isalnum():
+        elif not after_gap and following.strip() and (following.isalnum() or not text):
             text += " "
         placed.append((words, cue))
-    written = source[start:end]
-    return Piece(written, text + source[done:end], placed, written[-1] == "\n")
+    return text + source[done:end], placed

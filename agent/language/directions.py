@@ -7,12 +7,16 @@ from agent.language.words import MARGIN, PAUSES, Words
 from agent.messages.gestures import Vector
 
 STRENGTH = 0.97  # a listener needs these more than any other gesture
-ALONG_STRENGTH = 0.6
+ALONG_STRENGTH = 0.6  # of "down the corridor"
 GAZE_STRENGTH = 0.6
+CORNER = 0.8, 0.6  # "top left" is this far sideways and up
 
-_WORDS = frozenset(("left", "right", "up", "down"))
-_OWNERS = frozenset(("the", "your", "my", "our", "its", "their", "his", "her", "you're", "you"))
-_BEFORE_COMMAND = PAUSES | {"and", "then", "now", "you", "please", "to", "just", "should", "will", "you'll", "we", "or"}
+_SIDES = ("left", "right")
+_WORDS = frozenset((*_SIDES, "up", "down"))
+_HEIGHTS = {"top": 1, "upper": 1, "bottom": -1, "lower": -1}
+_OWNERS = frozenset(("the", "your", "my", "our", "its", "it's", "their", "his", "her", "you're"))
+_LINKS = PAUSES | {"and", "then", "or"}
+_BEFORE_COMMAND = _LINKS | {"now", "you", "please", "to", "just", "should", "will", "you'll", "we", "must", "can"}
 
 
 class Directions:
@@ -22,84 +26,104 @@ class Directions:
     def gives_route(self, words: Words) -> bool:
         """Whether the clause tells someone where to go, which settles doubtful cases in it and after it."""
         bare = words.bare
-        commands = any(bare[i - 1] in _BEFORE_COMMAND for i in words.find(self._is["route_verb"]))
-        return commands and not self._is["way"].isdisjoint(bare)
+        for i in words.find(self._is["route_verb"]):
+            if bare[i - 1] in _BEFORE_COMMAND:
+                return not self._is["way"].isdisjoint(bare) or (bare[i] == "turn" and bare[i + 1] in _SIDES)
+        return False
 
     def intents(self, words: Words, in_route: bool) -> list[Intent]:
         bare, intents = words.bare, []
+        last_side = -MARGIN
         for i in words.find(_WORDS):
             if i in words.taken or not self._is["negation"].isdisjoint(bare[i - 2 : i]):
                 continue
             word = bare[i]
-            if word in ("left", "right"):
-                way = word if self._is_side(bare, i, in_route) else None
-            else:
+            paired = last_side == i - 2 and word != bare[last_side] and bare[i - 1] in ("and", "or", "then", "to")
+            if word not in _SIDES:
                 way = self._slope(bare, i)
+            elif paired or self._is_side(bare, i, in_route):
+                way, last_side = word, i
+            else:
+                way = None
             if way:
                 direction: Vector = DIRECTIONS[way]
+                if way in _SIDES and bare[i - 1] in _HEIGHTS:
+                    direction = direction[0] * CORNER[0], _HEIGHTS[bare[i - 1]] * CORNER[1], 0.0
                 strength, token = ALONG_STRENGTH if way == "ahead" else STRENGTH, words.token_of[i]
                 reason = f'Here "{word}" is a direction.'
                 intents.append(Intent("deictic", POINT, token, strength=strength, direction=direction, reason=reason))
                 intents.append(Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=direction))
-                words.taken.add(i)
         return intents
 
     def _is_side(self, bare: list[str], i: int, in_route: bool) -> bool:
         is_, following = self._is, bare[i + 1]
-        if following in is_["not_a_side"] or (bare[i] == "right" and following in is_["right_as_exactly"]):
-            return False
-        lead = i - 1  # the word that governs it, before any such as "sharp" or "90 degrees"
+        lead = i - 1  # the word that governs it, before any such as "sharp", "a little" or "90 degrees"
         while lead > i - MARGIN + 2 and (bare[lead] in is_["side_degree"] or bare[lead].isdigit()):
-            lead -= 1
+            lead -= 2 if bare[lead] in ("little", "bit") and bare[lead - 1] == "a" else 1
         governor, earlier = bare[lead], bare[lead - 1]
-        stands_alone = following in is_["function"] or following in is_["moving"] or following in is_["turning"]
         counted = earlier in is_["number"] or earlier.isdigit() or earlier in ("no", "few", "more", "many", "any")
-        if governor in is_["turning"]:
-            return not counted  # "two turns left"
+        stands_alone = following in is_["function"] or following in is_["moving"] or following in is_["turning"]
+        if following in is_["not_a_side"]:
+            return False
+        if governor in is_["turning"]:  # but not "two turns left", "your turn right now" or "turn right around"
+            reverses = following in ("back", "away", "around", "round") and bare[i + 2] in (*_LINKS, "around", "if")
+            return not (
+                counted
+                or (reverses and bare[i] == "right")
+                or (earlier in _OWNERS and earlier != "the" and not in_route)
+            )
+        if governor in _OWNERS or (governor == "you" and earlier in ("on", "to")):
+            return self._follows_owner(bare, i, lead, stands_alone, in_route)
+        if governor in ("a", "an", "another") or (governor in is_["number"] and in_route):
+            taken = earlier in is_["taking"] or (in_route and (earlier in _LINKS or earlier in ("by", "after")))
+            return following in ("turn", "turns", "hand") or (taken and (stands_alone or in_route))
+        if bare[i] == "right" and following in is_["right_as_exactly"]:
+            return False
         if governor in is_["moving"]:
             return not counted and self._follows_motion(bare, i, earlier, in_route)
-        if governor in _OWNERS and (governor != "you" or earlier in ("on", "to")):
-            return self._follows_owner(bare, i, lead, stands_alone, in_route)
-        if governor in ("a", "an", "another", "one", "two"):
-            taken = earlier in is_["taking"] or (in_route and earlier in ("then", "and", "by", *PAUSES))
-            return following in ("turn", "turns", "hand") or (taken and stands_alone)
         if following in ("turn", "side") or bare[i + 1 : i + 3] == ["hand", "side"]:
             return True
         if following == "of":
             return bare[i - 1] in ("just", "directly", "immediately", "slightly") or in_route
-        if following == "to" and bare[i + 2] in ("left", "right"):
+        if following in ("to", "or") and bare[i + 2] in _SIDES:
             return True
-        if governor in is_["toward"]:
-            return stands_alone and (in_route or earlier in ("left", "right") or earlier in is_["turning"])
-        if governor in ("then", "and", "or", "straight", "around") or governor in PAUSES or governor in is_["way"]:
+        if governor in is_["toward"] or governor in is_["taking"]:
+            return (stands_alone or following in is_["route_verb"]) and (in_route or earlier in is_["turning"])
+        if governor in _LINKS or governor in ("straight", "around") or governor in is_["way"]:
+            graded = lead < i - 1 and bare[i - 1] not in ("just", "directly", "immediately")
             ends = following in PAUSES and governor not in PAUSES
-            return (in_route or earlier in ("left", "right")) and (ends or following in is_["after_side"])
+            return in_route and (graded or ends or following in is_["after_side"])
         return False
 
     def _follows_motion(self, bare: list[str], i: int, earlier: str, in_route: bool) -> bool:
-        """ "Go right at the fork", but not "things go right" or "go right to sleep"."""
+        """As in "go right at the fork", but not "things go right" or "go right to sleep"."""
         if bare[i] == "left":
             return earlier not in self._is["determiner"] or in_route
         following = bare[i + 1]
         if following in self._is["preposition"] and following not in ("at", "toward", "towards", "onto", "until"):
             return in_route and bare[i + 1 : i + 3] not in (["up", "to"], ["in", "front"])
-        return in_route or (earlier in _BEFORE_COMMAND and (earlier != "to" or bare[i - 1] not in ("go", "look")))
+        commands = earlier in _BEFORE_COMMAND and not (
+            earlier in ("to", "will", "can") and bare[i - 1] in ("go", "look")
+        )
+        return in_route or commands
 
     def _follows_owner(self, bare: list[str], i: int, owner: int, stands_alone: bool, in_route: bool) -> bool:
-        """ "On your right", but not "the right answer" or "the right to vote"."""
+        """As in "on your right", but not "the right answer" or "the right to vote"."""
         is_, following, earlier = self._is, bare[i + 1], bare[owner - 1]
         if following in is_["sided"]:
             return True
         placed = earlier in is_["toward"] or earlier in is_["taking"]
-        if stands_alone and following not in ("one", "ones"):
-            entitles = following == "to" and bare[i] == "right" and earlier != "to" and not in_route
-            graded = owner < i - 1 and bare[i - 1] != "very" and (in_route or bare[i - 1] != "far")
-            return (placed or graded or (in_route and bare[i] == "left")) and not entitles
+        graded = owner < i - 1 and bare[i - 1] != "very"
+        if stands_alone and following not in ("one", "ones", "most"):
+            entitles = following == "to" and bare[i] == "right" and earlier != "to" and not in_route and not graded
+            political = bare[i - 1] in ("far", "extreme") and not placed
+            return (placed or graded or (in_route and bare[i] == "left")) and not (entitles or political)
         if bare[i] == "left" or (placed and bare[owner] != "the"):
             return True
         if following in is_["way"] or following in ("one", "ones", "most"):
-            return in_route or owner < i - 1
-        return placed and (following in is_["verb"] or following.endswith(("ing", "ly")))
+            return in_route or graded
+        continues = following in is_["stative"] or following in is_["route_verb"] or following.endswith(("ly", "ed"))
+        return placed and (continues or (in_route and (following in is_["verb"] or following.endswith("ing"))))
 
     def _slope(self, bare: list[str], i: int) -> str | None:
         """Up the stairs is up, but down the corridor is ahead."""
@@ -109,17 +133,19 @@ class Directions:
         for ahead in bare[i + 1 : i + MARGIN]:
             if ahead in is_["slope"]:
                 return word
-            if ahead in is_["way"] and following in is_["determiner"]:
+            if ahead in is_["way"] and ahead not in is_["level"]:
                 return "ahead"
             if ahead in is_["function"] and ahead not in is_["within_noun_phrase"]:
                 break
-        if previous in is_["slope"] or following in ("there", "here", "above", "below", "high", "top"):
+        if previous in is_["slope"] or following in ("there", "above", "below", "high", "top"):
             return word
-        if bare[i - 3 : i] == ["all", "the", "way"] or previous in ("back", "straight", "halfway", "way"):
-            previous = "go"
-        if previous in is_["rising"] or previous in is_["moving"]:
-            if following == "to":  # "walk up to the door" stays on one level
-                return word if not is_["level"].isdisjoint(bare[i + 2 : i + MARGIN]) else None
-            looks_for = previous.startswith("look") and following not in PAUSES and following not in ("at", "and")
-            return None if looks_for else word
-        return None
+        goes = bare[i - 3 : i] == ["all", "the", "way"] or previous in ("straight", "halfway")
+        if not (goes or previous in is_["rising"] or previous in is_["moving"] or bare[i - 2] in is_["turning"]):
+            return None
+        changes_level = not is_["level"].isdisjoint(bare[i + 1 : i + MARGIN])
+        if previous in is_["rising"] or previous.startswith(("scroll", "point")):
+            return word if following != "to" or changes_level else None
+        # "Walk up to the door" and "walk down past the sofa" stay on one level, and "look up a word" goes nowhere.
+        return (
+            word if changes_level or following in _LINKS or following in ("at", "by", "in", "into", "again") else None
+        )

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agent.language.nouns import Look
-from agent.language.tables import MAX_METRES
+from agent.language.looks import Look, resized
 
 _METRES = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
@@ -44,13 +43,9 @@ class Measure:
         axis = _AXES.get(self.dimension, axis)
         together = look.shape == "round3d" or not self.dimension
         paired = look.shape in ("round2d", "cylinder")
-        x, y, z = (
-            min(size * self.metres / extents[axis], MAX_METRES)
-            if i == axis or together or (paired and size == extents[axis])
-            else size
-            for i, size in enumerate(extents)
-        )
-        return Look(look.shape, (x, y, z))
+        follows = [i == axis or together or (paired and size == extents[axis]) for i, size in enumerate(extents)]
+        factor = self.metres / extents[axis]
+        return resized(look.shape, [size * factor if follows[i] else size for i, size in enumerate(extents)])
 
 
 def measure_at(bare: list[str], unit: int) -> Measure | None:
@@ -72,5 +67,5 @@ def measure_at(bare: list[str], unit: int) -> Measure | None:
             count = 0.5 if "half" in bare[start - 1 : unit] else 1.0
     end = unit + 1 + (bare[unit + 1] == "in")
     named = bare[end] in _AXES or bare[end] in ("long", "length", "thick")
-    metres = min(count * _METRES[bare[unit]], MAX_METRES)
+    metres = count * _METRES[bare[unit]]
     return Measure(metres, bare[end] if named else "", start, end + 1 if named else unit + 1) if count else None

@@ -52,6 +52,7 @@ class Phrases:
             sense = Sense(_cues(row, cues, shipped), strength, after, before, not_after, not_before)
             for spelling, stroke in _spellings(row, classes):
                 self._add(spelling, sense, stroke)
+        self._first_words = frozenset(phrase for phrase in self._senses if " " not in phrase)
 
     def _add(self, spelling: tuple[str, ...], sense: Sense, stroke: int) -> None:
         phrase = " ".join(spelling)
@@ -61,12 +62,13 @@ class Phrases:
 
     def intents(self, words: Words) -> list[Intent]:
         """From left to right, the longest phrase wins, and then its first sense that fits."""
-        bare, table, intents, done = words.bare, self._senses, [], 0
-        for start in words.find(table):
+        bare, table, last, done = words.bare, self._senses, len(words.bare) - MARGIN, 0
+        intents: list[Intent] = []
+        for start in words.find(self._first_words):
             if start < done:
                 continue
             found, phrase, end = None, bare[start], start + 1
-            while end <= len(bare) - MARGIN and (senses := table.get(phrase)) is not None:
+            while end <= last and (senses := table.get(phrase)) is not None:
                 for sense, stroke in senses:
                     if sense.fits(bare[start - 1], bare[end]):
                         found, done = (sense, start + stroke, phrase), end
@@ -75,6 +77,8 @@ class Phrases:
                 end += 1
             if found:
                 words.taken.update(range(start, done))
+                if not found[0].cues:
+                    words.idioms.update(range(start, done))
                 intents += self._perform(words, start, *found)
         return intents
 

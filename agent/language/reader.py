@@ -7,15 +7,16 @@ from agent.language.clauses import Cutter, Piece
 from agent.language.cues import STILL, Cue, Cues
 from agent.language.directions import Directions
 from agent.language.intents import POINT, Clause, Intent, IntentKind
+from agent.language.lexicon import Lexicon
 from agent.language.phrases import Phrases
 from agent.language.structure import Structure
 from agent.language.tables import load_classes, load_numbers
-from agent.language.things import Lexicon, Things
-from agent.language.words import COMMA, COMMA_S, MARGIN, STOP, STOP_S, Pronouncer, Words
+from agent.language.things import Things
+from agent.language.words import MARGIN, PAUSES, STOP, STOP_S, Pronouncer, Words
 from agent.messages.gestures import Referent
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
-MIN_JUDGED_WORDS = 5  # a shorter clause need have no English function word
+MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
 ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
 
 
@@ -24,7 +25,7 @@ class Language:
 
     def __init__(self, model: Path | None, gestures: Mapping[str, IntentKind]) -> None:
         self.classes = load_classes(model)
-        self.lexicon = Lexicon(model, self.classes)
+        self.lexicon = Lexicon(model)
         self.cues = Cues(gestures, self.lexicon.drawing)
         self.phrases = Phrases(model, self.classes, self.cues, load_numbers(model, "strengths.csv", "strength"))
         self.directions = Directions(self.classes)
@@ -32,6 +33,7 @@ class Language:
         self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
         prominence = load_numbers(model, "prominence.csv", "prominence")
         by_length = [prominence.pop(f"<{length}>") for length in range(1, LENGTHS + 1)]
+        self.vocabulary = self.lexicon.noun_ends.union(prominence, self.classes["verb"], self.adjectives)
         self.pronouncer = Pronouncer(prominence, by_length, self.classes["abbreviation"])
 
     def reader(
@@ -41,7 +43,7 @@ class Language:
 
         With `listener`, left and right are those of a listener who faces the speaker.
         """
-        return Reader(self, Things(self.lexicon, landmarks, mentioned), listener)
+        return Reader(self, Things(self.lexicon, self.classes, landmarks, mentioned), listener)
 
 
 class Reader:
@@ -76,9 +78,9 @@ class Reader:
         clause = Clause(piece.text, words.tokens, [], self._before[-1] == STOP, source=piece.source)
         if words.tokens:
             last = words.tokens[-1]
-            clause.closes_sentence = last.pause_s != COMMA_S and (last.pause_s == STOP_S or piece.ends_line)
+            clause.closes_sentence = last.pause_s == STOP_S or piece.ends_line
             self._before = words.bare[-2 * MARGIN : -MARGIN]
-            if piece.ends_line or clause.closes_sentence:
+            if clause.closes_sentence:
                 last.pause_s = STOP_S
                 self._before = [STOP] * MARGIN
             if self._is_english_prose(words):
@@ -95,12 +97,12 @@ class Reader:
             for token in words.tokens:
                 token.prominence = 0.0
             return False
-        classes, own = self._language.classes, words.bare[MARGIN:-MARGIN]
-        english, foreign = len(classes["english"].intersection(own)), len(classes["foreign"].intersection(own))
+        classes, present = self._language.classes, words.present
+        english, foreign = len(classes["english"] & present), len(classes["foreign"] & present)
         if english or foreign:
             self._foreign = foreign > english
         elif len(words.tokens) >= MIN_JUDGED_WORDS:
-            self._foreign = len(classes["verb"].intersection(own)) == 0 and COMMA not in own
+            self._foreign = 2 * len(self._language.vocabulary & present) < len(present - PAUSES)
         return not self._foreign
 
     def _understand(self, words: Words, clause: Clause) -> None:
@@ -111,7 +113,7 @@ class Reader:
             for intent in clause.intents:
                 if intent.direction and intent.name in (POINT, "gaze"):
                     intent.direction = (-intent.direction[0], *intent.direction[1:])
-        clause.intents += self._things.intents(words, self._route_left > 0)
+        self._things.add(words, clause.intents, self._route_left > 0)
         clause.intents += language.structure.intents(words, clause)
 
     def _apply_tags(self, piece: Piece, clause: Clause) -> None:

@@ -26,6 +26,7 @@ class Structure:
         """What to add to the clause's intents."""
         tokens, first = clause.tokens, clause.tokens[0].text
         wanted = [("list", words.token_of[i], ITEM, "It is an item of a list.") for i in self._items(words)]
+        has_items = bool(wanted)
         if clause.opens_sentence and len(tokens) > 1:
             if first[-1] in ".)" and first[:-1] in _COUNTS:
                 wanted.append((_COUNTS[first[:-1]], 0, ITEM, "It numbers an item of a list."))
@@ -40,7 +41,7 @@ class Structure:
                 if strongest < QUESTION:
                     wanted.append(("question", focus, QUESTION, "It is a question."))
             else:
-                if strongest < POINT_MADE and len(tokens) >= MIN_POINT_WORDS:
+                if strongest < POINT_MADE and not has_items and len(tokens) >= MIN_POINT_WORDS:
                     wanted.append(("offer", focus, POINT_MADE, "It is the point that the clause makes."))
                 if clause.closes_sentence:
                     wanted.append(("nod", focus, CLOSING_NOD, "It is the point that the sentence makes."))
@@ -59,7 +60,7 @@ class Structure:
     def _items(self, words: Words) -> list[int]:
         """The last word of each item of "tea, coffee or juice". The first item may lie in the clause before."""
         bare = words.bare
-        if COMMA not in bare:
+        if COMMA not in bare[MARGIN - 1 :]:
             return []
         for joiner in words.find(_JOINERS):
             last = self._item_end(bare, joiner + 1)

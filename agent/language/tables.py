@@ -5,11 +5,10 @@ from pathlib import Path
 
 from agent import models
 from agent.errors import UserError
+from agent.language.looks import MAX_METRES
 from agent.language.words import PAUSES
 from agent.messages.gestures import Vector
 from agent.tables import Row, column_name, read_table
-
-MAX_METRES = 1e4
 
 Classes = Mapping[str, frozenset[str]]
 

@@ -21,7 +21,8 @@ COMMA_S, STOP_S = 0.18, 0.4
 EMPHASIS = 0.97  # the prominence of a word in bold, italics or capitals
 NUMBER_PROMINENCE = 0.8
 
-_BARE = re.compile(r"\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|[^\W\d_]+(?:'[^\W\d_]+)*|[,;:()—\N{EN DASH}.!?…]")
+INITIALS = re.compile(r"[A-HJ-Z]\.|(?:[A-Za-z]{1,2}\.){1,4}[A-Za-z]\.")  # "J.", "e.g.", "p.m."
+_BARE = re.compile(r"\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?|[^\W\d_]+(?:'[^\W\d_]+)*|[,;:()—\N{EN DASH}.!?…]")
 _ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[a-z]_[a-z]|[`=<>{}\\]")  # also paths and code
 _SPOKEN_SYMBOLS = re.compile(r"[$€£¥%°&+]")
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -36,10 +37,14 @@ class Words:
     tokens: list[Token]
     bare: list[str]
     token_of: list[int]  # for each bare word
-    taken: set[int] = field(default_factory=set)  # bare words whose sense is settled
+    present: set[str]  # the clause's own bare words
+    taken: set[int] = field(default_factory=set)  # bare words that are part of a phrase in the table
+    idioms: set[int] = field(default_factory=set)  # those of them that get no gesture
 
-    def find(self, wanted: Mapping[str, object] | frozenset[str]) -> list[int]:
+    def find(self, wanted: frozenset[str]) -> list[int]:
         """The places of the clause's own bare words that are among `wanted`."""
+        if wanted.isdisjoint(self.present):
+            return []
         bare = self.bare
         return [i for i in range(MARGIN, len(bare) - MARGIN) if bare[i] in wanted]
 
@@ -62,7 +67,7 @@ class Pronouncer:
         bare, token_of = before.copy(), [0] * MARGIN
         for index, written in enumerate(text.split()):
             word = written.lower()
-            if (prominence := self._prominence.get(word)) is not None and not written[1:].isupper():
+            if (prominence := self._prominence.get(word)) is not None and (written == word or written.istitle()):
                 tokens.append(Token(written, WORD_S + LETTER_S * len(word), 0.0, prominence))
                 bare.append(word)
                 token_of.append(index)
@@ -71,11 +76,11 @@ class Pronouncer:
                 tokens.append(token)
                 bare += parts
                 token_of += [index] * len(parts)
-        return Words(tokens, bare + [STOP] * MARGIN, token_of + [len(tokens) - 1] * MARGIN)
+        return Words(tokens, bare + [STOP] * MARGIN, token_of + [len(tokens) - 1] * MARGIN, set(bare[MARGIN:]))
 
     def _read_one(self, written: str, word: str) -> tuple[Token, list[str]]:
         letters = word[:-1] if word[-1] in ".," else word
-        if letters.isalpha() and letters.isascii() and not written[1:].isupper():
+        if letters.isalpha() and letters.isascii() and (written == word or (written.istitle() and len(letters) > 1)):
             token = Token(written, min(WORD_S + LETTER_S * len(letters), MAX_WORD_S), 0.0, self._stress(letters))
             if letters == word:
                 return token, [word]
@@ -88,16 +93,20 @@ class Pronouncer:
 
     def _read_marked(self, written: str, word: str) -> tuple[Token, list[str]]:
         """A word with digits, symbols, capitals or other punctuation."""
+        if INITIALS.fullmatch(written):
+            return Token(written, WORD_S * len(word), 0.0, self._stress(word)), [word[:-1]]
         ending = _ENDING.search(word[-9:])
         pause_s = 0.0 if not ending else COMMA_S if _MARKS.get(ending[1]) == COMMA else STOP_S
-        if _ADDRESS.search(word):
+        if _ADDRESS.search(written):
             mark = [_MARKS.get(ending[1], STOP)] if ending else []
             return Token(written, min(2 * LETTER_S * len(word), MAX_WORD_S), pause_s), ["", *mark]
         parts = [_MARKS.get(part, part) for part in _BARE.findall(word)] or [COMMA] * (word in ("-", "--"))
         seconds, prominence = SYMBOL_S * len(_SPOKEN_SYMBOLS.findall(word)), 0.0
         for part in parts:
             if part[0].isdigit():
-                seconds += DIGIT_S * (len(part.rstrip("0,")) + part.endswith("00") or 1)
+                seconds += DIGIT_S * (
+                    len(part.replace(",", "").replace(":", "").rstrip("0")) + part.endswith("00") or 1
+                )
                 prominence = max(prominence, NUMBER_PROMINENCE)
             elif part not in PAUSES:
                 seconds += WORD_S + LETTER_S * len(part)
