@@ -26,7 +26,7 @@ Aliases = Mapping[str, Collection[str]]  # a column's own name, and the others t
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
-_INVISIBLE = re.compile(r"[\0\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\0\u200b\u200e\u200f\u2060\ufeff]|\x1b\[[\d;]*m")  # the last is a terminal's colour
 # A spreadsheet that expects another separator also starts a cell after a semicolon, a tab or a line end.
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\t\n])(?=[=+\-@])")
 

@@ -56,7 +56,7 @@ def in_order(blocks: Sequence[Motion], loop: bool = False) -> Iterator[Frame]:
 
 def schedule(frames: Iterable[Frame]) -> Iterator[tuple[float, Frame]]:
     """Each frame, with the seconds after the first at which it is due. Every subject has a clock, which may jump."""
-    last: dict[str | None, tuple[float, float]] = {}  # each subject's last `t`, and its place on the file's timeline
+    last: dict[object, tuple[float, float]] = {}  # each subject's last `t`, and its place on the file's timeline
     latest = 0.0  # place on that timeline
     skipped_s = 0.0  # of long pauses
     for frame in frames:

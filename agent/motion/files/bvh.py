@@ -17,7 +17,7 @@ from agent.motion.files.bvh_lines import MAX_OPENING_LINES, Block, Lines
 from agent.motion.files.limits import check_frames, read_bytes
 from agent.motion.files.opening import MIRRORED, FileMotion, Opening, frames_text, t_pose_warning
 from agent.motion.rigs.calibration import Calibration, calibrate
-from agent.motion.rigs.mapping import Body, Choices, find_body, read_mapping
+from agent.motion.rigs.mapping import Anatomy, Choices, find_body, read_mapping
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import HEAD, LEFT_ELBOW, LEFT_SHOULDER, POSITIONS, RIGHT_ELBOW, RIGHT_SHOULDER
 
@@ -80,7 +80,7 @@ class _Start(NamedTuple):
     faulty: list[int]  # where the unusable lines are
 
 
-def _find_start(lines: Lines, rig: Rig, body: Body, at: int, frame_s: float, up: str | None) -> _Start:
+def _find_start(lines: Lines, rig: Rig, body: Anatomy, at: int, frame_s: float, up: str | None) -> _Start:
     faulty: list[int] = []
 
     def usable(at: int, faulty: list[int]) -> Iterator[tuple[Block, Pose]]:
@@ -124,7 +124,7 @@ def _read_movement(
     columns = POSITIONS + 3 * np.flatnonzero(calibration.joints >= 0)
     parts, read, faulty = [], start.frame, [np.array(start.faulty, np.int64)]
     for block in lines.blocks(start.at, _BLOCK):
-        t = (read + np.arange(len(block.counts))) * frame_s
+        t = np.arange(read, read + len(block.counts), dtype=np.float64) * frame_s
         read += len(t)
         check_frames(read)
         rows = calibration.rows(t, *lines.world(block))

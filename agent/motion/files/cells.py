@@ -45,7 +45,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
         letter = text[at] if at < end else LINE_FEED
-        ends_line = letter == LINE_FEED or letter == RETURN
+        ends_line = letter in (LINE_FEED, RETURN)
         if ends_line or (letter == separator and not quoted):
             at += 1
             if column <= width:

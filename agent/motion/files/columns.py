@@ -13,7 +13,7 @@ from agent.tables import MAX_COLUMNS, clean, to_number
 
 MAX_HEADER_LINES = 40
 LAYOUT_SIZES = (33, 25, 32, 17, 20)  # of MediaPipe, Kinect v2, Azure Kinect, COCO and Kinect v1
-AXES = ("x", "y", "z")
+XYZ = ("x", "y", "z")
 
 Line = list[str]
 PointColumns = dict[str, dict[str, int]]  # a point's name, then x, y, z, score or qx to qw, then the column
@@ -33,7 +33,9 @@ _NO_POSITION = re.compile(
 )
 _TIME = re.compile(r".*time(?!code).*|t|(t|elapsed)?(s|sec|secs|seconds|ms|msec|millis|us|usec|ns)|ticks|elapsed")
 _FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
-_PERSON = re.compile(r"(body|person|user|tracking|track|skeleton|subject|participant|player|pose)(id|index|idx)?")
+_PERSON = re.compile(
+    r"(body|person|user|tracking|track|skeleton|subject|participant|player)(id|index|idx)?|pose(id|index|idx)"
+)
 _POINT = re.compile(r"(landmark|lm|joint|keypoint|marker|point|bodypart)(name|type|id|index|idx)?|name|id|index")
 
 
@@ -91,7 +93,7 @@ def _qualisys(lines: list[Line]) -> Columns | None:
     if "MARKER_NAMES" not in settings:
         return None
     names = [name for name in settings["MARKER_NAMES"] if name]
-    at = next((i for i, line in enumerate(lines) if sum(map(_is_number, line)) > len(AXES)), len(lines))
+    at = next((i for i, line in enumerate(lines) if sum(map(_is_number, line)) > len(XYZ)), len(lines))
     timed = at < len(lines) and len(_trimmed(lines[at])) == 3 * len(names) + 2
     columns = _in_threes(names, ["frame", "time (s)"] if timed else [], at)
     columns.fps, columns.unit = _number(settings.get("FREQUENCY", [""])[0]), "millimetres"
@@ -101,8 +103,8 @@ def _qualisys(lines: list[Line]) -> Columns | None:
 def _in_threes(names: list[str], leading: Line, header_lines: int) -> Columns:
     points: PointColumns = {}
     for i, name in enumerate(names):
-        points.setdefault(name, {axis: len(leading) + 3 * i + k for k, axis in enumerate(AXES)})
-    titles = [*leading, *(f"{name} {axis}" for name in names for axis in AXES)]
+        points.setdefault(name, {axis: len(leading) + 3 * i + k for k, axis in enumerate(XYZ)})
+    titles = [*leading, *(f"{name} {axis}" for name in names for axis in XYZ)]
     return _with_clock(Columns(header_lines=header_lines, titles=titles, points=points), leading)
 
 
@@ -165,7 +167,7 @@ def _one_row(lines: list[Line]) -> Columns | None:
             used = {column for parts in points.values() for column in parts.values()}
             others = ["" if i in used else title for i, title in enumerate(titles)]
             columns = _with_clock(Columns(header_lines=at + 1, titles=titles, points=points), others)
-            columns.unit = UNIT_NAMES[units[0]] if len(units) >= len(AXES) else None
+            columns.unit = UNIT_NAMES[units[0]] if len(units) >= len(XYZ) else None
             columns.person = _first(others, _PERSON)
             if list(points) == [""]:
                 named = [i for i, title in enumerate(others) if _POINT.fullmatch(key(title))]
@@ -183,7 +185,7 @@ def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
     for column, title in sorted(enumerate(titles), key=lambda item: "world" not in item[1].casefold()):
         if match := pattern.fullmatch(_without_filler(title)):
             part = match["part"].lower()
-            points[_without_filler(match["name"])].setdefault(part if part in AXES else "score", column)
+            points[_without_filler(match["name"])].setdefault(part if part in XYZ else "score", column)
     return _whole(points)
 
 
@@ -193,7 +195,7 @@ def _without_filler(name: str) -> str:
 
 
 def _whole(points: PointColumns) -> PointColumns:
-    return {name: parts for name, parts in points.items() if parts.keys() >= {*AXES} and not _NO_POSITION.search(name)}
+    return {name: parts for name, parts in points.items() if parts.keys() >= {*XYZ} and not _NO_POSITION.search(name)}
 
 
 def _headless(lines: list[Line]) -> Columns | None:
@@ -212,7 +214,7 @@ def _headless(lines: list[Line]) -> Columns | None:
 
     shapes = [(leading, size, stride) for stride in (4, 3) for leading in (0, 1, 2) for size in LAYOUT_SIZES]
     leading, size, stride = next((shape for shape in shapes if fits(*shape)), (width % 3, width // 3, 3))
-    parts = (*AXES, "score")[:stride]
+    parts = (*XYZ, "score")[:stride]
     points = {str(i): {part: leading + stride * i + k for k, part in enumerate(parts)} for i in range(size)}
     clock = ["frame", "time"][2 - leading :]
     titles = [*clock, *(f"{name} {part}" for name in points for part in parts)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agent.arrays import Array
 from agent.motion.rigs.calibration import RigMotion
-from agent.motion.rigs.mapping import Body
+from agent.motion.rigs.mapping import Anatomy
 from agent.motion.rigs.rig import Pose
 from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER
 from agent.motion.vectors import dot, minus, unit
@@ -37,7 +37,7 @@ def t_pose_warning(held: int) -> str:
 class Opening:
     """Is shown a file's frames in turn, and says when the movement has begun. It never needs a later frame."""
 
-    def __init__(self, body: Body, frame_s: float) -> None:
+    def __init__(self, body: Anatomy, frame_s: float) -> None:
         self.t_pose: Pose | None = None
         self.measured = False  # a person held the pose; otherwise the exporter made it
         self._body, self._frame_s = body, frame_s

@@ -13,7 +13,7 @@ from agent.files import as_utf8
 from agent.motion.files import clock, known_layouts
 from agent.motion.files.bvh_header import MAX_HEADER_BYTES, line_number
 from agent.motion.files.cells import WORD, Cells, read_cells
-from agent.motion.files.columns import AXES, MAX_HEADER_LINES, Columns, find_columns
+from agent.motion.files.columns import MAX_HEADER_LINES, XYZ, Columns, find_columns
 from agent.motion.files.limits import check_frames
 from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.files.opening import FileMotion
@@ -28,11 +28,9 @@ KINECT_TRACKED = 2  # its state 1 is a guess
 
 _MISSING = {"nan", "-nan", "na", "n/a", "none", "null", "-", "#n/a", "-1.#ind00", "inf", "-inf"}
 _STATES = {"nottracked": 0, "inferred": 1, "tracked": 2, "low": 1, "medium": 2, "high": 2}  # the Kinects'
-_NEXUS_SECTION = re.compile(
-    rb"[\r\n]\W{0,4}(Trajectories|Devices|Events|Joints|Model Outputs|Segments)\W{0,9999}?[\r\n]"
-)
+_NEXUS_SECTION = re.compile(rb'[\r\n]"?(Devices|Events|Joints|Model Outputs|Segments)"?[,;\t\r\n]')
 _MAX_CELLS_PER_BYTE = 2  # a table is at its sparsest with one separator for each cell
-# The units, up axes and scales that the layouts have live.
+# The up axis, and the metres in a unit, that each layout has live.
 _LIVE = {"mediapipe": ("-Y", 1), "kinect2": ("+Y", 1), "azure-kinect": ("-Y", 1e-3)}
 
 
@@ -98,10 +96,12 @@ def parse_table(
 
 def _trajectories(data: bytes) -> tuple[bytes, int]:
     """Vicon Nexus writes several tables into one file. Gives the file up to the end of the markers', and its start."""
-    if not _NEXUS_SECTION.search(b"\n" + data[:200]):
+    if b"Sub Frame" not in data[:MAX_HEADER_BYTES]:
         return data, 0
     if (start := data.find(b"Trajectories")) < 0:
-        raise UserError("it has no section Trajectories: tick that in Nexus's Export ASCII")
+        if _NEXUS_SECTION.search(b"\n" + data[:200]):
+            raise UserError("it has no section Trajectories: tick that in Nexus's Export ASCII")
+        return data, 0
     after = _NEXUS_SECTION.search(data, start)
     return data[: after.start() + 1 if after else None], start
 
@@ -113,12 +113,12 @@ def _head(data: bytes, start: int) -> list[bytes]:
 def _separator(head: list[bytes]) -> str | None:
     """A comma is the last choice, since it is also a decimal sign."""
     lines = sorted(head, key=len)[-2:]
-    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(AXES) for line in lines)), None)
+    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(XYZ) for line in lines)), None)
 
 
 def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Records:
     width = len(columns.titles)
-    coordinates = np.array([parts[axis] for parts in columns.points.values() for axis in AXES])
+    coordinates = np.array([parts[axis] for parts in columns.points.values() for axis in XYZ])
     blocks: list[Array] = []
     records = _Records(np.empty((0, width)), [], [], [])
     timeless: list[int] = []  # where the lines are that have points but no time
@@ -130,7 +130,7 @@ def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Re
             raise UserError(f"most lines have far fewer cells than the {width} columns: export the file again")
         odd = _resolve_words(cells, data, columns, coordinates)
         has_points = np.isfinite(cells.values).take(coordinates, axis=1).any(axis=1)
-        keep = has_points | ~odd.any(axis=1)  # the others are units, notes, or the header once more
+        keep = np.asarray(has_points | ~odd.any(axis=1))  # the others are units, notes, or the header once more
         for column in (columns.frame, columns.time):
             if column is not None and (timed := np.isfinite(cells.values[:, column])).any():
                 keep &= timed
@@ -205,7 +205,7 @@ def _by_person(records: _Records, columns: Columns) -> dict[str, _Person]:
         raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
     scored = any("score" in parts for parts in columns.points.values())
     at = np.array(
-        [[parts.get(part, -1) for part in (*AXES, "score")[: 3 + scored]] for parts in columns.points.values()]
+        [[parts.get(part, -1) for part in (*XYZ, "score")[: 3 + scored]] for parts in columns.points.values()]
     )
     people = {}
     for index, person in enumerate(person_names):
@@ -263,7 +263,7 @@ def _head_rotations(columns: Columns, lines: Array) -> dict[int, Array]:
 def _seen(points: Array) -> Array:
     """The positions, with NaN where a point's score is low."""
     points[np.abs(points) > MAX_VALUE] = np.nan
-    if points.shape[2] == len(AXES):
+    if points.shape[2] == len(XYZ):
         return points
     scores = points[:, :, 3:]
     are_states = (scores == KINECT_TRACKED).any()
@@ -278,6 +278,8 @@ def _as_live(motion: FileMotion, layout: str, names: list[str], t: Array, points
     if found.up != up or found.mirrored or not 0.6 < np.abs(found.matrix).max() / scale < 1.6:
         return motion
     points[~points[:, :, :3].any(axis=2)] = np.nan
+    if layout != "mediapipe" and not (points[:, :, 3:] == KINECT_TRACKED).any():
+        points[:, :, 3:] *= KINECT_TRACKED  # the recorder wrote the states as 0, 0.5 and 1
     rows = known_layouts.as_live(layout, names, t, points)
     calibration = replace(found, unit="metres" if scale == 1 else "millimetres")
     return without_t_pose(FileMotion(motion.subject, rows, calibration=calibration, opening=rows[:0]))

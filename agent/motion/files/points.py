@@ -14,7 +14,7 @@ from agent.motion.kinematics import aimed, rotate
 from agent.motion.rigs import space
 from agent.motion.rigs.calibration import Calibration
 from agent.motion.rigs.head import UNKNOWN
-from agent.motion.rigs.mapping import Body, Choices
+from agent.motion.rigs.mapping import Anatomy, Choices
 from agent.motion.rigs.markers import LEG, SIDES, Parts, find_groups, find_parts
 from agent.motion.rigs.rig import Pose
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions, to_rows
@@ -74,7 +74,7 @@ def without_t_pose(motion: FileMotion) -> FileMotion:
     whole = np.flatnonzero(np.isfinite(joints[:, LEFT_SHOULDER:]).all(axis=(1, 2)))
     if len(whole) < 2:
         return motion
-    opening = Opening(Body(tuple(range(len(JOINTS)))), max(float(np.median(np.diff(t))), 1e-4))
+    opening = Opening(Anatomy(tuple(range(len(JOINTS)))), max(float(np.median(np.diff(t))), 1e-4))
     first = next((i for i in whole.tolist() if opening.is_over(Pose(joints[i].tolist(), ()), False)), whole[0])
     if first == whole[0]:
         return motion
@@ -131,8 +131,8 @@ def _person(points: Points, parts: Parts, subject: str, up: str | None) -> FileM
     return without_t_pose(FileMotion(subject, rows, tuple(warnings), calibration=calibration, opening=rows[:0]))
 
 
-def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Body, list[space.Places]]:
-    """Poses from all over the take, of the joints and then the legs, with the Body that indexes them."""
+def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Anatomy, list[space.Places]]:
+    """Poses from all over the take, of the joints and then the legs, with the Anatomy that indexes them."""
     arms = np.isfinite(joints[:, LEFT_SHOULDER:, 0])
     usable = np.flatnonzero(arms[:, 0] & arms[:, RIGHT_SHOULDER - LEFT_SHOULDER])
     if not len(usable):
@@ -144,7 +144,7 @@ def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Body, list[spa
     first = len(JOINTS)
     indices = tuple((i, i + 1, i + 2, i + 3) for i in (first, first + len(LEG)))
     has_legs = all(f"{side}_{part}" in parts for side in SIDES for part in LEG[:3])
-    return Body(tuple(range(len(JOINTS))), indices if has_legs else ()), places.tolist()
+    return Anatomy(tuple(range(len(JOINTS))), indices if has_legs else ()), places.tolist()
 
 
 def _check_depth(joints: Array, arm: float, up: str, from_camera: bool) -> None:

@@ -11,13 +11,10 @@ from agent.arrays import Array
 from agent.errors import UserError
 from agent.jit import kernel
 from agent.motion.kinematics import Indices, aimed, formula, turned
-from agent.motion.rigs.head import HeadAxes as HeadAxes
-from agent.motion.rigs.head import find_head_axes
-from agent.motion.rigs.mapping import HOW_TO_MAP, Body
+from agent.motion.rigs.head import HeadAxes, find_head_axes
+from agent.motion.rigs.mapping import HOW_TO_MAP, Anatomy
 from agent.motion.rigs.rig import Pose, Rig
-from agent.motion.rigs.space import AXES as AXES
-from agent.motion.rigs.space import across, arm_length, facing, find_unit, find_up, to_canonical, trunk
-from agent.motion.rigs.space import nearest_axis as nearest_axis
+from agent.motion.rigs.space import across, arm_length, facing, find_unit, find_up, nearest_axis, to_canonical, trunk
 from agent.motion.skeleton import HEAD, JOINTS, LEFT_SHOULDER, POSITIONS, RIGHT_SHOULDER, ROTATION, ROW, TIME, Motion
 from agent.motion.vectors import Vector, dot, minus, unit
 
@@ -55,7 +52,7 @@ class RigMotion(Motion):
 
 def calibrate(
     rig: Rig,
-    body: Body,
+    body: Anatomy,
     poses: Iterable[Pose],
     *,
     t_pose: Pose | None = None,
@@ -89,7 +86,7 @@ def calibrate(
     )
 
 
-def _with_sides(rig: Rig, body: Body, poses: Iterable[Pose], mirrored: bool) -> Body:
+def _with_sides(rig: Rig, body: Anatomy, poses: Iterable[Pose], mirrored: bool) -> Anatomy:
     """For a rig whose names give no sides: the first pose that clearly faces one way tells left from right."""
     for pose in poses:
         vote = facing(body, pose.places)
@@ -100,7 +97,7 @@ def _with_sides(rig: Rig, body: Body, poses: Iterable[Pose], mirrored: bool) -> 
     raise UserError(f"left_shoulder could be {either}: say which {HOW_TO_MAP}")
 
 
-def _rest_up(rig: Rig, body: Body, arm: float) -> str | None:
+def _rest_up(rig: Rig, body: Anatomy, arm: float) -> str | None:
     """The up axis of the zero pose, where that is a body. In many rigs every bone runs along one axis instead."""
     places = rig.zero_pose
     spine = trunk(body, places)

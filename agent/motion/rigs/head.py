@@ -3,7 +3,7 @@
 import math
 
 from agent.motion.kinematics import conjugate, turned
-from agent.motion.rigs.mapping import Body
+from agent.motion.rigs.mapping import Anatomy
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.rigs.space import AXES, across, nearest_axis, trunk
 from agent.motion.skeleton import HEAD, LEFT_SHOULDER, LEFT_WRIST, RIGHT_SHOULDER, RIGHT_WRIST
@@ -16,7 +16,7 @@ _WORLD: HeadAxes = ((1, 0, 0), (0, 1, 0))
 
 
 def find_head_axes(
-    rig: Rig, body: Body, pose: Pose, t_pose: Pose | None, rest_is_body: bool, usual: HeadAxes | None
+    rig: Rig, body: Anatomy, pose: Pose, t_pose: Pose | None, rest_is_body: bool, usual: HeadAxes | None
 ) -> HeadAxes:
     """From the zero pose where that is square, else from an opening T-pose, else the usual ones if they can be so."""
     head, shown = body.joints[HEAD], t_pose or pose
@@ -43,7 +43,7 @@ def find_head_axes(
     return left, crown if _within(crown, up, 35) else up
 
 
-def _square_axes(rig: Rig, body: Body) -> HeadAxes | None:
+def _square_axes(rig: Rig, body: Anatomy) -> HeadAxes | None:
     """The chest's left and up in the zero pose, if they lie along axes. Bones may all run along one axis."""
     to_left, to_right = (list(rig.ancestry(body.joints[slot]))[::-1] for slot in (LEFT_SHOULDER, RIGHT_SHOULDER))
     chest = rig.common_ancestor(body.joints[HEAD], to_left[-1])

@@ -15,6 +15,13 @@ from agent.motion.vectors import dot, unit
 MAX_BRANCHES = 16  # per joint, and pairs per rig: the longest count
 MAX_CHAIN = 14  # a limb's three joints are among its first so many
 NO_LENGTH = 0.01  # as a share of the limb: a joint this close to its parent is in the same place
+LOWER_OVER_UPPER = 0.87  # the usual forearm over the upper arm, and shin over thigh
+LONGEST_HAND = 0.4  # or foot, as a share of the limb
+TWINS_DIFFER = 0.25  # at most, as a share of their bones' length
+HELPER_COST = 2  # of a joint whose name says that it is a twist joint, a finger or the like
+NAMED_PAIR_REWARD = 3  # for each of up to two names that say what a pair of limbs is
+LEGS_REWARD = 7  # for a reading that finds legs as well as arms
+TIED_COST = 0.1  # two readings this close are ambiguous
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ def twins(rig: Rig, fork: int, through: Container[int] = ()) -> list[tuple[list[
             scored.append((sum(abs(i - j) for i, j in bones) / total, a, b))
     pairs, taken = [], set[int]()
     for difference, a, b in sorted(scored):
-        if difference < 0.25 and not {a[0], b[0]} & taken:
+        if difference < TWINS_DIFFER and not {a[0], b[0]} & taken:
             taken |= {a[0], b[0]}
             pairs.append((a, b))
     return pairs
@@ -90,11 +97,13 @@ def arms_and_legs(rig: Rig, hints: Sequence[Hint], root: int) -> tuple[Pair | No
     arms, legs = read_as(ARM, LEG), read_as(LEG, ARM)
     choices: list[tuple[float, Pair, Pair | None]] = []
     for arm_votes, arm in arms:
-        alone = arm.limbs[0].cost - 3 * arm_votes
+        alone = arm.limbs[0].cost - NAMED_PAIR_REWARD * arm_votes
         choices.append((alone, arm, None))
         for leg_votes, leg in legs:
             if leg.limbs[0].chain[0] not in (limb.chain[0] for limb in arm.limbs):
-                cost = min(leg.limbs[0].cost, 5) + _mismatch(rig, arm, leg) - 3 * leg_votes - 7
+                cost = (
+                    min(leg.limbs[0].cost, 5) + _mismatch(rig, arm, leg) - NAMED_PAIR_REWARD * leg_votes - LEGS_REWARD
+                )
                 choices.append((alone + cost, arm, leg))
     return min(choices, key=lambda choice: choice[0], default=(0, None, None))[1:]
 
@@ -103,8 +112,10 @@ def _mismatch(rig: Rig, arms: Pair, legs: Pair) -> float:
     """Legs are about half as long again as arms, and start nearer the waist. Long hair starts too far from it."""
     waist = rig.common_ancestor(arms.fork, legs.fork)
     up, down = (rig.distance(pair.limbs[0].joints[0], waist) / legs.length for pair in (arms, legs))
-    cost = min(_misfit(legs.length / arms.length, 1.5, 0.4), 4) - 14 * max(-0.25, min(up - down, 0.25))
-    return cost + min(_misfit(up + 0.01, 0.75, 0.3), 2.5)
+    lengths = min(_misfit(legs.length / arms.length, 1.5, 0.4), 4)
+    legs_start_nearer = 14 * max(-0.25, min(up - down, 0.25))
+    trunk = min(_misfit(up + 0.01, 0.75, 0.3), 2.5)
+    return lengths - legs_start_nearer + trunk
 
 
 def _pair(rig: Rig, hints: Sequence[Hint], chains: tuple[list[int], list[int]], kind: Kind) -> Pair | None:
@@ -117,21 +128,15 @@ def _half_widths(rig: Rig, chain: list[int], twin: list[int]) -> dict[int, float
     whole = rig.distance(chain[-1], chain[0])
     apart = [math.dist(rig.zero_pose[a], rig.zero_pose[b]) / 2 for a, b in zip(chain[:MAX_CHAIN], twin, strict=False)]
     along = {joint: apart[0] + rig.distance(joint, chain[0]) for joint in chain}
-    return along | dict(zip(chain, apart, strict=False)) if max(apart) > apart[0] + 0.08 * whole else along
+    spreads_out = max(apart) > apart[0] + 0.08 * whole
+    return along | dict(zip(chain, apart, strict=False)) if spreads_out else along
 
 
 def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, float], kind: Kind) -> Limb | None:
     """The three joints of a chain that look most like a limb."""
     whole = rig.distance(chain[-1], chain[0])
-    # Of joints in one place, such as an arm and its roll joint, the first stands for all and takes the best name.
-    groups: list[list[int]] = []
-    for joint in chain:
-        if groups and rig.lengths[joint] <= NO_LENGTH * whole:
-            groups[-1].append(joint)
-        else:
-            groups.append([joint])
-    del groups[MAX_CHAIN:]
-    out = [rig.distance(group[0], chain[0]) for group in groups]
+    groups = _by_place(rig, chain, whole)
+    out = [rig.distance(group[0], chain[0]) for group in groups]  # along the bones
     places = [rig.zero_pose[group[0]] for group in groups]
     parts = [{hints[j].part for j in group} for group in groups]
     palm = next((i for i, group in enumerate(groups) if out[i] > whole / 2 and _has_thumb(rig, group)), len(groups))
@@ -141,27 +146,48 @@ def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, f
 
     def name_cost(i: int, rewards: dict[str, float]) -> float:
         fresh = parts[i] - parts[i - 1] if i else parts[i]  # "upperarm02" only continues "upperarm01"
-        return -max((rewards[part] for part in fresh if part in rewards), default=-2 * (parts[i] == {"helper"}))
+        unnamed = -HELPER_COST if parts[i] == {"helper"} else 0
+        return -max((rewards[part] for part in fresh if part in rewards), default=unnamed)
 
-    names = [[name_cost(i, rewards) for i in range(len(groups))] for rewards in kind.rewards]
-    scored = []
-    for a, b, c in itertools.combinations(range(len(groups)), 3):
-        upper, lower, length = out[b] - out[a], out[c] - out[b], out[c] - out[a]
-        if min(upper, lower) > 0:
-            cost = _misfit(lower / upper, 0.87, 0.3) + names[0][a] + names[1][b] + names[2][c]
-            cost += min(_misfit(widths[groups[a][0]] / length + 0.01, kind.half_width, 0.4), 4)
-            # Too long a hand is unlikely, but one that is named so may hold a prop.
-            hand = (max((whole - out[c]) / length - 0.4, 0) / 0.15) ** 2 / 2
-            cost += min(hand, 1) if names[1][b] < 0 > names[2][c] else hand
-            # Joints within a bone only twist it, so they are few and lie on its line.
-            bent = 2 - math.dist(places[a], places[b]) / upper - math.dist(places[b], places[c]) / lower
-            cost += 0.8 * (c - a - 2) + 40 * bent
-            cost += 3 * (c > palm) + 2 * (not rig.names[groups[c][0]]) - 1.5 * math.log(length / whole)
-            scored.append((cost, (groups[a][0], groups[b][0], groups[c][0]), length))
+    name_costs = [[name_cost(i, rewards) for i in range(len(groups))] for rewards in kind.rewards]
+
+    def cost_of(first: int, middle: int, last: int) -> float:
+        upper, lower = out[middle] - out[first], out[last] - out[middle]
+        length = out[last] - out[first]
+        names = name_costs[0][first] + name_costs[1][middle] + name_costs[2][last]
+        proportions = _misfit(lower / upper, LOWER_OVER_UPPER, 0.3)
+        width = min(_misfit(widths[groups[first][0]] / length + 0.01, kind.half_width, 0.4), 4)
+        long_hand = (max((whole - out[last]) / length - LONGEST_HAND, 0) / 0.15) ** 2 / 2
+        if name_costs[1][middle] < 0 and name_costs[2][last] < 0:
+            long_hand = min(long_hand, 1)  # a hand that is named so may hold a prop
+        # Joints within a bone only twist it, so they are few and lie on its line.
+        skipped = last - first - 2
+        bent = 2 - math.dist(places[first], places[middle]) / upper - math.dist(places[middle], places[last]) / lower
+        twists = 0.8 * skipped + 40 * bent
+        ending = (3 if last > palm else 0) + (0 if rig.names[groups[last][0]] else 2)  # in a finger; in an end site
+        shortness = -1.5 * math.log(length / whole)
+        return names + proportions + width + long_hand + twists + ending + shortness
+
+    scored = sorted(
+        (cost_of(a, b, c), (groups[a][0], groups[b][0], groups[c][0]), out[c] - out[a])
+        for a, b, c in itertools.combinations(range(len(groups)), 3)
+        if out[a] < out[b] < out[c]
+    )
     if not scored:
         return None
-    (cost, joints, length), *others = sorted(scored)
-    return Limb(chain, joints, length, cost, others[0][1] if others and others[0][0] - cost < 0.1 else None)
+    (cost, joints, length), *others = scored
+    return Limb(chain, joints, length, cost, others[0][1] if others and others[0][0] - cost < TIED_COST else None)
+
+
+def _by_place(rig: Rig, chain: list[int], whole: float) -> list[list[int]]:
+    """Of joints in one place, such as an arm and its roll joint, the first stands for all and takes the best name."""
+    groups: list[list[int]] = []
+    for joint in chain:
+        if groups and rig.lengths[joint] <= NO_LENGTH * whole:
+            groups[-1].append(joint)
+        else:
+            groups.append([joint])
+    return groups[:MAX_CHAIN]
 
 
 def _has_thumb(rig: Rig, group: list[int]) -> bool:
@@ -173,4 +199,5 @@ def _has_thumb(rig: Rig, group: list[int]) -> bool:
 
 
 def _misfit(value: float, usual: float, spread: float) -> float:
+    """The cost of a ratio under a log-normal distribution."""
     return (math.log(value / usual) / spread) ** 2 / 2

@@ -21,16 +21,19 @@ _SIDES = (0, 0, 0, *3 * [LEFT], *3 * [RIGHT])
 
 
 @dataclass(frozen=True)
-class Body:
+class Anatomy:
     """Indices into a rig; -1 where it has no such joint."""
 
     joints: tuple[int, ...]  # in the order of JOINTS
     legs: tuple[tuple[int, int, int, int], ...] = ()  # hip, knee, ankle and the foot's tip
     sided: bool = True  # False: nothing but a pose can tell whether the arms are the right way round
 
-    def swapped(self) -> "Body":
+    def swapped(self) -> "Anatomy":
         middle, left, right = (self.joints[i : i + 3] for i in (HIPS, LEFT_SHOULDER, RIGHT_SHOULDER))
         return replace(self, joints=middle + right + left)
+
+
+Body = Anatomy
 
 
 def read_mapping(path: Path) -> Choices:
@@ -47,7 +50,7 @@ def read_mapping(path: Path) -> Choices:
     return tuple(choices.items())
 
 
-def find_body(rig: Rig, choices: Choices = ()) -> Body:
+def find_body(rig: Rig, choices: Choices = ()) -> Anatomy:
     """By the rig's shape with names as hints; by names alone where it has no shape. `choices` overrule both."""
     chosen = {JOINTS.index(joint): _index(rig, name) for joint, name in choices}
     known = hints(rig.names)
@@ -89,7 +92,7 @@ def _on_all_fours(rig: Rig, arms: Pair, legs: Pair) -> bool:
     return bool(across and dot(unit(minus(wrist, shoulder)), down) > 0.8)
 
 
-def body_by_names(known: Sequence[Hint]) -> Body:
+def body_by_names(known: Sequence[Hint]) -> Anatomy:
     def first(side: int, *parts: str) -> int:
         return next((known.index(Hint(part, side)) for part in parts if Hint(part, side) in known), -1)
 
@@ -98,10 +101,10 @@ def body_by_names(known: Sequence[Hint]) -> Body:
         for part, side in zip(_PARTS, _SIDES, strict=True)
     ]
     legs = [(first(s, "thigh"), first(s, "knee"), first(s, "ankle"), first(s, "toe", "ankle")) for s in (LEFT, RIGHT)]
-    return Body(tuple(joints), tuple(leg for leg in legs if min(leg) >= 0))
+    return Anatomy(tuple(joints), tuple(leg for leg in legs if min(leg) >= 0))
 
 
-def _by_shape(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None, chosen: dict[int, int]) -> Body:
+def _by_shape(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None, chosen: dict[int, int]) -> Anatomy:
     # Each name with a side votes for its arm being the left one. The mapping file outvotes them all.
     votes = [sum(known[j].side * (100 if j in chosen.values() else 1) for j in limb.chain) for limb in arms.limbs]
     left, right = arms.limbs if votes[0] >= votes[1] else arms.limbs[::-1]
@@ -113,7 +116,7 @@ def _by_shape(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None, ch
     neck, head = _neck_and_head(rig, known, arms)
     feet = tuple((*limb.joints, limb.chain[-1]) for limb in legs.limbs) if legs else ()
     joints = (_hips(rig, known, arms, legs), chosen.get(NECK, neck), chosen.get(HEAD, head))
-    return Body(joints + left.joints + right.joints, feet, sided=abs(votes[0] - votes[1]) >= 4)
+    return Anatomy(joints + left.joints + right.joints, feet, sided=abs(votes[0] - votes[1]) >= 4)
 
 
 def _hips(rig: Rig, known: Sequence[Hint], arms: Pair, legs: Pair | None) -> int:

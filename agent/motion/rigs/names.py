@@ -25,15 +25,19 @@ class Hint(NamedTuple):
 def hints(names: Sequence[str]) -> list[Hint]:
     """One hint per name. An empty name, that of an end site, has none."""
     names = [name.rpartition(":")[2][-MAX_NAME:] for name in names]
-    # The performer's name, as in "Armin_LHand", says nothing about the joint. A root or a prop may lack it.
+    shared = _shared_prefix(names)
+    texts = [_words(name.removeprefix(shared)) for name in names]
+    known = set(texts)
+    return [_hint(text, known) for text in texts]
+
+
+def _shared_prefix(names: Sequence[str]) -> str:
+    """The performer's name, as in "Armin_LHand", says nothing about the joint. A root or a prop may lack it."""
     ordered = sorted(filter(None, names))
     spare = len(ordered) // 8
     letters = zip(*ordered[spare : len(ordered) - spare], strict=False)
     alike = itertools.takewhile(lambda column: column[0] == column[-1], letters)
-    shared = re.sub(r"[^\W_]*$", "", "".join(column[0] for column in alike))
-    texts = [_words(name.removeprefix(shared)) for name in names]
-    known = set(texts)
-    return [_hint(text, known) for text in texts]
+    return re.sub(r"[^\W_]*$", "", "".join(column[0] for column in alike))  # whole words only
 
 
 def _words(name: str) -> str:

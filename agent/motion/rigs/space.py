@@ -1,6 +1,6 @@
 """A source's unit, up axis and handedness, found from the body in it.
 
-`places` is every joint's position at one moment, in the source's own world, indexed as the `Body` is.
+`places` is every joint's position at one moment, in the source's own world, indexed as the `Anatomy` is.
 """
 
 import math
@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
-from agent.motion.rigs.mapping import Body
+from agent.motion.rigs.mapping import Anatomy
 from agent.motion.skeleton import ARM_M, HEAD, HIPS, LEFT_SHOULDER, RIGHT_SHOULDER
 from agent.motion.vectors import Vector, cross, dot, middle, minus, unit
 
@@ -48,12 +48,12 @@ def to_canonical(up: str, scale: float, mirrored: bool) -> Array:
     return matrix
 
 
-def across(body: Body, places: Places) -> Vector:
+def across(body: Anatomy, places: Places) -> Vector:
     """From the right shoulder to the left."""
     return unit(minus(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]]))
 
 
-def trunk(body: Body, places: Places) -> Vector:
+def trunk(body: Anatomy, places: Places) -> Vector:
     """From the hips to between the shoulders; without hips, from there to the head."""
     chest = middle(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]])
     hips, head = body.joints[HIPS], body.joints[HEAD]
@@ -63,7 +63,7 @@ def trunk(body: Body, places: Places) -> Vector:
     return unit(minus(places[head], chest)) if head >= 0 and math.isfinite(places[head][0]) else (0, 0, 0)
 
 
-def facing(body: Body, places: Places) -> float:
+def facing(body: Anatomy, places: Places) -> float:
     """Positive where feet point and knees and elbows bend as they should with these sides; negative in a mirror."""
     left = across(body, places)
     ahead = cross(left, trunk(body, places))
@@ -79,7 +79,7 @@ def facing(body: Body, places: Places) -> float:
     return float(sum(vote for vote in votes if math.isfinite(vote)))
 
 
-def arm_length(body: Body, places: Places) -> float:
+def arm_length(body: Anatomy, places: Places) -> float:
     """From shoulder to wrist, in the source's unit. With no whole arm, the shoulders' width stands in."""
     arms = [[places[joint] for joint in body.joints[start : start + 3]] for start in (LEFT_SHOULDER, RIGHT_SHOULDER)]
     lengths = [math.dist(shoulder, elbow) + math.dist(elbow, wrist) for shoulder, elbow, wrist in arms]
@@ -98,7 +98,9 @@ def find_unit(arm: float) -> tuple[str | None, float]:
     return None, ARM_M / arm
 
 
-def find_up(body: Body, places: Places, scale: float, rest_up: str | None = None, later: Iterable[Places] = ()) -> str:
+def find_up(
+    body: Anatomy, places: Places, scale: float, rest_up: str | None = None, later: Iterable[Places] = ()
+) -> str:
     """The body's length shows it, unless the person is lying: then the rest pose and the floor together outvote it."""
     along = _along(body, places)
     points = [places[joint] for joint in (*body.joints, *(leg[3] for leg in body.legs)) if joint >= 0]
@@ -122,7 +124,7 @@ def find_up(body: Body, places: Places, scale: float, rest_up: str | None = None
     return best
 
 
-def _along(body: Body, places: Places) -> Vector:
+def _along(body: Anatomy, places: Places) -> Vector:
     """From the feet to the shoulders. The trunk counts more than the legs, which bend when someone sits."""
     spine = trunk(body, places)
     legs = [unit(minus(places[hip], places[ankle])) for hip, _, ankle, _ in body.legs]

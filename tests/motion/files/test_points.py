@@ -159,14 +159,15 @@ def test_real_kinect_recordings(shared):
             ]
 
 
-def test_kinect_bodies_with_their_states_in_words(read):
+@pytest.mark.parametrize(("guessed", "seen"), [("Inferred", "Tracked"), (1, 2), (0.5, 1)])
+def test_two_kinect_bodies_with_their_states(read, guessed, seen):
     names = {"Hips": "SpineBase", "Neck": "Neck", "Head": "Head"}
     names |= {side + part: part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist")}
     rows = [["TrackingId", *(own + part for own in names.values() for part in ("X", "Y", "Z", "TrackingState"))]]
     for n in range(40):
         for body in ("72057594037928001", "72057594037928002"):
-            state = {"LeftWrist": "Inferred" if n == 3 else "Tracked"}
-            rows.append([body, *(cell for name in names for cell in (*JOINTS[name][n], state.get(name, "Tracked")))])
+            state = {"LeftWrist": guessed if n == 3 else seen}
+            rows.append([body, *(cell for name in names for cell in (*JOINTS[name][n], state.get(name, seen)))])
     first, second = read(lines(rows))
     assert (first.subject[-2:], second.subject[-2:], second.rows[3, TIME]) == ("01", "02", 0.1)
     assert np.argwhere(np.isnan(positions(second.rows)[:, :, 0])).tolist() == [[3, LEFT_WRIST]]
