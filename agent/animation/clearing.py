@@ -16,12 +16,13 @@ EASE_FRAMES = 4  # a push builds up over twice this many frames
 # An arm is a set of balls. Each lies a fraction of the way between two of its joints: (from, to, fraction, radius).
 # The radii are in finger radii.
 _ELBOW, _WRIST, _KNUCKLES = 1, 2, range(3, 23, 4)
+_LAST_BONE = (0, 1), (0.45, 0.85), (0.85, 0.75)
 _BALLS = [
     *((_ELBOW, _WRIST, fraction, 2.75) for fraction in (0.3, 0.5, 0.7)),
     (_ELBOW, _WRIST, 0.95, 2),
     *((_WRIST, knuckle, 0.6, 1.5) for knuckle in _KNUCKLES),
     *((knuckle + j, knuckle + j + 1, part, 1) for knuckle in _KNUCKLES for j in range(2) for part in (0, 0.5)),
-    *((knuckle + 2, knuckle + 3, part, radius) for knuckle in _KNUCKLES for part, radius in ((0, 1), (0.7, 0.75))),
+    *((knuckle + 2, knuckle + 3, part, radius) for knuckle in _KNUCKLES for part, radius in _LAST_BONE),
 ]
 _NEAR_ELBOW = 2  # of them, which only the elbow's swivel can take out of the body
 _BLEND = np.array([(1 - part) * np.eye(23)[start] + part * np.eye(23)[end] for start, end, part, _ in _BALLS])

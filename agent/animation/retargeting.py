@@ -23,9 +23,10 @@ _JOINTS = [rig.INDEX[f"left{name}"] - rig.ARMS["left"].start for name in _POINTS
 _WRIST, _TIP = 0, 1
 _STEPS = np.radians([0, -8, 8, -18, 18, -30, 30, -45, 45, -62, 62])
 _TILTS = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)  # towards the thumb, and towards the palm
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
 _ELBOW_LIFTS = np.radians([0, 30])
 # What a tilt costs beside its own square, in radians: a hand that is a metre astray, and a radian past a limit.
-_MISS_COST, _EXCESS_COST = 40, 1
+_MISS_COST, _EXCESS_COST = 80, 1
 
 
 def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
@@ -42,7 +43,8 @@ def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
     tilt = _easiest_tilt(arm, path[some], points[some], axes[some], keys[some, SWIVEL], innermost[some])
     axes = _tilted(axes, tilt)
     fingers, palm = axes[:, 0], axes[:, 1]
-    postures = arm.solve(path + (points @ axes)[:, _WRIST], palm, fingers)
+    wrist = path + (points @ axes)[:, _WRIST]
+    postures = arm.posture(wrist, _smoothed(arm.solve(wrist, palm, fingers)[:, SWIVEL]), palm, fingers)
     for _ in range(CORRECTIONS):  # where a limit keeps the hand from turning far enough, the wrist makes up for it
         wrist, reached = _placed(arm, postures)
         error = path + (points @ reached)[:, _WRIST] - wrist
@@ -50,6 +52,14 @@ def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
             break
         postures = arm.posture(wrist + CORRECTION_SHARE * error, postures[:, SWIVEL], palm, fingers)
     return postures
+
+
+def _smoothed(swivel: Array) -> Array:
+    """Keys lie close together, and the easiest swivel may jump from one to the next."""
+    if len(swivel) < len(_SMOOTHING):
+        return swivel
+    smooth: Array = np.convolve(np.pad(swivel, len(_SMOOTHING) // 2, "edge"), _SMOOTHING, "valid")
+    return smooth
 
 
 def _placed(arm: Arm, states: Array) -> tuple[Array, Array]:
