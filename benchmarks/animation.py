@@ -1,6 +1,7 @@
 """Poses, the engines' formats, the bridges and the client."""
 
 import contextlib
+import itertools
 import socket
 import statistics
 import subprocess
@@ -9,7 +10,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,22 +17,31 @@ import msgpack
 import numpy as np
 import pybvh
 import zmq
+from msgspec.structs import replace
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from agent.animation import rig
 from agent.animation.animator import Animator
 from agent.animation.bvh import motion_lines
 from agent.animation.export import export
 from agent.animation.handshapes import Handshapes
-from agent.animation.vmc import to_packets
-from agent.messages.gestures import Gesture, Request
-from agent.messages.wire import pack, to_json
+from agent.animation.life import add_life
+from agent.animation.poses import FPS
+from agent.animation.vmc import VmcEncoder
+from agent.body import rig
+from agent.body.proportions import STANDARD
+from agent.body.vrm import parse_vrm
+from agent.dashboard import clips
+from agent.messages.gestures import MAX_TEXT, Gesture, Request
+from agent.messages.utterances import Performance
+from agent.messages.wire import Output, pack, to_json
 from agent.planner.planner import Planner
-from agent.planner.scene import load_scene, narrate
+from agent.planner.scene import load_scene
+from agent.planner.scene import requests as landmark_requests
 from agent.streams.client import Client
 from agent.streams.zeromq import Socket, open_socket
 from benchmarks.timing import Result, python, race
+from tests.body.avatars import BUILDS, vrm
 
 FRAME = "one frame at 60 Hz", 1 / 60
 RELAY = """
@@ -44,10 +53,14 @@ while True: engine.sendall(agent.recv_multipart()[1].hex().encode() + b"\\n")
 
 
 def narration(count: int) -> tuple[list[Request], list[Gesture]]:
-    requests, planner = list(islice(narrate(load_scene(None), seed=1), count)), Planner()
-    for request in requests:
-        request.mode, request.evidence = "sample", {"gesture": True}
+    landmarks, planner = itertools.islice(itertools.cycle(landmark_requests(load_scene(None))), count), Planner()
+    requests = [replace(request, mode="sample", evidence={"gesture": True}) for request in landmarks]
     return requests, [planner.plan(request) for request in requests]
+
+
+def longest_performance() -> Performance:
+    text = "Turn left at the tall tower, and go past the round window. It is huge! No, the first door is behind you. "
+    return Planner().say((text * 100)[:MAX_TEXT])
 
 
 def median_s(action: Callable[[Gesture], object], gestures: list[Gesture]) -> float:
@@ -76,18 +89,43 @@ def with_python_osc(pose: np.ndarray) -> bytes:
     bundle = OscBundleBuilder(IMMEDIATELY)
     for i in rig.BONES:
         message = OscMessageBuilder("/VMC/Ext/Bone/Pos")
-        for argument in (rig.NAMES[i], *rig.OFFSETS[i].tolist(), *pose[i].tolist()):
+        for argument in (rig.NAMES[i], *STANDARD.offsets[i].tolist(), *pose[i].tolist()):
             message.add_arg(argument)
         bundle.add_content(message.build())
     return bundle.build().dgram
 
 
 def poses(gestures: list[Gesture]) -> Iterator[Result]:
-    animator, times = Animator(Handshapes()), np.array([0.5])
-    yield Result("Animate a gesture, median", median_s(lambda g: animator.play(g, 0), gestures), *FRAME)
+    avatar, clock = vrm(**BUILDS["big-handed"]), itertools.count(step=10)
+    for name, body in (("an avatar", parse_vrm(avatar)), ("the standard body", STANDARD)):
+        animator = Animator(Handshapes(), body)
+
+        def animate(gesture: Gesture, animator: Animator = animator) -> None:
+            now = next(clock)
+            animator.play(gesture, now)
+            animator.prepare(now + 5)
+
+        yield Result(f"Animate a gesture on {name}, median", median_s(animate, gestures[:100]), *FRAME)
+    now, encoder = next(clock), VmcEncoder()
+    animator.perform(longest_performance(), now)
+    times = np.array([now + 1.0])
+
+    def frame() -> list[bytes]:
+        rotations, face = add_life(animator.frames(times), times)
+        return encoder.packets(rotations[0], face[0], 0)
+
     pose = animator.poses(times)[0]
-    ours, theirs = race(lambda: to_packets(animator.poses(times)[0], 0), lambda: with_python_osc(pose), rounds=200)
-    yield Result("Pose and encode a VMC frame", ours, "python-osc, encoding only", theirs)
+    ours, theirs = race(frame, lambda: with_python_osc(pose), rounds=200)
+    yield Result("Pose and encode a VMC frame, while speaking", ours, "python-osc, encoding the bones only", theirs)
+
+
+def performances() -> Iterator[Result]:
+    performance, fresh = longest_performance(), [Animator(Handshapes()) for _ in range(10)]
+    taken, shown = race(
+        lambda: fresh.pop().perform(performance, 0), lambda: to_json(clips.animate(fresh.pop(), performance, 0))
+    )
+    yield Result("Take in the longest performance", taken, *FRAME)
+    yield Result("The page's first clip of the longest performance", shown, "playing that clip", clips.AHEAD_S)
 
 
 def formats(gestures: list[Gesture], folder: Path) -> Iterator[Result]:
@@ -107,7 +145,7 @@ def formats(gestures: list[Gesture], folder: Path) -> Iterator[Result]:
     path.write_text("".join(export(gestures[:1], "bvh")))
     take, animator = pybvh.read_bvh_file(path), Animator(Handshapes())
     animator.play(gestures[0], 0)
-    posed = animator.poses(np.arange(take.frame_count) / rig.FPS)
+    posed = animator.poses(np.arange(take.frame_count) / FPS)
     ours, theirs = race(lambda: path.write_text(motion_lines(posed)), lambda: take.write(path), rounds=30)
     yield Result("Write one gesture's poses as BVH", ours, "pybvh", theirs)
 
@@ -134,8 +172,8 @@ def bml_delay_s(gestures: list[Gesture], *command: str) -> float:
             return median_s(lambda g: (agent.send_multipart([b"gesture", pack(g)]), lines.readline()), gestures)
 
 
-def vmc_gaps_s(gestures: list[Gesture]) -> list[float]:
-    """The time between frames, with a new gesture every tenth frame."""
+def vmc_gaps_s(arriving: Callable[[int], list[Output]]) -> list[float]:
+    """The time between frames, with the messages that `arriving` gives for each frame's number."""
     with publisher() as (agent, endpoint), socket.socket(type=socket.SOCK_DGRAM) as avatar:
         avatar.bind(("127.0.0.1", 0))
         with process("-m", "agent", "bridge", f"vmc://127.0.0.1:{avatar.getsockname()[1]}", "--publish", endpoint):
@@ -143,8 +181,8 @@ def vmc_gaps_s(gestures: list[Gesture]) -> list[float]:
             while len(arrivals) < 300:
                 if b"/VMC/Ext/T" in avatar.recv(2048):
                     arrivals.append(time.perf_counter())
-                    if len(arrivals) % 10 == 0:
-                        agent.send_multipart([b"gesture", pack(gestures[len(arrivals) // 10])])
+                    for message in arriving(len(arrivals)):
+                        agent.send_multipart([message.type.encode(), pack(message)])
     return np.diff(arrivals[10:]).tolist()
 
 
@@ -167,13 +205,18 @@ def client(gesture: Gesture) -> Result:
 
 
 def measure() -> Iterator[Result]:
-    requests, gestures = narration(500)
+    requests, gestures = narration(200)
     yield from poses(gestures)
+    yield from performances()
     with tempfile.TemporaryDirectory() as folder:
         yield from formats(gestures, Path(folder))
         yield from commands(requests, Path(folder))
     ours = bml_delay_s(gestures, "-m", "agent", "bridge", "{url}", "--publish", "{endpoint}")
     floor = bml_delay_s(gestures, "-c", RELAY, "{url}", "{endpoint}")
     yield Result("`bridge bml://`: published to received, median", ours, "floor: a bare pyzmq to TCP relay", floor)
-    yield Result("`bridge vmc://`: time between frames, p99", float(np.percentile(vmc_gaps_s(gestures), 99)), *FRAME)
+    gaps = vmc_gaps_s(lambda frame: [] if frame % 10 else [gestures[frame // 10]])
+    yield Result("`bridge vmc://`: time between frames, p99", float(np.percentile(gaps, 99)), *FRAME)
+    longest = longest_performance()
+    gaps = vmc_gaps_s(lambda frame: [longest, *longest.gestures] if frame == 30 else [])
+    yield Result("`bridge vmc://`: longest time between frames, in the longest performance", max(gaps), *FRAME)
     yield client(gestures[0])

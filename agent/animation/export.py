@@ -3,10 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 from xml.etree.ElementTree import tostring
-
-from msgspec.structs import replace
 
 from agent.animation.bml import BmlWriter, xml_id
 from agent.animation.handshapes import Handshapes, read_vocabulary
@@ -14,12 +11,10 @@ from agent.animation.murml import to_murml
 from agent.animation.strokes import read_strokes
 from agent.errors import UserError
 from agent.messages.gestures import Gesture
-from agent.messages.utterances import HeadMove, Performance
+from agent.messages.utterances import Performance
 from agent.messages.wire import Id
 
 log = logging.getLogger(__name__)
-
-Part = TypeVar("Part", Gesture, HeadMove)
 
 
 def export(
@@ -62,27 +57,9 @@ def _whole(messages: Iterable[Gesture | Performance]) -> Iterator[Gesture | Perf
     for message in messages:
         if isinstance(message, Performance):
             if message.id in unfinished:
-                message = _joined(unfinished.pop(message.id), message)
+                message = unfinished.pop(message.id).joined(message)
             if message.more:
                 unfinished[message.id] = message
                 continue
         yield message
     yield from unfinished.values()
-
-
-def _joined(first: Performance, second: Performance) -> Performance:
-    """Both were planned at the same moment, so their times already agree."""
-    shift = len(first.words)
-    return replace(
-        second,
-        text=first.text + second.text,
-        duration=max(first.duration, second.duration),
-        words=first.words + second.words,
-        gestures=first.gestures + _shifted(second.gestures, shift),
-        head=first.head + _shifted(second.head, shift),
-        mouth=first.mouth + second.mouth,
-    )
-
-
-def _shifted(parts: list[Part], words: int) -> list[Part]:
-    return [part if part.word is None else replace(part, word=part.word + words) for part in parts]

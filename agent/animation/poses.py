@@ -12,6 +12,7 @@ from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST, Arm
 from agent.body.geometry import crosses, lengths, units
 from agent.body.proportions import STANDARD, Body
 from agent.motion import kinematics
+from agent.motion.vectors import on_arrays
 
 FPS = 60
 FINGER_ANGLES, SHRUG, WATCHED, STATE = slice(POSTURE, POSTURE + 20), POSTURE + 20, POSTURE + 21, POSTURE + 22
@@ -20,7 +21,6 @@ FINGER_ANGLES, SHRUG, WATCHED, STATE = slice(POSTURE, POSTURE + 20), POSTURE + 2
 AXES = np.array([(1, 0, 2) if name == "head" else (2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
 _IS_RIGHT = np.array([name.startswith("right") for name in rig.NAMES])
 _MIRROR = np.where(_IS_RIGHT[:, None] & (AXES > 0), -1, 1)
-_INVERSE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
 class Poser:
@@ -38,7 +38,7 @@ class Poser:
         rotations = self._straight_poses(states, head)
         if self._is_straight:
             return rotations
-        undo_parents = self._straightening[rig.PARENTS] * _INVERSE
+        undo_parents = on_arrays(kinematics.conjugate, self._straightening[rig.PARENTS])
         return kinematics.multiply(undo_parents, kinematics.multiply(rotations, self._straightening))
 
     def arm_joints(self, states: Array) -> Array:

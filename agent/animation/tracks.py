@@ -12,7 +12,7 @@ from agent.animation.retargeting import retarget
 from agent.animation.schedule import SHORTEST_PREPARATION_S, Cue, Turn
 from agent.animation.strokes import Stroke, read_strokes
 from agent.arrays import Array
-from agent.body.arm import POSTURE, STANDARD_ARM, WRIST
+from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
 from agent.body.proportions import STANDARD, Body
 from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
@@ -99,7 +99,9 @@ class TrackMaker:
             keys[:, :POSTURE] = retarget(self.poser, hand, keys, midline)
         if cue.gesture.shrug > 0:  # the shoulders finish rising during the stroke
             keys[::-1, SHRUG] = FULL_SHRUG * min(cue.gesture.shrug, 1) * np.linspace(1, 0.4, len(keys))
-            keys[:, WRIST] -= self.poser.shoulder_lift(hand, keys[:, SHRUG])
+            arm, lift = self.poser.arms[hand], self.poser.shoulder_lift(hand, keys[:, SHRUG])
+            wrist, palm, fingers = arm.hand(keys[:, :POSTURE])
+            keys[:, :POSTURE] = arm.posture(wrist - lift, keys[:, SWIVEL], palm, fingers)
         return times, keys
 
 

@@ -20,7 +20,6 @@ from agent.body.rig import Side, as_left
 
 WRIST, SWIVEL, HAND_ANGLES, POSTURE = slice(0, 3), 3, slice(4, 7), 7
 LIMB_RADIUS_M = 0.03
-HAND_M, INDEX_ASIDE_M = STANDARD.hand_m, STANDARD.index_aside_m
 
 _LIMIT_NAMES = [name.replace("_", " ") for name in Limits.__struct_fields__]
 _SWIVELS = np.radians(np.arange(-48.0, 121.0, 3.0))  # 0 hangs the elbow lowest; more lifts it outward

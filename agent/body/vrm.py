@@ -1,6 +1,7 @@
 """An avatar's `Body`, from the skeleton and the skin of its VRM 0.x or 1.0 file."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,6 +12,7 @@ from agent.body.bulk import measure_bulk
 from agent.body.geometry import lengths
 from agent.body.proportions import STANDARD, Body
 from agent.errors import UserError
+from agent.motion import kinematics
 from agent.motion.skeleton import ARM_M
 
 MAX_VRM_BYTES = 128 << 20
@@ -41,10 +43,23 @@ class _Extensions(msgspec.Struct):
     old: _Vrm | None = msgspec.field(name="VRM", default=None)
 
 
-def read_vrm(path: Path) -> Body:
+class OriginalBone(NamedTuple):
+    """A bone at rest as its file has it. VRM 1.0 lets the bones of a T-pose have any rotation."""
+
+    position: Array  # from its parent node, along that node's axes
+    parent_rotation: Array  # in the world
+    rotation: Array
+
+
+class Avatar(NamedTuple):
+    body: Body
+    original_bones: dict[str, OriginalBone]  # empty for a VRM 0.x, whose bones are never rotated at rest
+
+
+def read_vrm(path: Path) -> Avatar:
     try:
         with path.open("rb") as file:
-            return parse_vrm(file.read(MAX_VRM_BYTES + 1))
+            return _parse(file.read(MAX_VRM_BYTES + 1))
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UserError as error:
@@ -52,21 +67,37 @@ def read_vrm(path: Path) -> Body:
 
 
 def parse_vrm(data: bytes) -> Body:
+    return _parse(data).body
+
+
+def _parse(data: bytes) -> Avatar:
     if len(data) > MAX_VRM_BYTES:
         raise UserError(f"it is over the limit of {MAX_VRM_BYTES >> 20} MB")
     if not data.startswith(b"glTF"):
         raise UserError("it is not a VRM: export the avatar as VRM 0.x or 1.0")
     try:
         with np.errstate(all="ignore"):  # what is not finite is refused when the body is checked
-            return _measure(gltf.Model(data, gltf.Document[_Extensions]))
+            model = gltf.Model(data, gltf.Document[_Extensions])
+            extensions = model.document.extensions or _Extensions()
+            nodes = _humanoid(extensions)
+            model.check_images()
+            if not extensions.new:
+                return Avatar(_measure(model, nodes, _FACING_BACK), {})
+            originals = {name: _original(model, node) for name, node in nodes.items()}
+            return Avatar(_measure(model, nodes, np.ones(3)), originals)
     except (ValueError, LookupError, RecursionError, msgspec.DecodeError) as error:
         cause = "it refers to a part that it does not have" if isinstance(error, LookupError) else error
         raise UserError(f"it is damaged ({cause}): download or export it again") from None
 
 
-def _measure(model: gltf.Model[_Extensions]) -> Body:
-    nodes, facing = _humanoid(model.document.extensions or _Extensions())
-    model.check_images()
+def _original(model: gltf.Model[_Extensions], node: int) -> OriginalBone:
+    own = model.world[node]
+    parent = model.world[model.parents[node]] if node in model.parents else np.eye(4)
+    rotations = (np.array(kinematics.aimed(matrix[:3, 0], matrix[:3, 1])) for matrix in (parent, own))
+    return OriginalBone(np.linalg.solve(parent, own[:, 3])[:3], *rotations)
+
+
+def _measure(model: gltf.Model[_Extensions], nodes: dict[str, int], facing: Array) -> Body:
     skin, world = model.skin(), model.world[:, :3, 3] * facing
     origin = (world[nodes["leftUpperArm"]] + world[nodes["rightUpperArm"]]) / 2
     arms = np.array([[world[nodes[side + name]] for name in LIMBS] for side in rig.SIDES])
@@ -89,8 +120,8 @@ def _measure(model: gltf.Model[_Extensions]) -> Body:
     return msgspec.convert(msgspec.to_builtins(fields, enc_hook=lambda array: array.tolist()), Body)
 
 
-def _humanoid(extensions: _Extensions) -> tuple[dict[str, int], Array]:
-    """The node of each bone that the rig has, and the signs that make the avatar face +Z."""
+def _humanoid(extensions: _Extensions) -> dict[str, int]:
+    """The node of each bone that the rig has."""
     if not (vrm := extensions.new or extensions.old):
         raise UserError("it is a glTF model, not a VRM humanoid: export it as VRM 0.x or 1.0")
     bones = vrm.humanoid.human_bones
@@ -100,7 +131,7 @@ def _humanoid(extensions: _Extensions) -> tuple[dict[str, int], Array]:
     nodes = {name: bones[name].node for name in rig.NAMES if name in bones and bones[name].node >= 0}
     if lacking := [name for name in REQUIRED if name not in nodes]:
         raise UserError(f"its humanoid has no bone `{lacking[0]}`: assign that bone, and export it again")
-    return nodes, np.ones(3) if extensions.new else _FACING_BACK
+    return nodes
 
 
 def _completed(known: Places, children: Places) -> Places:

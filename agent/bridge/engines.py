@@ -7,13 +7,12 @@ from urllib.parse import parse_qsl, urlsplit
 from agent import loop
 from agent.animation.bml import BmlWriter
 from agent.animation.handshapes import Handshapes, read_vocabulary
-from agent.body.proportions import STANDARD
 from agent.bridge.realizer import RealizerLink
 from agent.errors import UserError
 from agent.streams.client import Client
 
 DEFAULT_PORTS = {"vmc": 39539, "bml": 7500}
-OPTIONS = {"vmc": (), "bml": ("feedback", "handshapes", "character")}
+OPTIONS = {"vmc": ("bones",), "bml": ("feedback", "handshapes", "character")}
 TOPICS = ("performance", "gesture", "cancel")
 
 
@@ -25,12 +24,11 @@ def bridge(url: str, publish: str, model: Path | None = None, avatar: Path | Non
     place, _, query = rest.partition("?")
     engine, options = _address(place, DEFAULT_PORTS[scheme]), dict(parse_qsl(query, keep_blank_values=True))
     if unknown := options.keys() - OPTIONS[scheme]:
-        raise UserError(f"{scheme}:// has no setting {min(unknown)!r}: it takes {', '.join(OPTIONS[scheme]) or 'none'}")
+        raise UserError(f"{scheme}:// has no setting {min(unknown)!r}: it takes {', '.join(OPTIONS[scheme])}")
     if scheme == "vmc":
-        from agent.body.vrm import read_vrm  # only poses need numba
-        from agent.bridge.poses import PoseStream
+        from agent.bridge.poses import PoseStream  # only poses need numba
 
-        stream = PoseStream(Handshapes(model), read_vrm(avatar) if avatar else STANDARD)
+        stream = PoseStream(Handshapes(model), avatar, options.get("bones", "normalised").lower())
         with Client(*TOPICS, publish=publish) as client:
             stream.serve(client, engine)
     else:

@@ -3,6 +3,7 @@
 import logging
 import socket
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -11,16 +12,23 @@ from agent.animation.handshapes import Handshapes
 from agent.animation.life import add_life
 from agent.animation.poses import FPS
 from agent.animation.vmc import VmcEncoder
-from agent.body.proportions import Body
-from agent.errors import MessageError
+from agent.body.proportions import STANDARD
+from agent.body.vrm import read_vrm
+from agent.errors import MessageError, UserError
 from agent.streams.client import Client
 
 log = logging.getLogger(__name__)
 
 
 class PoseStream:
-    def __init__(self, handshapes: Handshapes, body: Body) -> None:
-        self._animator, self._encoder = Animator(handshapes, body), VmcEncoder(body)
+    def __init__(self, handshapes: Handshapes, avatar: Path | None, bones: str) -> None:
+        if bones not in ("normalised", "normalized", "original"):
+            raise UserError(f"?bones= is {bones!r}: write normalised or original")
+        if bones == "original" and not avatar:
+            raise UserError("?bones=original needs the file that has those bones: add --avatar FILE.vrm")
+        body, originals = read_vrm(avatar) if avatar else (STANDARD, None)
+        self._animator = Animator(handshapes, body)
+        self._encoder = VmcEncoder(body, originals if bones == "original" else None)
         self._failing = False
 
     def serve(self, client: Client, engine: tuple[str, int]) -> None:

@@ -54,6 +54,17 @@ def joints(animator, times):
     return dict(zip(rig.NAMES, places.swapaxes(0, 1), strict=True))
 
 
+def hand_gap(points):
+    """The least distance between the bones of the two hands, over all times."""
+
+    def along_bones(side):
+        names = rig.NAMES[rig.ARMS[side]][3:]
+        ends = np.array([[points[name], points[rig.PARENT_NAMES[name]]] for name in names])
+        return np.concatenate([ends[:, 0], ends.mean(1)])
+
+    return np.linalg.norm(along_bones("left")[:, None] - along_bones("right"), axis=-1).min()
+
+
 def hand_axes(points, side):
     """The palm's and fingers' directions, from nothing but the positions of the wrist and knuckles."""
     wrist, index, ring = (np.array(points[side + name]) for name in ("Hand", "IndexProximal", "RingProximal"))

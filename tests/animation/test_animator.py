@@ -22,6 +22,7 @@ from tests.animation.samples import (
     TOWARDS,
     UP,
     hand_axes,
+    hand_gap,
     joints,
     make,
     playing,
@@ -124,6 +125,14 @@ def test_hands_stay_out_of_the_body_and_each_other(x, y, z, orientation):
     assert norm(left[:, :, None] - right[:, None], axis=-1).min() > 0.005
 
 
+def test_a_hand_that_lands_on_the_other_rests_on_it_instead_of_sliding_off():
+    gesture = make([(-0.13, -0.2, 0.3)], DOWN, (0.7, 0, 0.7), both=True)
+    gesture.strokes["left"][0].position = (0.1, -0.19, 0.3)
+    points = joints(playing(gesture), 1)
+    assert hand_gap(points) > 0.015
+    assert points["leftHand"][0] == pytest.approx((0.1, -0.19, 0.3), abs=0.02)
+
+
 @pytest.mark.parametrize(
     "gesture",
     [
@@ -134,6 +143,7 @@ def test_hands_stay_out_of_the_body_and_each_other(x, y, z, orientation):
         make(start=1e300),
         make(timing=None),
         make(timing=Timing(1, 0.5, 2, 3)),
+        make(timing=Timing(0.4, 1.4, 2, 3, start=np.nan)),
         msgspec.structs.replace(make(), strokes={"right": make().strokes["right"][::-1]}),
         make(np.zeros((1001, 3))),
     ],

@@ -10,7 +10,8 @@ from numpy.linalg import norm
 
 from agent.animation.export import export
 from agent.messages.gestures import Features, Gesture
-from tests.animation.samples import AWAY, CENTRE, CIRCLE, LEFT, RADIUS, hand_axes, make
+from agent.messages.utterances import HeadMove
+from tests.animation.samples import AWAY, CENTRE, CIRCLE, LEFT, RADIUS, hand_axes, make, say
 
 BML = "{http://www.bml-initiative.org/bml/bml-1.0}"
 MURML = "{http://www.techfak.uni-bielefeld.de/ags/soa/murml}"
@@ -120,6 +121,73 @@ def test_bml_without_words_lets_the_realizer_choose_its_preparation(stroke_at, s
     [gesture] = xml(make(start=stroke_at, duration=0.9), "bml")
     times = {name: time for name, time in gesture.items() if name not in ("id", "lexeme", "mode")}
     assert times == {"start": start, "strokeEnd": "g:strokeStart+0.900"}
+
+
+def utterance(text="Go <left> & see a round window."):
+    head = [
+        HeadMove(kind="shake", word=0, start=0, end=1),
+        HeadMove(kind="gaze", word=1, start=0.5, end=1.5, direction=(1, 0, 1)),
+        HeadMove(kind="tilt", word=None, start=2, end=3),
+    ]
+    return say(text, [make([(-0.3, 0, 0.3)], start=0.5, duration=0.3, kind="deictic"), make(start=2.5)], head)
+
+
+def test_an_utterance_is_one_block_with_its_gestures_and_head_moves_on_their_words():
+    root = xml(utterance(), "bml")
+    speech, point, circle, shake, gaze, _ = root
+    marks = {f"s:{sync.get('id')}": sync.tail or "" for sync in speech.iter(f"{BML}sync")}
+    assert "".join(speech.itertext()) == "Go <left> & see a round window."
+    assert [marks[point.get("strokeStart")], marks[circle.get("strokeStart")]] == ["<left>", "round window."]
+    assert marks[point.get("strokeEnd")] == " & see a "
+    assert (point.get("lexeme"), shake.get("lexeme"), shake.get("repetition")) == ("DEICTIC", "SHAKE", "2")
+    assert (gaze.get("start"), gaze.get("offsetDirection"), gaze.get("offsetAngle")) == ("s:w1", "LEFT", "45")
+
+
+@given(st.text().filter(str.split), st.text())
+def test_an_utterances_block_is_valid_and_refers_only_to_marks_that_it_has(bml_schema, spoken, written):
+    performance = utterance(spoken)
+    for performance.text in (spoken, written):
+        root = xml(performance, "bml")
+        used = {time for element in root for time in element.values() if time.startswith("s:")}
+        assert used <= {f"s:{sync.get('id')}" for sync in root.iter(f"{BML}sync")}
+        etree.strip_elements(root, f"{BML}description")
+        bml_schema.assertValid(root)
+
+
+def test_the_pieces_of_a_streamed_utterance_make_one_block():
+    pieces = [say("Look, ", more=True), say("a window.", [make(start=1.5)], start=1)]
+    [line] = export(pieces, "bml")
+    speech, gesture = etree.fromstring(line)
+    assert "".join(speech.itertext()) == "Look, a window."
+    assert speech.find(f".//*[@id='{gesture.get('strokeStart')[2:]}']").tail == "window."
+
+
+def test_bml_by_default_is_what_asap_realizer_accepts():
+    root = xml(make(text="a window", handshape="ASL-G"), "bml")
+    assert root.get("characterId") == ""
+    assert slot(root, "HandShape").get("value") == "ASLb"
+    assert root.find(f".//{MURML}murmlgesture").get("id") is None
+    [line] = export([make(handshape="ASL-G")], "bml", handshapes="murml", character="Billie")
+    assert etree.fromstring(line).get("characterId") == "Billie"
+    assert slot(etree.fromstring(line), "HandShape").get("value") == "ASLg"
+
+
+def test_murml_has_each_gesture_of_an_utterance_and_its_changes_of_handshape():
+    performance = utterance()
+    performance.gestures[1].strokes["right"][-1].handshape = "ASL-S"
+    point, circle = map(etree.fromstring, export([performance], "murml"))
+    assert point.get("id") != circle.get("id")
+    assert elements(slot(circle, "HandShape")) == [{"start": "ASLb", "end": "BSfist"}]
+
+
+def test_the_bvh_of_an_utterance_has_its_gestures_and_head_moves(tmp_path):
+    (tmp_path / "take.bvh").write_text("".join(export([utterance(), utterance()], "bvh")))
+    take = pybvh.read_bvh_file(tmp_path / "take.bvh")
+    wrist = take.joint_positions()[:, take.joint_names.index("RightHand")] / 100 - (0, 1.43, 0)
+    assert wrist[[40, 40 + 228]] == pytest.approx(np.tile((-0.3, 0, 0.3), (2, 1)), abs=0.002)  # 3.8 s apart
+    assert norm(wrist[150:210] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.002)
+    head = take.joint_angles[:28, take.joint_names.index("Head")]
+    assert np.ptp(head, axis=0).argmax() == 2  # a shake turns about Y
 
 
 def test_another_reader_finds_the_gestures_in_the_bvh(tmp_path):

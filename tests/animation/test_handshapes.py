@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.linalg import norm
@@ -35,6 +37,13 @@ def test_a_model_folder_brings_its_own_table(tmp_path):
     shape = Handshapes(tmp_path)["MINE"]
     assert shape.names["murml"] == "Mine"
     assert shape.angles[:, 1] == pytest.approx(np.pi / 2)
+
+
+def test_a_table_from_the_first_release_keeps_its_edits_and_gains_the_newer_shapes():
+    stored, shipped = Handshapes(Path(__file__).parent.parent / "released/fingers"), Handshapes()
+    assert np.degrees(stored["ASL-B"].angles[1]) == pytest.approx([-1, 30, 0, 0])
+    assert stored["ASL-W"].angles == pytest.approx(shipped["ASL-W"].angles)
+    assert stored["ASL-W"].angles != pytest.approx(stored["rest"].angles)
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,21 @@ import numpy as np
 import pytest
 from numpy.linalg import norm
 
+from agent.body.proportions import STANDARD
+from agent.body.vrm import parse_vrm
 from agent.messages.gestures import Request
-from agent.planner.gnetic.vocabulary import step, unit
+from agent.motion.vectors import unit
+from agent.planner.gnetic.vocabulary import step
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
-from tests.animation.samples import hand_axes, joints, playing
+from tests.animation.samples import hand_axes, hand_gap, joints, playing
+from tests.body.avatars import BUILDS, vrm
 
 PLANNER = Planner()
 
 
-def stroke_of(gesture):
-    return joints(playing(gesture), np.linspace(gesture.timing.stroke_start, gesture.timing.stroke_end, 100))
+def stroke_of(gesture, body=STANDARD):
+    return joints(playing(gesture, body=body), np.linspace(gesture.timing.stroke_start, gesture.timing.stroke_end, 100))
 
 
 def fingertips(referent, technique, handedness, **fields):
@@ -53,3 +57,34 @@ def test_palms_face_where_the_words_say_all_over_the_town(speaker):
         gesture = PLANNER.plan(msgspec.structs.replace(request, speaker=speaker, evidence={"gesture": True}))
         palm, _ = hand_axes(stroke_of(gesture), "left" if gesture.handedness == "lh" else "right")
         assert (palm @ unit(step(gesture.palm_orientation))).min() > 0.85, request.text
+
+
+@pytest.fixture(params=["avatar-cc0.vrm", *BUILDS])
+def avatar(request):
+    if request.param in BUILDS:
+        return parse_vrm(vrm(**BUILDS[request.param]))
+    return parse_vrm((request.getfixturevalue("shared") / "data" / request.param).read_bytes())
+
+
+def test_an_avatars_fingertips_keep_to_the_path_and_its_hands_apart(avatar):
+    for request in requests(load_scene(None)):
+        for technique in ("shaping", "drawing"):
+            evidence = {"gesture": True, "handedness": "2h", "technique": technique}
+            gesture = PLANNER.plan(msgspec.structs.replace(request, evidence=evidence))
+            planned, made = stroke_of(gesture), stroke_of(gesture, avatar)
+            for side in gesture.strokes:
+                assert norm(made[f"{side}IndexEnd"] - planned[f"{side}IndexEnd"], axis=1).max() < 0.02, request.text
+            assert hand_gap(joints(playing(gesture, body=avatar), np.arange(0, 2.5, 0.1))) > 0.01, request.text
+
+
+@pytest.mark.parametrize(
+    ("word", "direction"),
+    [("left", (1, 0, 0)), ("right", (-1, 0, 0)), ("up", (0, 1, 0)), ("down", (0, -1, 0)), ("behind", (0, 0, -1))],
+)
+def test_the_finger_points_where_the_text_says(word, direction):
+    performance = Planner().say(f"It is [point {word}] there.")
+    [gesture] = [gesture for gesture in performance.gestures if gesture.kind == "deictic"]
+    [side] = gesture.strokes
+    points = joints(playing(performance), gesture.timing.stroke_end)
+    finger = (points[f"{side}IndexEnd"] - points[f"{side}IndexProximal"])[0]
+    assert np.dot(unit(finger), direction) > np.cos(np.radians(10))

@@ -25,6 +25,8 @@ def skeleton(shoulder=0.17, upper=0.28, fore=0.25, hand=1.0, droop=4):
     for side, mirror in (("left", (1, 1, 1)), ("right", (-1, 1, 1))):
         links = [("Shoulder", "upperChest", (0.02, 0.12, 0.02)), ("UpperArm", "Shoulder", (shoulder - 0.02, 0, -0.02))]
         links += [("LowerArm", "UpperArm", drooped((upper, 0, 0))), ("Hand", "LowerArm", drooped((fore, 0, 0)))]
+        links += [("UpperLeg", "hips", (0.08, -0.05, 0)), ("LowerLeg", "UpperLeg", (0, -0.4, 0))]
+        links += [("Foot", "LowerLeg", (0, -0.38, 0))]
         chains = {
             name: [(0.09, 0, z), *np.outer((0.04, 0.025, 0.02), (1, -0.1, splay))]
             for name, (z, splay) in fingers.items()
