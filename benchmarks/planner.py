@@ -1,9 +1,15 @@
-"""Planning, beside pyAgrum's bare inference in the same networks: evidence set and the four posteriors read."""
+"""Planning, beside pyAgrum's bare inference in the same networks: evidence set and the four posteriors read.
+
+The planner caches no results. Where features are unknown, it keeps its order of elimination for each set of known
+variables. Both sides build their networks before the clock starts.
+"""
 
 import json
 import random
 import tempfile
+import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,16 +19,19 @@ import numpy as np
 import pyagrum
 
 from agent.messages.commands import decode_command
+from agent.messages.gestures import MAX_TEXT
+from agent.messages.utterances import Utterance
 from agent.messages.wire import pack
 from agent.planner.gnetic.diagnosis import Observation, diagnose
 from agent.planner.gnetic.network import Network
 from agent.planner.gnetic.vocabulary import CHOICES
 from agent.planner.planner import Planner
-from agent.planner.scene import load_scene, narrate
+from agent.planner.scene import load_scene, requests
+from benchmarks.speech import REPLIES
 from benchmarks.timing import Result, python, race
 
 PEER = "pyAgrum, bare inference"
-COUNT = 2000  # requests in a round; every round has new ones
+COUNT = 600  # requests in a round; every round has new ones
 ROUNDS = 5
 
 
@@ -69,10 +78,12 @@ def beside_pyagrum(what: str, payloads: list[bytes], job: str = "plan", rounds: 
     """A new planner takes the payloads in `rounds` parts, so that none is seen twice."""
     planner, twin = Planner(), Planner()
     engines = {name: pyagrum.LazyPropagation(in_pyagrum(twin.styles.network(name))) for name in twin.speakers}
-    requests = list(map(decode_command, payloads))
-    cases = [(gesture.speaker, gesture.why.evidence) for gesture in map(twin.plan, requests)]
+    for name in planner.speakers:
+        planner.styles.network(name)
+    decoded = list(map(decode_command, payloads))
+    cases = [(gesture.speaker, gesture.why.evidence) for gesture in map(twin.plan, decoded)]
     size = len(payloads) // rounds
-    our_payloads, our_requests, our_cases, their_cases = iter(payloads), iter(requests), iter(cases), iter(cases)
+    our_payloads, our_requests, our_cases, their_cases = iter(payloads), iter(decoded), iter(cases), iter(cases)
 
     def choices() -> None:
         for speaker, evidence in islice(our_cases, size):
@@ -100,15 +111,28 @@ def beside_pyagrum(what: str, payloads: list[bytes], job: str = "plan", rounds: 
     return Result(what, ours / size, PEER, peer / size)
 
 
+def longest_step_s(planner: Planner, text: str) -> float:
+    """The longest time for which `saying` keeps the caller from its frames."""
+    marks = [time.perf_counter()]
+    marks += [time.perf_counter() for _ in planner.saying(Utterance(text=text))]
+    return float(np.diff([*marks, time.perf_counter()]).max())
+
+
 def measure() -> Iterator[Result]:
     planner, pick = Planner(), random.Random(0)
     payloads = distinct(planner, pick, ROUNDS * COUNT)
     yield beside_pyagrum("The four choices", payloads, "choices")
     yield (whole := beside_pyagrum("Whole plan, distinct requests", payloads))
     yield beside_pyagrum("The same, decoded and encoded too", payloads, "reply")
-    yield beside_pyagrum("Whole plan, a new planner's first 1,000 requests", payloads[:1000], rounds=1)
     yield beside_pyagrum("Whole plan, half the features unknown", distinct(planner, pick, ROUNDS * COUNT, 0.5))
-    yield beside_pyagrum("Whole plan, trees in conversations", list(map(pack, islice(narrate(load_scene(None)), 2500))))
+    yield beside_pyagrum("Whole plan, the town's trees", list(map(pack, requests(load_scene(None)))) * 50)
+
+    for what, text in (("prose", " ".join(REPLIES * 2)), ("short directions", "Turn left. " * 400)):
+        longest = text[:MAX_TEXT]
+        (whole_s,) = race(partial(planner.say, longest))
+        yield Result(f"The longest utterance, of {what}, in all", whole_s, "the limit on a step", 0.01)
+        step_s = min(longest_step_s(planner, longest) for _ in range(ROUNDS))
+        yield Result("The same, its longest step", step_s, "the limit on a step", 0.01)
 
     window = {"extents": [1, 1, 0.1], "profile": "round"}
     parts = [window | {"position": [pick.uniform(-9, 9) for _ in "xyz"]} for _ in range(999)]
@@ -135,7 +159,7 @@ def measure() -> Iterator[Result]:
 
     with tempfile.TemporaryDirectory() as folder:
         one, many = Path(folder, "one.jsonl"), Path(folder, "many.jsonl")
-        lines = [json.dumps(msgspec.msgpack.decode(payload)) + "\n" for payload in distinct(planner, pick, 30_000)]
+        lines = [json.dumps(msgspec.msgpack.decode(payload)) + "\n" for payload in distinct(planner, pick, 10_000)]
         one.write_text(lines[0])
         many.write_text("".join(lines))
         commands = (
@@ -145,4 +169,4 @@ def measure() -> Iterator[Result]:
         )
         first, rest, peer = race(*commands, rounds=3)
     yield Result("`plan` of one request, from start to exit", first, "importing pyAgrum", peer)
-    yield Result("`plan` of 30,000 requests, each after the first", (rest - first) / len(lines), PEER, whole.theirs)
+    yield Result("`plan` of 10,000 requests, each after the first", (rest - first) / len(lines), PEER, whole.theirs)

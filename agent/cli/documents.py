@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agent.errors import MessageError, UserError
-from agent.files import MAX_TEXT_BYTES
+from agent.files import MAX_TEXT_BYTES, as_utf8, decode
 
 if TYPE_CHECKING:
     from agent.messages.wire import Error
@@ -36,7 +36,7 @@ def read_documents(path: Path | None) -> Iterator[tuple[str, bytes]]:
             if not (by_line := (by_line and text not in (b"{", b"[")) or _is_object(text)):
                 yield from _split(f"{name}", b"\n" * (number - 1) + line + file.read(MAX_TEXT_BYTES))
                 return
-            yield f"{name}, line {number}", text
+            yield f"{name}, line {number}", as_utf8(text)
 
 
 def _is_object(text: bytes) -> bool:
@@ -51,14 +51,12 @@ def _split(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
     if len(data) >= MAX_TEXT_BYTES:
         raise UserError(f"{name} is over the limit of {MAX_TEXT_BYTES >> 20} MB for one document: use JSON lines")
     try:
-        text, end, count = data.decode(), 0, 0
+        text, end, count = decode(data), 0, 0
         while (space := _SPACE.match(text, end)) and space.end() < len(text):
             document, end = json.JSONDecoder().raw_decode(text, space.end())
             for message in document if isinstance(document, list) else [document]:
                 count += 1
                 yield f"{name}, message {count}", json.dumps(message).encode()
-    except UnicodeDecodeError:
-        raise UserError(f"{name} is not UTF-8 text: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{name} is not JSON: {error}") from None
 

@@ -1,9 +1,10 @@
 """Requests and utterances in, gestures and performances out."""
 
 import random
+from collections.abc import Generator
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple, overload
+from typing import NamedTuple, cast, overload
 
 import msgspec
 
@@ -118,8 +119,19 @@ class Planner:
 
     def say(self, utterance: Utterance | str, user: User | None = None, now: float = 0.0) -> Performance:
         """The performance of a text, or of the clauses that this piece of a streamed text makes whole."""
-        if isinstance(utterance, str):
-            utterance = convert({"text": utterance}, Utterance)
+        steps = self.saying(
+            convert({"text": utterance}, Utterance) if isinstance(utterance, str) else utterance, user, now
+        )
+        while True:
+            try:
+                next(steps)
+            except StopIteration as finished:
+                return cast(Performance, finished.value)
+
+    def saying(
+        self, utterance: Utterance, user: User | None = None, now: float = 0.0
+    ) -> Generator[None, None, Performance]:
+        """`say` in steps of a millisecond or so, between which a live caller can attend to frames and call `expire`."""
         self.expire(now)
         id = utterance.id if utterance.id is not None else f"utterance-{next(self._utterance_numbers)}"
         stream = self._streams.get(id)
@@ -130,8 +142,9 @@ class Planner:
 
         # A preview has not begun, so its pieces all count from when it will.
         clock = 0.0 if utterance.preview else now
-        piece = speech.go_on(utterance.text, utterance.words, bool(utterance.more), manner, clock)
+        piece = yield from speech.go_on(utterance.text, utterance.words, bool(utterance.more), manner, clock)
         performance = self._perform_piece(id, piece, utterance, manner, user)
+        yield
         if utterance.more:
             self._streams.put(id, stream or _Stream(utterance, speech), now)
         else:

@@ -32,7 +32,7 @@ FLOW_WORTH = 0.15  # a beat that carries on from another gesture is worth this m
 MAX_DEBT_S = 1.5  # how far the arms may run behind their share, or ahead of it
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Cue:
     """A stroke that wants to land on a word. Times are seconds of the utterance's speech."""
 
@@ -52,6 +52,17 @@ class Cue:
     end: float = 0.0
 
 
+@dataclass(slots=True)
+class Stretch:
+    """A clause's time."""
+
+    start: float
+    end: float
+    resumes: float | None  # when its sentence goes on, if it does
+    earliest: float  # no hand can move before this
+    still: list[tuple[float, float]]  # no stroke may lie in these
+
+
 def alone(movement: Movement, stroke_at: float | None) -> Gesture:
     """Time a gesture that has no words around it."""
     gesture = movement.gesture
@@ -69,20 +80,26 @@ def alone(movement: Movement, stroke_at: float | None) -> Gesture:
 def timed(cue: Cue, movement: Movement, shift: float) -> Gesture:
     """The gesture of a cue, for a reply whose times are the speech's plus `shift`."""
     times = cue.stroke_start, cue.stroke_end, cue.relax, cue.end, cue.start
-    _stamp(movement, Timing(*[max(round((time + shift) * 1000), 0) / 1000 for time in times]))
+    _stamp(movement, Timing(*[to_ms(time + shift) for time in times]))
     return movement.gesture
 
 
+def flows(cue: Cue, following: Cue) -> bool:
+    """Whether the hands stay up between the two."""
+    return following.stroke_start - cue.stroke_end < FLOW_S
+
+
+def to_ms(seconds: float) -> float:
+    """A time in a reply: to the millisecond, and never before its receipt."""
+    return round(seconds * 1000) / 1000 if seconds > 0 else 0.0
+
+
 def _stamp(movement: Movement, timing: Timing) -> None:
-    gesture, start_ms, span_ms = (
-        movement.gesture,
-        timing.stroke_start * 1000,
-        (timing.stroke_end - timing.stroke_start) * 1000,
-    )
-    gesture.timing, gesture.strokes = timing, {}
+    start, strokes = timing.stroke_start, {}
     for side, poses in movement.hands.items():
-        step_ms = span_ms / max(len(poses) - 1, 1)
-        gesture.strokes[side] = [Waypoint(round(start_ms + i * step_ms) / 1000, *pose) for i, pose in enumerate(poses)]
+        step = (timing.stroke_end - start) / max(len(poses) - 1, 1)
+        strokes[side] = [Waypoint(round((start + i * step) * 1000) / 1000, *pose) for i, pose in enumerate(poses)]
+    movement.gesture.timing, movement.gesture.strokes = timing, strokes
 
 
 def _stroke_s(seconds: float, manner: Expressivity) -> float:
@@ -97,9 +114,9 @@ class Scheduler:
         self._spoken_s = self._busy_s = 0.0
 
     def schedule(
-        self, cues: list[Cue], beats: list[Cue], stretch: "Stretch", manner: Expressivity, share: float
+        self, cues: list[Cue], optional: list[Cue], stretch: Stretch, manner: Expressivity, share: float
     ) -> list[Cue]:
-        """The cues that fit, in order, and as many beats as keep the arms busy for `share` of the speech so far."""
+        """The cues that fit, in order, with enough optional ones to keep the arms busy for `share` of the speech."""
         line = _Line(self.last, stretch, manner)
         for cue in cues:
             if cue.forced:
@@ -109,26 +126,17 @@ class Scheduler:
                 line.fit(cue, HURRIED_TRAVEL_S)
         self._spoken_s += stretch.end - stretch.start
         wanted_s = share * self._spoken_s - self._busy_s
-        while beats and line.busy_s() < wanted_s - RISE_S:
-            beat = max(beats, key=lambda beat: beat.strength + FLOW_WORTH * line.is_near(beat))
-            beats.remove(beat)
-            line.fit(beat, TRAVEL_S)
+        busy_s, waiting = line.busy_s(), optional.copy()
+        while waiting and busy_s < wanted_s - RISE_S:
+            cue = max(waiting, key=line.worth)
+            waiting.remove(cue)
+            if line.fit(cue, TRAVEL_S):
+                busy_s = line.busy_s()
         # What could not be made up soon is forgotten, so that a busy passage does not leave the next one still.
-        self._busy_s = share * self._spoken_s + min(max(line.busy_s() - wanted_s, -MAX_DEBT_S), MAX_DEBT_S)
+        self._busy_s = share * self._spoken_s + min(max(busy_s - wanted_s, -MAX_DEBT_S), MAX_DEBT_S)
         line.join()
         self.last = line.cues[-1] if line.cues else self.last
         return line.cues
-
-
-@dataclass(slots=True)
-class Stretch:
-    """A clause's time."""
-
-    start: float
-    end: float
-    resumes: float | None  # when its sentence goes on, if it does
-    earliest: float  # no hand can move before this
-    still: list[tuple[float, float]]  # no stroke may lie in these
 
 
 class _Line:
@@ -150,7 +158,10 @@ class _Line:
         seconds = self._seconds(cue)
         start = max(min(cue.onset - LEAD_S, high - seconds), cue.onset - EARLIEST_S, low)
         end = min(start + seconds, high)
-        on_word = start <= min(cue.onset + LATEST_S, cue.word_end - OVERLAP_S) and end >= cue.onset + OVERLAP_S
+        latest = min(cue.onset + LATEST_S, cue.word_end - OVERLAP_S)
+        if cue.strength >= URGENT and cue.movement:  # a first word that cannot wait for the hand still gets its gesture
+            latest = max(latest, self._stretch.earliest + QUICKEST_RISE_S)
+        on_word = start <= latest and end >= cue.onset + OVERLAP_S
         if not on_word or end - start < SQUEEZE * seconds:
             return False
         cue.stroke_start, cue.stroke_end = start, end
@@ -163,17 +174,20 @@ class _Line:
         cue.stroke_end = cue.stroke_start + self._seconds(cue)
         self.cues.append(cue)
 
-    def is_near(self, beat: Cue) -> bool:
-        before = [self._before] if self._before else []
-        return any(cue.stroke_start - FLOW_S < beat.onset < cue.stroke_end + FLOW_S for cue in before + self.cues)
+    def worth(self, cue: Cue) -> tuple[bool, float]:
+        """A gesture with a meaning goes before a beat, and a beat that carries on from another stroke gains."""
+        others = [self._before, *self.cues] if self._before else self.cues
+        near = any(other.stroke_start - FLOW_S < cue.onset < other.stroke_end + FLOW_S for other in others)
+        return cue.movement is not None, cue.strength + FLOW_WORTH * near
 
     def busy_s(self) -> float:
         """For how much of the clause the hands are away from rest."""
         busy, done = 0.0, self._stretch.start
         for i, cue in enumerate([self._before, *self.cues]):
             if cue:
-                flows = i < len(self.cues) and self.cues[i].stroke_start - cue.stroke_end < FLOW_S
-                until = self.cues[i].stroke_start if flows else self._relax(cue) + FALL_S if i else cue.end
+                until = cue.end if cue is self._before else self._relax(cue) + FALL_S
+                if i < len(self.cues) and flows(cue, self.cues[i]):
+                    until = self.cues[i].stroke_start
                 until = min(until, self._stretch.end)
                 busy += max(until - max(cue.stroke_start - RISE_S, done), 0)
                 done = max(done, until)
@@ -186,11 +200,11 @@ class _Line:
             cue.start, cue.relax = max(cue.stroke_start - rise, stretch.earliest), self._relax(cue)
         if (before := self._before) and self.cues:
             first = self.cues[0]
-            if first.stroke_start - before.stroke_end < FLOW_S:
+            if flows(before, first):
                 setting_off = min(max(before.relax, first.stroke_start - SLOWEST_RISE_S), first.start)
                 first.start = max(setting_off, before.stroke_end, stretch.earliest)
         for cue, following in pairwise(self.cues):
-            if following.stroke_start - cue.stroke_end < FLOW_S or following.start - cue.relax < FALL_S:
+            if flows(cue, following) or following.start - cue.relax < FALL_S:
                 meet = min(max(cue.relax, following.stroke_start - SLOWEST_RISE_S), following.start)
                 cue.relax = following.start = max(meet, cue.stroke_end)
         for cue in self.cues:

@@ -2,7 +2,6 @@
 
 from random import Random
 
-from agent.messages.gestures import Gesture
 from agent.planner.generators import named
 from agent.planner.generators.repertoire import Named
 from agent.planner.manner import Manner, scaled
@@ -21,20 +20,20 @@ class Beats:
         self._form: Named | None = None
         self._outward = 1
 
-    def generate(self, manner: Manner, prominence: float, raised: Gesture | None, pick: Random) -> Movement:
-        """`raised` is the gesture that the hands come straight from."""
+    def generate(self, manner: Manner, prominence: float, raised: Movement | None, pick: Random) -> Movement:
+        """`raised` is the movement that the hands come straight from."""
         habits = manner.habits
-        if raised and raised.handedness:
-            sides = SIDES[raised.handedness]
+        if raised:
+            sides = tuple(raised.hands)
         elif pick.random() < habits.both:
             sides = SIDES["2h"]
         else:
             sides = (OPPOSITE[habits.hand] if pick.random() < named.OTHER_HAND else habits.hand,)
-        if not (self._form and raised and raised.kind == "beat" and pick.random() < KEEP_FORM):
+        if not (self._form and raised and raised.gesture.kind == "beat" and pick.random() < KEEP_FORM):
             self._form = pick.choice([form for form in self._forms if form is not self._form] or self._forms)
         self._outward = -self._outward
         shift = self._outward * pick.uniform(*DRIFT_M), pick.uniform(-0.02, 0.03), pick.uniform(-0.015, 0.015)
         expressivity = scaled(manner.expressivity, 0.6 + 0.3 * prominence + 0.3 * pick.random())
         movement = named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
-        movement.seconds = STROKE_S
+        movement.seconds, movement.gesture.why.reason = STROKE_S, "A beat marks this word."
         return movement

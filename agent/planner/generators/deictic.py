@@ -1,12 +1,10 @@
 """Pointing, in any direction and with either hand."""
 
-from functools import partial
-
 from agent.language.intents import POINT
 from agent.messages.gestures import Gesture, Vector
 from agent.planner.manner import Manner
 from agent.planner.movement import HANDEDNESS, SIDES, Hands, Movement, Pose, describe
-from agent.planner.vectors import dot, mirrored, perpendicular, rounded, unit
+from agent.planner.vectors import mirrored, perpendicular, rounded, unit
 
 STROKE_S = 0.3
 THRUST_M, BACKWARD_THRUST_M = 0.07, 0.04  # the stroke moves this far along the finger; a folded arm has less room
@@ -80,11 +78,12 @@ def aim(direction: Vector, handedness: str, extent: float) -> Hands:
 
 
 def _aim_left(direction: Vector, extent: float) -> list[Pose]:
-    nearest = max(_DIRECTIONS, key=partial(dot, direction))
+    dx, dy, dz = direction
+    nearest = max(_DIRECTIONS, key=lambda usual: usual[0] * dx + usual[1] * dy + usual[2] * dz)
     wrist, palm = _DIRECTIONS[nearest]
     x, y, z = [at + FOLLOW_M * (wanted - usual) for at, wanted, usual in zip(wrist, direction, nearest, strict=True)]
     facing = rounded(perpendicular(palm, direction), 10_000), rounded(direction, 10_000)
-    (dx, dy, dz), thrust = direction, (THRUST_M if nearest[2] >= 0 else BACKWARD_THRUST_M) * extent
+    thrust = (THRUST_M if nearest[2] >= 0 else BACKWARD_THRUST_M) * extent
     return [
         Pose(rounded((x - thrust * dx, y - thrust * dy, z - thrust * dz)), *facing),
         Pose(rounded((x, y, z)), *facing),

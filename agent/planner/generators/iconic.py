@@ -27,7 +27,9 @@ PLACING_CONE = math.cos(math.radians(35))  # a hand can set a thing down only th
 
 _DEPICTING = ("shaping", "drawing", "posturing")
 _SHAPELESS = dict.fromkeys(_DEPICTING, "the gesture would show a shape, but the referent's is unknown")
-_ELSEWHERE = dict.fromkeys(("placing", *_DEPICTING), "the goal is to show a place, which only pointing can reach")
+_ONLY_A_PLACE = dict.fromkeys(
+    ("placing", *_DEPICTING), "the gesture should show where the referent is, which takes pointing"
+)
 
 
 class Iconic:
@@ -52,8 +54,8 @@ class Iconic:
         known = conversation.previous | _features(referent) | _discourse(intent.discourse)
         if evidence:
             referent, known = self._overruled(referent, known, evidence)
-        if intent.forced:
-            known["gesture"] = "true"
+        if intent.forced:  # by the tag `draw`
+            known["technique"] = "drawing"
 
         # With evidence, a learned speaker may know the referent by the columns of its own corpus.
         shapeless = not (referent.shape or referent.extents or referent.main_axis or evidence)
@@ -128,8 +130,6 @@ def _discourse(discourse: Discourse | None) -> dict[str, str]:
 
 def _unfit(shapeless: bool, position: Vector | None, goal: str | None) -> dict[str, str]:
     """The techniques that would mislead an onlooker, whatever the hands and their shape."""
-    if position and (shapeless or goal == "position"):
-        beyond_reach = unit(position)[2] < PLACING_CONE
-        if beyond_reach or (shapeless and goal == "position"):
-            return _ELSEWHERE
+    if position and (goal == "position" or (shapeless and unit(position)[2] < PLACING_CONE)):
+        return _ONLY_A_PLACE
     return _SHAPELESS if shapeless else {}

@@ -79,7 +79,7 @@ class Decision:
             (known["technique"], known["handedness"], known["handshape"], *self.features)
         )
         if not clash:
-            self.why.rules = rules.copy()
+            self.why.rules = rules
             return form
         if clash not in self.why.replanned:
             self.why.replanned.append(clash)
@@ -90,7 +90,7 @@ class Decision:
         posterior = self.network.posterior(choice, self._known)
         if self.mentions or rate != 1.0:
             posterior = self._reweigh(posterior, FADING[choice], rate)
-        self.why.posteriors[choice] = posterior.copy()
+        self.why.posteriors[choice] = posterior
         if choice in self._known:
             return [self._known[choice]]
         if draw := self.draw:  # the winner of an exponential race is a sample, and so is the best of any that remain

@@ -1,6 +1,7 @@
 """Diagnostic inference: from a gesture's form to its referent's likely features (Bergmann & Kopp, section 4.1)."""
 
 import math
+from functools import lru_cache
 from itertools import product
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ import numpy as np
 from agent.errors import MessageError
 from agent.messages.gestures import EvidenceValue, Features
 from agent.messages.wire import Id, Name
+from agent.planner.gnetic.form import Formulator
 from agent.planner.gnetic.network import FLOOR, Distribution, ranked
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FORM, NO_PREVIOUS
 from agent.planner.planner import Planner
@@ -17,6 +19,7 @@ from agent.planner.planner import Planner
 OFF_RULE = 0.05  # the odds that a palm, finger or movement word differs from the rules' for a typical referent
 MAX_CASES = 100_000
 _DEPICTING = ("shape", "main_axis", "position", *CHOICES[1:])
+_formulate = lru_cache(16384)(Formulator.formulate)  # every diagnosis tries the same thousands of cases
 
 
 class Observation(msgspec.Struct, kw_only=True):
@@ -78,6 +81,6 @@ def _fits(planner: Planner, seen: Observation, known: dict[str, str], hidden: tu
     for shape, axis, position in product(*values[:3]):
         _, features = planner.formulator.view(Features(shape=shape, main_axis=axis), position)
         for choices in product(*values[3:]):
-            planned, _, clash = planner.formulator.formulate(choices + features)
+            planned, _, clash = _formulate(planner.formulator, choices + features)
             fits.append(FLOOR if clash else OFF_RULE ** sum([planned[i] != value for i, value in given]))
     return fits

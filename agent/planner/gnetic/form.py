@@ -1,7 +1,6 @@
 """The three later choices and a referent, through the rules and the post-check, to a form."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +39,6 @@ class Formulator:
         self._hands = {spelled.get(column_name(name), name): hand for name, hand in load_handshapes(model).items()}
         self._shapes = shapes
         self._rules = Rules(model, states["shape"], tuple(dict.fromkeys([*states["handshape"], *self._hands])))
-        self._form = lru_cache(2048)(self._lay_out)
-        self.formulate = lru_cache(8192)(self._formulate)
 
     def view(self, referent: Features, side: str | None) -> tuple[Vector, tuple[str | None, ...]]:
         """The extents, and the fields of a `Case` after the three choices. A sizeless referent gets a typical size."""
@@ -60,11 +57,11 @@ class Formulator:
             referent.opening,
         )
 
-    def _formulate(self, fields: Iterable[str | None]) -> Formulation:
+    def formulate(self, fields: Iterable[str | None]) -> Formulation:
         case = Case._make(fields)
         fired = self._rules.fire(case)
         left = case.handedness == "lh"
-        form = self._form(*case[:3], *[rule.values[left] for rule in fired])
+        form = self._form_of(*case[:3], *[rule.values[left] for rule in fired])
         referent = self._shapes.get(case.shape or "", _SHAPELESS).image.copy()
         if case.main_axis != "none":
             referent["main_axis"] = frozenset([case.main_axis])
@@ -74,7 +71,7 @@ class Formulator:
         rules = dict(zip(FORM, [rule.text for rule in fired], strict=True))
         return Formulation(form, rules, Clash(*case[:3], reason) if reason else None)
 
-    def _lay_out(
+    def _form_of(
         self, technique: str, handedness: str, handshape: str, palm: str, fingers: str, kind: str, path: str
     ) -> Form:
         hand, steps, curved = self._hands.get(handshape, {}), list(map(step, path.split())), kind == "curved"

@@ -21,7 +21,6 @@ FLOOR = 1e-9  # nothing is impossible, so that any evidence has a posterior
 MAX_PARENTS = 12
 MAX_TABLE_CELLS = 1 << 18
 MAX_STEP_CELLS = 1 << 24
-MAX_CACHED_ROWS = 4096
 
 Distribution = dict[str, float]
 
@@ -64,17 +63,9 @@ class _Operand(NamedTuple):
     """A table, and how to fold it into the product so far. Labels are einsum's."""
 
     table: Array
-    variables: tuple[str, ...]
+    family: tuple[str, ...]  # the variables of its axes
     labels: list[int]  # of its unknown variables
     kept: list[int]  # of the variables that are not summed out at this step
-
-
-@dataclass(eq=False, slots=True)
-class _Query:
-    """All that depends on which variables are known, but not on their values."""
-
-    values: Callable[[Mapping[str, str]], object]  # picks the evidence that matters
-    operands: list[_Operand]
 
 
 class Network:
@@ -86,35 +77,34 @@ class Network:
         self.parents = {name: style.parents(name) for name in choices} | dict.fromkeys(style.priors, ())
         self.tables = {name: style.table(name) for name in choices} | style.priors
         self._index = {name: {value: i for i, value in enumerate(values)} for name, values in self.states.items()}
-        self._query = lru_cache(512)(self._prune)
-        self._eliminate = lru_cache(512)(self._order)
-        self._rows: dict[tuple[_Query, object], Distribution] = {}
+        self._descendants: dict[str, set[str]] = {name: set() for name in self.parents}
+        for choice in reversed(choices):
+            for parent in self.parents[choice]:
+                self._descendants[parent] |= {choice, *self._descendants[choice]}
+        self._order = lru_cache(512)(self._find_order)  # depends on which variables are known, not on their values
 
     def posterior(self, variable: str, known: Mapping[str, str]) -> Distribution:
-        """P(variable | known), most probable first, with all else summed out. The result is shared: don't change it."""
+        """P(variable | known), most probable first, with all else summed out."""
         if variable in known:
             return {known[variable]: 1.0} | {value: 0.0 for value in self.states[variable] if value != known[variable]}
-        query = self._query((variable,), tuple(known))
-        key = query, query.values(known)
-        if (row := self._rows.get(key)) is None:
-            if len(self._rows) >= MAX_CACHED_ROWS:
-                self._rows.clear()
-            row = self._rows[key] = ranked(self.states[variable], self._multiply(query, known).tolist())
-        return row
+        try:
+            row = tuple([self._index[parent][known[parent]] for parent in self.parents[variable]])
+        except KeyError:
+            row = None
+        if row is None or not self._descendants[variable].isdisjoint(known):
+            return ranked(self.states[variable], self.joint((variable,), known).tolist())
+        return ranked(self.states[variable], self.tables[variable][row].tolist())
 
     def joint(self, variables: tuple[str, ...], known: Mapping[str, str]) -> Array:
         """Weights in proportion to P(variables | known), with one axis for each of these unknown variables."""
-        return self._multiply(self._query(variables, tuple(known)), known)
-
-    def _multiply(self, query: _Query, known: Mapping[str, str]) -> Array:
         index, product, labels = self._index, _ONE, list[int]()
-        for table, variables, own, kept in query.operands:
-            part = table[tuple([index[name][known[name]] if name in known else _ALL for name in variables])]
+        for table, family, own, kept in self._order(variables, tuple(known)):
+            part = table[tuple([index[name][known[name]] if name in known else _ALL for name in family])]
             product = part if product is _ONE and own == kept else _einsum(product, labels, part, own, kept)
             labels = kept
         return product
 
-    def _prune(self, variables: tuple[str, ...], known: tuple[str, ...]) -> _Query:
+    def _find_order(self, variables: tuple[str, ...], known: tuple[str, ...]) -> list[_Operand]:
         """Only ancestors' tables matter, and of those only the ones that unknown variables tie to `variables`."""
         ancestors = {*variables, *known}
         for choice in reversed(CHOICES):
@@ -127,9 +117,9 @@ class Network:
         while more := {name for family in families.values() if family & unknown for name in family} - unknown:
             unknown |= more
         nodes = tuple(node for node, family in families.items() if family & unknown)
-        return self._eliminate(variables, nodes, frozenset(unknown))
+        return self._eliminate(variables, nodes, unknown)
 
-    def _order(self, variables: tuple[str, ...], nodes: tuple[str, ...], unknown: frozenset[str]) -> _Query:
+    def _eliminate(self, variables: tuple[str, ...], nodes: tuple[str, ...], unknown: set[str]) -> list[_Operand]:
         """Variable elimination: each choice's table in turn, then the priors of what it is the last to use."""
         last_use = {name: i for i, node in enumerate(nodes) if node in CHOICES for name in self.parents[node]}
         order = sorted(nodes, key=lambda n: (nodes.index(n), 0) if n in CHOICES else (last_use.get(n, len(nodes)), 1))
@@ -144,8 +134,7 @@ class Network:
             held &= set(variables).union(*families[i + 1 :])
             kept = variables if node == order[-1] else sorted(held)
             operands.append(_Operand(self.tables[node], family, list(map(label, own)), list(map(label, kept))))
-        relevant = dict.fromkeys(name for family in families for name in family if name not in unknown)
-        return _Query(itemgetter(*relevant) if relevant else lambda _: None, operands)
+        return operands
 
 
 def ranked(values: Iterable[str], weights: Collection[float]) -> Distribution:

@@ -1,7 +1,7 @@
 """When each token of a text is said: estimated, or matched to the words that a synthesiser timed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -38,27 +38,25 @@ def check(words: Sequence[Word]) -> None:
             raise MessageError(f"`words[{i}]` starts before the word before it: list the words as they are said")
 
 
-def match(tokens: Sequence[Token], words: Sequence[Word]) -> list[Span]:
+def match(tokens: Sequence[Token], words: Sequence[Word]) -> Iterator[Span]:
     """The spans of the tokens, as far as the words reach: a text may go on after its last timed word.
 
     The two are walked together. Where they differ, as "$5" and "five dollars" do, the tokens up to the next
     agreement share the time of the words up to it.
     """
     written, said = [_letters(token.text) for token in tokens], [_letters(word.word) for word in words]
-    spans: list[Span] = []
     i = j = 0
     while i < len(tokens) and j < len(words):
         if written[i] == said[j]:
-            spans.append(Span(words[j].start, words[j].end, j))
+            yield Span(words[j].start, words[j].end, j)
             i, j = i + 1, j + 1
             continue
         skip_tokens, skip_words = _next_agreement(written[i : i + LOOKAHEAD], said[j : j + LOOKAHEAD])
         if skip_words:
-            spans += _share(tokens[i : i + skip_tokens], words[j : j + skip_words], j)
+            yield from _share(tokens[i : i + skip_tokens], words[j : j + skip_words], j)
         else:  # tokens that were not said, such as emoji
-            spans += [Span(words[j].start, words[j].start, j)] * skip_tokens
+            yield from [Span(words[j].start, words[j].start, j)] * skip_tokens
         i, j = i + skip_tokens, j + skip_words
-    return spans
 
 
 def _letters(text: str) -> str:
