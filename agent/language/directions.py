@@ -3,7 +3,7 @@
 from agent.language.cues import DIRECTIONS
 from agent.language.intents import POINT, Intent
 from agent.language.tables import Classes
-from agent.language.words import MARGIN, PAUSES, Words
+from agent.language.words import COMMA, MARGIN, PAUSES, Words
 from agent.messages.gestures import Vector
 
 STRENGTH = 0.97  # a listener needs these more than any other gesture
@@ -16,6 +16,7 @@ _WORDS = frozenset((*_SIDES, "up", "down"))
 _HEIGHTS = {"top": 1, "upper": 1, "bottom": -1, "lower": -1}
 _OWNERS = frozenset(("the", "your", "my", "our", "its", "it's", "their", "his", "her", "you're"))
 _LINKS = PAUSES | {"and", "then", "or"}
+_PAIRING = frozenset((COMMA, "and", "or", "then", "to"))  # between the two of "left, then right"
 _BEFORE_COMMAND = _LINKS | {"now", "you", "please", "to", "just", "should", "will", "you'll", "we", "must", "can"}
 
 
@@ -38,7 +39,7 @@ class Directions:
             if i in words.taken or not self._is["negation"].isdisjoint(bare[i - 2 : i]):
                 continue
             word = bare[i]
-            paired = last_side == i - 2 and word != bare[last_side] and bare[i - 1] in ("and", "or", "then", "to")
+            paired = i - last_side <= 3 and word != bare[last_side] and _PAIRING.issuperset(bare[last_side + 1 : i])
             if word not in _SIDES:
                 way = self._slope(bare, i)
             elif paired or self._is_side(bare, i, in_route):
@@ -86,6 +87,8 @@ class Directions:
         if following == "of":
             return bare[i - 1] in ("just", "directly", "immediately", "slightly") or in_route
         if following in ("to", "or") and bare[i + 2] in _SIDES:
+            return True
+        if governor in _LINKS and bare[i + 1 : i + 3] == [COMMA, "then"] and bare[i + 3] in (*_SIDES, "straight"):
             return True
         if governor in is_["toward"] or governor in is_["taking"]:
             return (stands_alone or following in is_["route_verb"]) and (in_route or earlier in is_["turning"])
@@ -138,6 +141,8 @@ class Directions:
             if ahead in is_["function"] and ahead not in is_["within_noun_phrase"]:
                 break
         if previous in is_["slope"] or following in ("there", "above", "below", "high", "top"):
+            return word
+        if previous in is_["copula"] and following in ("on", "in", "at", "by") and bare[i + 2] == "the":
             return word
         goes = bare[i - 3 : i] == ["all", "the", "way"] or previous in ("straight", "halfway")
         if not (goes or previous in is_["rising"] or previous in is_["moving"] or bare[i - 2] in is_["turning"]):

@@ -31,12 +31,12 @@ class Lexicon:
         self.nouns = _load_nouns(model, self._shapes)
         self.modifiers = _load_modifiers(model, self._shapes)
         self.noun_ends = frozenset(name.rpartition(" ")[2] for name in self.nouns)
-        self.modifier_ends = UNITS | {name.rpartition(" ")[2] for name in self.modifiers} | {"shaped"}
+        self.modifier_ends = UNITS | {name.rpartition(" ")[2] for name in self.modifiers} | {"shaped", "shape"}
 
     def shaped_like(self, name: str) -> Modifier:
         """What "pear-shaped" or "star-shaped" does to a thing."""
         noun = self.nouns.get(name)
-        return Modifier((noun and noun.look.shape) or NO_SHAPE)
+        return self.modifiers.get(f"{name} shaped") or Modifier((noun and noun.look.shape) or NO_SHAPE)
 
     def drawing(self, name: str) -> Referent | None:
         """What `[draw NAME]` draws: a shape, a word for a shape, or a noun."""

@@ -35,12 +35,15 @@ class Measure:
     dimension: str  # such as "wide"; empty if the text names none
     start: int  # its bare words
     end: int
+    beside_length: bool  # the text gives a length too, so a width is the shorter way across
 
     def apply(self, look: Look) -> Look:
         """The other extents keep their proportion if the thing is round, or if no dimension is named."""
         extents = look.extents
         axis = extents.index(min(extents) if self.dimension == "thick" else max(extents))
         axis = _AXES.get(self.dimension, axis)
+        if self.dimension in ("wide", "width") and (self.beside_length or look.shape in ("longish", "cylinder")):
+            axis = 0 if extents[0] <= extents[2] else 2
         together = look.shape == "round3d" or not self.dimension
         paired = look.shape in ("round2d", "cylinder")
         follows = [i == axis or together or (paired and size == extents[axis]) for i, size in enumerate(extents)]
@@ -68,4 +71,6 @@ def measure_at(bare: list[str], unit: int) -> Measure | None:
     end = unit + 1 + (bare[unit + 1] == "in")
     named = bare[end] in _AXES or bare[end] in ("long", "length", "thick")
     metres = count * _METRES[bare[unit]]
-    return Measure(metres, bare[end] if named else "", start, end + 1 if named else unit + 1) if count else None
+    if not count:
+        return None
+    return Measure(metres, bare[end] if named else "", start, end + 1 if named else unit + 1, "long" in bare)

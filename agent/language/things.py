@@ -16,6 +16,7 @@ SHAPED, SIZED, LANDMARK, NEW, GIVEN = 0.95, 0.9, 0.85, 0.58, 0.4  # strengths
 MAX_LANDMARK_WORDS = 5
 MAX_ADJECTIVE_WORDS = 9
 BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
+_LIKENESS = (["shaped", "like"], ["shape", "of"])
 _ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships")
 
 Change = Modifier | Measure
@@ -71,15 +72,15 @@ class Things:
             places = sorted({*places, *words.find(self._landmark_ends), *changes})
         last_end = None
         for end in places:
-            if named := self._noun_phrase(words, end, changes, in_route):
+            if end in changes and (described := self._description(words, end, changes, last_end)):
+                first, intent = described
+            elif named := self._noun_phrase(words, end, changes, in_route):
                 phrase, thing = named
                 intent = self._name_intent(words, phrase, thing)
                 self._last, self._named[thing.name], last_end = thing, thing.look, end
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
                 first = max(phrase.opener + 1, MARGIN)
-            elif end in changes and (described := self._description(words, end, changes, last_end)):
-                first, intent = described
             else:
                 continue
             if intent:
@@ -99,7 +100,11 @@ class Things:
                     changes[measure.end - 1] = measure.start, measure
             elif modifier := modifiers.get(f"{bare[i - 1]} {bare[i]}"):
                 changes[i] = i - 1, modifier
-            elif bare[i] == "shaped" and bare[i - 1] not in self._is["function"] and bare[i + 1] != "like":
+            elif bare[i : i + 2] in _LIKENESS and bare[i + 2] in ("a", "an"):
+                model = i + 3 + (bare[i + 3] in modifiers or bare[i + 3] == "capital")  # "like a giant egg"
+                if model < len(bare) - MARGIN:
+                    changes[model] = i - 2 * (bare[i] == "shape"), self._lexicon.shaped_like(bare[model])
+            elif bare[i] == "shaped" and bare[i - 1] not in self._is["function"]:
                 changes[i] = i - 1, self._lexicon.shaped_like(bare[i - 1])
             elif modifier := modifiers.get(bare[i]):
                 changes[i] = i, modifier
@@ -117,7 +122,7 @@ class Things:
             return phrase, _Thing(landmark.name or " ".join(bare[start : end + 1]), UNKNOWN, landmark)
         if noun is None or not self._is_noun(bare, phrase, noun, in_route):
             return None
-        phrase.changes += self._measure_after(bare, end, changes)
+        phrase.changes += self._changes_after(bare, end, changes)
         if self._is_figurative(words, phrase, noun) or (noun.doubtful and not self._is_object(bare, phrase, noun)):
             return None
         again = bare[phrase.opener] == "the" and not phrase.changes
@@ -178,27 +183,31 @@ class Things:
         owned = opener.endswith("'s") or bare[phrase.opener + 1].endswith("'s")
         return not noun.name.endswith(word) or owned or (in_route and opener in is_["preposition"])
 
-    def _measure_after(self, bare: list[str], end: int, changes: Changes) -> list[Change]:
-        """As in "a table about two metres wide"."""
+    def _changes_after(self, bare: list[str], end: int, changes: Changes) -> list[Change]:
+        """As in "a table about two metres wide" and "a house shaped like an L"."""
+        if not changes:
+            return []
         start = end + 1
         while start < end + 3 and (bare[start] in self._is["degree"] or bare[start] == COMMA):
             start += 1
-        nearby = [changes[last] for last in range(start + 1, start + MARGIN) if last in changes] if changes else []
+        nearby = [changes[last] for last in range(start + 1, start + MARGIN) if last in changes]
         return [
-            change for first, change in nearby if first == start and isinstance(change, Measure) and change.dimension
+            change
+            for first, change in nearby
+            if first == start and (change.dimension if isinstance(change, Measure) else bare[first] in ("shaped", "in"))
         ]
 
     def _is_figurative(self, words: Words, phrase: _Phrase, noun: Noun) -> bool:
-        """As are "Mr. Bell", "a language barrier" and "a mountain of debt"."""
+        """As are "Mr. Bell", "the chair said", "a language barrier" and "a mountain of debt"."""
         bare, is_, end = words.bare, self._is, phrase.end
         large = max(noun.look.extents) >= BUILDING_M
         if words.capitalised(end) and not (large and bare[phrase.opener] == "the"):
             return True
-        if not is_["abstract"].isdisjoint(bare[phrase.opener + 1 : phrase.start]):
+        if bare[end + 1] in is_["speaking"] or not is_["abstract"].isdisjoint(bare[phrase.opener + 1 : phrase.start]):
             return True
         if bare[end + 1] not in ("of", "to", "between", "for", "into"):
             return False
-        for word in bare[end + 2 : end + 5]:
+        for word in bare[end + 2 : end + MARGIN]:
             if word in PAUSES or word in is_["conjunction"]:
                 break
             if word in is_["abstract"] or word.endswith(_ABSTRACT_ENDINGS):

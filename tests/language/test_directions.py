@@ -24,6 +24,7 @@ def ways(intents):
         ("Turn right here.", "right"),
         ("Walk to the hall, then left, then right.", "left right"),
         ("Go in and take the right door.", "right"),
+        ("Left, then right, then straight on.", "left right ahead"),
         ("Look left and right.", "left right"),
         ("Raise your left arm.", "left"),
         ("TURN LEFT", "left"),

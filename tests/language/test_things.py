@@ -25,6 +25,9 @@ def test_the_lexicon_knows_the_shapes_of_three_thousand_nouns(language):
         ("It is a pear-shaped lamp.", "round3d"),
         ("It is a spherical contraption.", "round3d"),
         ("The table is round.", "round2d"),
+        ("The building is shaped like a U.", "U"),
+        ("It is a house in the shape of an L.", "L"),
+        ("The tent is shaped like a giant ball.", "round3d"),
         ("Sit at the kitchen table.", "flat"),
         ("I lost my key.", "longish"),
     ],
@@ -45,6 +48,8 @@ def test_a_thing_has_the_shape_of_its_noun_unless_the_text_gives_another(read, t
         "It was a window of opportunity.",
         "He has good table manners.",
         "Ask Mr. Bell.",
+        "The chair said no.",
+        "Keep left at the fork.",
         "There is no elevator.",
         "It is a star-shaped window.",
         "It is a contraption.",
@@ -72,6 +77,11 @@ def test_what_is_figurative_absent_or_of_unknown_shape_is_not_drawn(read, text):
 )
 def test_a_stated_size_holds(read, text, axis, metres):
     assert things(read(text))[-1].referent.extents[axis] == pytest.approx(metres)
+
+
+def test_a_width_does_not_replace_a_length(read):
+    [table] = things(read("The table is two metres long and one metre wide."))
+    assert table.referent.extents[::2] == pytest.approx((2, 1))
 
 
 def test_adjectives_change_the_extents(read):
