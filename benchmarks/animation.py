@@ -210,7 +210,7 @@ def measure() -> Iterator[Result]:
     yield from performances()
     with tempfile.TemporaryDirectory() as folder:
         yield from formats(gestures, Path(folder))
-        yield from commands(requests, Path(folder))
+        yield from commands(requests[:100], Path(folder))
     ours = bml_delay_s(gestures, "-m", "agent", "bridge", "{url}", "--publish", "{endpoint}")
     floor = bml_delay_s(gestures, "-c", RELAY, "{url}", "{endpoint}")
     yield Result("`bridge bml://`: published to received, median", ours, "floor: a bare pyzmq to TCP relay", floor)

@@ -25,6 +25,6 @@ def turn(first: Array, second: Array, radians: ArrayLike) -> tuple[Array, Array]
 
 def smoothstep(x: ArrayLike) -> Array:
     """Rises from 0 at 0 to 1 at 1, and is level outside."""
-    u = np.clip(x, 0.0, 1.0)
+    u = np.minimum(np.maximum(x, 0.0), 1.0)
     eased: Array = u**2 * (3 - 2 * u)
     return eased
