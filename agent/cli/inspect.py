@@ -62,8 +62,14 @@ def _file(path: Path, fps: float | None, mapping: Path | None, up: str | None, t
 
 
 def _motion_file(path: Path, fps: float | None, mapping: Path | None, up: str | None) -> Iterator[str]:
+    from agent.motion.skeleton import Motion
+    from agent.streams import recording
     from agent.streams.files import read_motion
 
+    if path.is_file() and recording.is_recording(path):
+        yield from recording.describe(path)
+        if not any(isinstance(entry, Motion) for entry in recording.Recording(path)):
+            return
     for motion in read_motion(path, fps=fps, mapping=mapping, up=up):
         yield from _subject(motion.subject, motion, motion.rows, None)
 

@@ -208,4 +208,6 @@ def is_head_reversed(row: Array, left: Vector, up: Vector) -> bool:
     x, y, z, w = row[ROTATION], row[ROTATION + 1], row[ROTATION + 2], row[ROTATION + 3]
     length = math.sqrt(x * x + y * y + z * z + w * w)
     turn = (x / length, y / length, z / length, w / length)
-    return dot(turned(turn, (1.0, 0.0, 0.0)), left) < -0.2 or dot(turned(turn, (0.0, 1.0, 0.0)), up) < -0.5
+    backwards: bool = dot(turned(turn, (1.0, 0.0, 0.0)), left) < -0.2
+    upside_down: bool = dot(turned(turn, (0.0, 1.0, 0.0)), up) < -0.5
+    return backwards or upside_down

@@ -35,9 +35,10 @@ async def listen(source: Source, sink: Sink) -> None:
         raise UserError(f"{topic!r} is not an MQTT topic: + and # each stand for whole levels")
 
     def receive(message: MQTTMessage) -> None:
-        sink.packet(message.payload)
+        payload = bytes(message.payload)
+        sink.packet(payload)
         try:
-            motion = decode_frame(message.payload)
+            motion = decode_frame(payload)
         except MessageError as error:
             sink.reject(str(error))
         else:  # senders who give no name are told apart by their topics
@@ -80,7 +81,7 @@ class Mirror:
         """The last will says that we are gone, however we go."""
         await self._broker.stay_connected(
             self._requests,
-            lambda request: self._answer(request.payload, partial(self._reply, request)),
+            lambda request: self._answer(bytes(request.payload), partial(self._reply, request)),
             self._serve,
             self._report,
             versions=(MQTTv5, MQTTv311),
@@ -113,7 +114,7 @@ class Mirror:
             self._connection = None
 
     def _reply(self, request: MQTTMessage, reply: Output) -> None:
-        payload = (to_json if is_json(request.payload) else pack)(reply)
+        payload = (to_json if is_json(bytes(request.payload)) else pack)(reply)
         posts = [Post(f"{self._prefix}/reply", payload)]
         if isinstance(reply, Error):
             posts.append(Post(f"{self._prefix}/error", payload))

@@ -37,11 +37,11 @@ def deliver(receiver: Receiver, sink: Sink, data: bytes, sender: Address, now: f
 
 
 @contextlib.contextmanager
-def refusing(what: str, *errors: type[Exception]) -> Iterator[None]:
+def refusing(what: str, also: type[Exception] = ValueError) -> Iterator[None]:
     """Turns a read past the end of a packet, or of a value that cannot be, into a refusal."""
     try:
         yield
-    except (struct.error, ValueError, IndexError, *errors):
+    except (struct.error, ValueError, IndexError, also):
         raise MessageError(f"a damaged {what}, or another protocol's") from None
 
 
