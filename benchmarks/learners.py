@@ -59,7 +59,8 @@ def peers(path: Path, frame: pd.DataFrame) -> dict[str, tuple[str, Callable[[], 
 
     def pc() -> object:
         knowledge = ExpertKnowledge(forbidden_edges=forbidden)
-        return PC("stable", "chi_square", max_cond_vars=3, expert_knowledge=knowledge, show_progress=False).fit(frame)
+        options = {"expert_knowledge": knowledge, "enforce_expert_knowledge": True, "show_progress": False}
+        return PC("stable", "chi_square", max_cond_vars=3, **options).fit(frame)
 
     def regression() -> None:
         for i, choice in enumerate(LATER):
@@ -74,7 +75,7 @@ def peers(path: Path, frame: pd.DataFrame) -> dict[str, tuple[str, Callable[[], 
             "a floor: pyAgrum's tabu search, which samples nothing",
             agrum(lambda learner: learner.useLocalSearchWithTabuList()),
         ),
-        "pc": ("pgmpy's PC, without the tables, but also testing links within the situation", pc),
+        "pc": ("pgmpy's PC, without the tables", pc),
         "pooled": ("a simpler model: scikit-learn's LogisticRegressionCV, with no pairs", regression),
     }
 

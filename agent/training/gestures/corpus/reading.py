@@ -39,12 +39,17 @@ def read_corpus(path: Path, tiers: Path | None = None, known: States | None = No
 def read_rows(path: Path, tiers: Path | None) -> list[Row]:
     """The rows as text, with the mapping's columns and renames."""
     mapping = read_mapping(tiers)
+    _respell_columns(mapping)
+    if not path.exists():
+        raise UserError(f"{path} doesn't exist: give a CSV table, an ELAN file or a folder of ELAN files")
     if _is_table(path, mapping):
         if mapping.names_rows:
-            raise UserError(f"{tiers} names tiers, but {path} is not an .eaf file, a folder or an export of ELAN")
+            raise UserError(
+                f"{tiers} names tiers, but {path} is not an .eaf file, a folder or an export of ELAN, which has "
+                "a tier, a begin and an end on each line, or columns such as `Begin Time - msec` and `End Time - msec`"
+            )
         rows = _table_rows(path, mapping)
     elif mapping.names_rows:
-        _respell_columns(mapping)
         rows = elan_rows(read_documents(path), mapping)
     elif tiers:
         raise UserError(f"{tiers} doesn't say what a row is: give `hands`, `gestures` or `phrases`")
@@ -63,8 +68,9 @@ def _is_table(path: Path, mapping: Mapping) -> bool:
     """An export whose tiers are named as the choices are is a table too."""
     if not is_elan(path):
         return True
-    columns = [*match_columns(tier_columns(path), CHOICES), *mapping.columns] if tier_columns(path) else []
-    return not mapping.names_rows and any(choice in columns for choice in CHOICES)
+    if mapping.names_rows or not (tiers := tier_columns(path)):
+        return False
+    return not set(CHOICES).isdisjoint([*match_columns(tiers, CHOICES), *mapping.columns])
 
 
 def _respell_columns(mapping: Mapping) -> None:
@@ -81,7 +87,6 @@ def _respell_columns(mapping: Mapping) -> None:
 
 
 def _table_rows(path: Path, mapping: Mapping) -> list[Row]:
-    _respell_columns(mapping)
     sources = {column: [column_name(name) for name in each(names)] for column, names in mapping.columns.items()}
     taken = {name for names in sources.values() for name in names}
     columns, rows = read_table(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)

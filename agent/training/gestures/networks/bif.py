@@ -31,18 +31,19 @@ def _table(source: Source, declaration: Declaration, network: WrittenNetwork) ->
     """From a `table`, whose first axis is the node's own, or else a `default` row and rows for the parents' values."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
-    weights = np.full(shape, np.nan)
-    rows = []
+    rows, whole = [], {}
     for entry in declaration.body.split(";"):
         keyword, *rest = entry.split(maxsplit=1) or [""]
         if keyword.startswith("("):
             rows.append(entry.partition(")")[::2])
-        elif keyword.lower() == "table":
-            weights = numbers("".join(rest), math.prod(shape)).reshape(shape[-1], -1).T.reshape(shape)
-        elif keyword.lower() == "default":
-            weights[...] = numbers("".join(rest), shape[-1])
+        elif keyword.lower() in ("table", "default"):
+            whole[keyword.lower()] = "".join(rest)
         elif keyword:
             raise ValueError(f"{' '.join(source.words(entry))[:40]!r} is not a row, a `table` or a `default`")
+    if "table" in whole:
+        weights = numbers(whole["table"], math.prod(shape)).reshape(shape[-1], -1).T.reshape(shape)
+    else:
+        weights = np.full(shape, numbers(whole["default"], shape[-1]) if "default" in whole else np.nan)
     if rows:
         positions = [{value: i for i, value in enumerate(network.states[name])} for name in parents]
         _fill_rows(weights, source, rows, positions)

@@ -48,7 +48,7 @@ EXPORTS = {
     "milliseconds, no participant": '"#file:///C:/a.mp4 -- offset: 0, duration: 00:02:00.000"\n\n'
     'R\t1000\t2000\t"a\nR\t63000\t64000\t\nL\t63500\t64500\tb\n',
     "numbered participant": "R\t7\t1000\t2000\t1000\tx\nR\t7\t63000\t64000\t1000\tx\nL\t7\t63500\t64500\t1000\tx\n",
-    "saved by a spreadsheet": "R;;1;2;x\nR;;63;64;x\nL;;63,5;64,5;x\n".replace(";64;", ";64,0;"),
+    "saved by a spreadsheet": "Our study;;;;;\nR;;1;2;x;\nR;;63;64;x;\nL;;63,5;64,5;x;\n",
     "columns, in French": "Temps de départ - ss.msec\tTemps de fin - ss.msec\tDurée - ss.msec\tR\tL\n"
     "1.0\t2.0\t1.0\tgesture\t\n63.0\t64.0\t1.0\tgesture\t\n63.5\t64.5\t1.0\t\tgesture\n",
     "columns, as csv": '"Begin Time - msec","End Time - msec","L","R"\n'
@@ -225,6 +225,13 @@ def test_every_layout_of_the_export_gives_the_same_rows(tmp_path, layout, encodi
     assert rows[0].cells["speaker"] == {"lines": "Ann", "numbered participant": "7"}.get(layout, "export")
 
 
+def test_annotations_that_pile_up_are_refused_rather_than_compared_with_every_row(tmp_path, learn):
+    lines = [f"R\t{i}000\t{i}500\tx\nGoal\t0\t{i}999999\tx" for i in range(1, 200)]
+    (file := tmp_path / "a.txt").write_text("\n".join(lines))
+    with pytest.raises(UserError, match="overlap each other"):
+        learn(file, 'hands = { right = "R", left = [] }\ncolumns.goal = "Goal"')
+
+
 def test_an_export_of_several_files_keeps_them_apart(tmp_path, learn):
     lines = ["R\t\t0\t900\tx\tann.eaf\tC:\\lab\\ann.eaf", "L\t\t100\t800\tx\tbo.eaf\tC:\\lab\\bo.eaf"]
     (file := tmp_path / "all.txt").write_text("\n".join(lines))
@@ -240,6 +247,7 @@ def test_an_export_with_columns_named_as_the_choices_needs_no_mapping(tmp_path):
     ("text", "complaint"),
     [
         ("Begin Time - msec\tEnd Time - msec\tR\tL\n0\t900\tx\n\nsoon\t2\tx\n", "line 4: 'soon' to '2'"),
+        ("R\t\t0\t900\tx\nTotal\t1\nL\t\t0\t900\tx\n", "line 2: '' to ''"),
         ("Begin Time - PAL\tEnd Time - PAL\tR\tL\n00:00:00:01\t00:00:01:00\tx\n", "export it again"),
     ],
 )

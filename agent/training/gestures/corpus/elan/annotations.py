@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MAX_TIERS = 1000
+
 
 class Annotation(NamedTuple):
     start_ms: float

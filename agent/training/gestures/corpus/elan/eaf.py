@@ -12,7 +12,7 @@ import numpy as np
 from agent.errors import UserError
 from agent.files import read_text
 from agent.tables import clean
-from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
+from agent.training.gestures.corpus.elan.annotations import MAX_TIERS, Annotation, Document, Tier
 
 Spans = dict[str, tuple[float, float]]  # annotation id -> start and end in ms
 
@@ -25,6 +25,8 @@ def read_eaf(path: Path) -> Document:
         root = ElementTree.fromstring(text.lstrip())
         if root.tag != "ANNOTATION_DOCUMENT":
             raise ValueError(f"it holds <{root.tag[:80]}>, not <ANNOTATION_DOCUMENT>")
+        if len(root.findall("TIER")) > MAX_TIERS:
+            raise UserError(f"{path} is over the limit of {MAX_TIERS} tiers")
         return Document(str(path), clean(path.stem), _tiers(root))
     except KeyError as error:
         cause = f"{str(error)[:80]} is missing"

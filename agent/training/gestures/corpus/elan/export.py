@@ -11,14 +11,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import dropwhile, islice, zip_longest
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from agent.errors import UserError
 from agent.files import decode, naming, read_text
 from agent.tables import clean
-from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
+from agent.training.gestures.corpus.elan.annotations import MAX_TIERS, Annotation, Document, Tier
 
 SUFFIXES = (".txt", ".tsv", ".csv", ".tab")
 OPENING_BYTES = 1 << 14  # the layout is told from this much of the file
@@ -46,6 +46,7 @@ class _Layout(NamedTuple):
     participant: int | None = None
     file: int | None = None
     header: Record | None = None
+    first_begin: str = ""  # the first cell in the begin's column; a title may stand above its line
 
 
 def is_export(path: Path) -> bool:
@@ -64,12 +65,14 @@ def read_export(path: Path) -> list[Document]:
         raise UserError(f"{path} is not an export of ELAN: give the .eaf file")
     if not layout.time_format:
         raise UserError(f"{path} has no begin and end in {', '.join(_FORMATS)}: export it again with one of those")
+    if len(layout.labels) > MAX_TIERS:
+        raise UserError(f"{path} is over the limit of {MAX_TIERS} tiers")
     files: dict[str, dict[str, Tier]] = defaultdict(lambda: _empty_tiers(layout))
-    cleaned, started = cache(clean), layout.header is None
+    cleaned = cache(clean)
     width = max(layout.end, layout.file or 0, *layout.labels) + 1
-    for line, cells in _records(read_text(path), path):
-        if cells == layout.header or not started:  # a title may stand above the header
-            started = started or cells == layout.header
+    records = _records(read_text(path), path)
+    for line, cells in dropwhile(lambda record: layout.first_begin not in record[1], records):
+        if cells == layout.header:
             continue
         cells += [""] * (width - len(cells))
         start, end = (_time(cells[i], layout.time_format) for i in (layout.begin, layout.end))
@@ -143,7 +146,7 @@ def _layout(path: Path) -> _Layout | None:
     for cells in records:
         if sum(bool(_TIME_HEADING.fullmatch(cell)) for cell in cells) > 1:
             return _layout_of_header(cells)
-    return _layout_of_lines(records) if records else None
+    return _layout_of_lines(records)
 
 
 def _layout_of_header(header: Record) -> _Layout:
@@ -158,39 +161,46 @@ def _layout_of_header(header: Record) -> _Layout:
             labels[i] = clean(heading)
     time_format = next((name for name in _FORMATS if len(times[name]) > 1), "")
     begin, end = times[time_format][:2] or (0, 0)
-    return _Layout(time_format, begin, end, labels, file=file, header=header)
+    return _Layout(time_format, begin, end, labels, file=file, header=header, first_begin=header[begin])
 
 
 def _layout_of_lines(records: list[Record]) -> _Layout | None:
     """None unless every line has a tier's name, then a begin and an end that is no earlier."""
-    width = max(map(len, records))
-    columns = list(zip(*(cells + [""] * (width - len(cells)) for cells in records), strict=True))
-    formats = [_format_of(column) for column in columns]
-    if width < 4 or formats[0] or not all(columns[0]):
+    records = [cells for cells in records if sum(map(bool, cells)) >= 3]  # which a title has not
+    columns = list(zip_longest(*records, fillvalue=""))
+    if len(columns) < 4 or _format_of(columns[0]) or not all(columns[0]):
         return None
-    # A participant may be a number too, but it is the same number all along a tier.
-    tier_count = len(set(columns[0]))
-    one_for_each_tier = len(set(zip(columns[0], columns[1], strict=True))) == tier_count < len(records)
-    begin = 2 if not formats[1] or one_for_each_tier else 1
-    if not (time_format := formats[begin]):
-        return None
-    alike = [i for i in range(begin + 1, width) if formats[i] == time_format]
-    if not alike:
+    while not any(columns[-1]):
+        columns.pop()
+    # A participant may be a number too, but it is mostly the same number all along a tier.
+    one_for_each_tier = len(set(zip(columns[0], columns[1], strict=True))) == len(set(columns[0])) < len(records)
+    for begin in (2, 1) if one_for_each_tier else (1, 2):
+        if layout := _layout_from(columns, begin):
+            return layout._replace(first_begin=records[0][begin])
+    return None
+
+
+def _layout_from(columns: list[tuple[str, ...]], begin: int) -> _Layout | None:
+    """The layout, if the times start in this column and the label and the files are all that follows them."""
+    time_format = _format_of(columns[begin])
+    alike = [i for i in range(begin + 1, len(columns)) if _format_of(columns[i]) == time_format]
+    if not (time_format and alike):
         return None
     end = alike[0]
-    step = end - begin  # how many formats each time has
+    formats = end - begin  # in which each time is given
 
     def times(column: int) -> list[float]:
         return [_time(text, time_format) or 0.0 for text in columns[column]]
 
     lengths = [stop - start for start, stop in zip(times(begin), times(end), strict=True)]
-    label = end + step
+    label = end + formats
     if label in alike and all(abs(a - b) <= ROUNDING_MS for a, b in zip(lengths, times(label), strict=True)):
-        label += step  # those were durations
-    files = [i for i in range(label + 1, width) if all(text.lower().endswith(".eaf") for text in columns[i])]
-    if min(lengths) < 0 or width > label + 1 + len(files):
+        label += formats  # those were durations
+    after = range(label + 1, len(columns))
+    if min(lengths) < 0 or not all(text.lower().endswith(".eaf") for i in after for text in columns[i]):
         return None
-    return _Layout(time_format, begin, end, {label: ""}, 1 if begin == 2 else None, files[-1] if files else None)
+    participant, file = 1 if begin == 2 else None, max(after, default=None)
+    return _Layout(time_format, begin, end, {label: ""}, participant, file)
 
 
 def _format_of(column: tuple[str, ...]) -> str:

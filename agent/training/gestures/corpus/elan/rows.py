@@ -14,7 +14,7 @@ from agent.tables import Row, clean, column_name
 from agent.training.gestures.corpus.cases import SPEAKER
 from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
 from agent.training.gestures.corpus.encoding import MAX_NAME
-from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renames, each, matching, wildcard
+from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renames, each, matching
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "rest", "rest*position")
 STROKES = ("stroke*", "* stroke")
 OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "recovery", "recoil", "return")
+
+MAX_OVERLAPPING = 100
 
 _HANDEDNESS = {(True, True): "2h", (True, False): "rh", (False, True): "lh", (False, False): ""}
 _GESTURE_SPELLINGS = spellings(FIXED_STATES["gesture"])
@@ -96,7 +98,8 @@ class _Extraction:
         templates = [name for names in self._row_tiers for name in each(names) if PERSON in name]
         marks = {} if templates else {"": ""}
         for template in templates:
-            pattern = wildcard(template.replace(PERSON, "*", 1))
+            before, *after = map(re.escape, clean(template).split(PERSON))
+            pattern = re.compile(before + "(.*)" + r"(?:\1)".join(after), re.IGNORECASE)
             for found in filter(None, map(pattern.fullmatch, document.tiers)):
                 marks.setdefault(found[1].casefold(), found[1])
         if not marks and document.lists_empty_tiers:
@@ -218,8 +221,11 @@ def _longest(spans: list[Annotation], annotations: list[Annotation]) -> list[Ann
     starts, ends = [span.start_ms for span in spans], [span.end_ms for span in spans]
     longest: list[Annotation | None] = [None] * len(spans)
     longest_ms = [-1.0] * len(spans)
-    for note in annotations:
-        for i in range(bisect_right(ends, note.start_ms), bisect_left(starts, note.end_ms)):
+    reaches = [range(bisect_right(ends, note.start_ms), bisect_left(starts, note.end_ms)) for note in annotations]
+    if sum(map(len, reaches)) > len(annotations) + MAX_OVERLAPPING * len(spans):
+        raise UserError(f"over {MAX_OVERLAPPING} annotations for one column overlap each other: move them apart")
+    for note, reach in zip(annotations, reaches, strict=True):
+        for i in reach:
             shared_ms = round(min(ends[i], note.end_ms) - max(starts[i], note.start_ms), 3)  # so that even parts tie
             if shared_ms > longest_ms[i]:
                 longest[i], longest_ms[i] = note, shared_ms

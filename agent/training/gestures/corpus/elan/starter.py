@@ -9,6 +9,7 @@ from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, spellings
 from agent.tables import column_name
 from agent.training.gestures.corpus.elan.annotations import Document
 from agent.training.gestures.corpus.elan.rows import non_gestures
+from agent.training.gestures.corpus.encoding import MAX_NAME
 from agent.training.gestures.corpus.mapping import PERSON, quoted
 
 MAX_LISTED_VALUES = 30
@@ -92,7 +93,7 @@ def _templates(name: str, participants: set[str]) -> Iterator[str]:
     for participant in sorted(participants):
         if found := re.search(rf"(?<![^\W_]){re.escape(participant)}(?![^\W_])", name):
             yield _replaced(found, PERSON)
-    for word in _WORD.finditer(name):
+    for word in _WORD.finditer(name, 0, MAX_NAME):
         if _PERSON_MARK.fullmatch(word[0]) and word[0] not in ("R", "L"):
             yield _replaced(word, PERSON)
     if found := re.search(r"(?<=@).+", name):  # as in `gesture@Ann`
@@ -129,7 +130,7 @@ def _hand_pairs(names: list[str]) -> list[tuple[str, str]]:
     folded = {name.casefold(): name for name in names}
     pairs = []
     for name in names:
-        for word in _WORD.finditer(name):
+        for word in _WORD.finditer(name, 0, MAX_NAME):
             left = _LEFT_OF.get(word[0].casefold())
             if left and (other := folded.get(_replaced(word, left).casefold())):
                 pairs.append((name, other))
