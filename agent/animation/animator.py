@@ -19,7 +19,7 @@ from agent.body.geometry import smoothstep
 from agent.body.proportions import STANDARD, Body
 from agent.errors import MessageError
 from agent.messages.gestures import Cancelled, Gesture
-from agent.messages.utterances import Performance
+from agent.messages.utterances import HeadMove, Performance, Viseme, Word
 from agent.messages.wire import Id, Output
 
 FACE = (*lips.SHAPES, "blink", "eyesLeft", "eyesDown")  # weights from 0 to 1, then the eyes' radians in the head
@@ -81,9 +81,9 @@ class Animator:
         if len(speeches) >= MAX_SPEECHES:
             raise MessageError(f"over {MAX_SPEECHES} performances are waiting", "too_large")
         self._revise(now, [Cue.of(gesture, now) for gesture in performance.gestures if hands_in_use(gesture)])
-        spans = [(part.start, part.end) for part in (*performance.words, *performance.mouth, *performance.head)]
-        if spans:
-            start, end = min(start for start, _ in spans), max(end for _, end in spans)
+        parts: list[Word | Viseme | HeadMove] = [*performance.words, *performance.mouth, *performance.head]
+        if parts:
+            start, end = min(part.start for part in parts), max(part.end for part in parts)
             speeches.append(_Speech(performance, now, now + start - lips.BLEND_S, now + end + head.SHIFT_S))
         self._speeches = speeches
 

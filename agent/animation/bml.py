@@ -65,7 +65,8 @@ class BmlWriter:
     def _performance(self, performance: Performance, text: str) -> tuple[Marks, list[Element]]:
         """A stroke runs from the start of its word to the end of the word that is nearest to its own end."""
         spans, ends = _word_spans(performance, text), [word.end for word in performance.words]
-        marks, behaviours = {}, []
+        marks: Marks = {}
+        behaviours = []
         for i, gesture in enumerate(performance.gestures):
             if not hands_in_use(gesture):
                 continue

@@ -37,6 +37,7 @@ Sound = tuple[str, float, float, float]  # its shape, amount, start and end
 def lip_weights(performance: Performance, times: Array) -> Array:
     """(T, SHAPES), at seconds from the performance's receipt. The weights add up to 1 at most."""
     first, last = float(times.min()) - BLEND_S, float(times.max()) + BLEND_S
+    sounds: list[Sound]
     if performance.mouth:
         sounds = [(v.shape, 1.0, v.start, v.end) for v in performance.mouth if v.start < last and v.end > first]
     else:

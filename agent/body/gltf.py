@@ -23,6 +23,8 @@ _HEADER = struct.Struct("<4sIII4s")  # magic, version, length; the JSON chunk's 
 _CHUNK = struct.Struct("<I4s")
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_LAST_INDICES = 30  # of a mesh; a stray empty triangle is harmless, but ten in a row are damage
+_SAMPLED_VERTICES = 50_000  # of a mesh, which is plenty to measure it by
 _PNG_START, _PNG_END = b"\x89PNG", b"IEND"
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=1 << 32)]
@@ -67,7 +69,7 @@ class _Mesh(_Part):
 
 
 class _Skin(_Part):
-    joints: list[Index]
+    joints: Annotated[list[Index], msgspec.Meta(max_length=MAX_NODES)]
     inverse_bind_matrices: int = -1
 
 
@@ -86,7 +88,7 @@ class Document(_Part, Generic[Extensions]):
 
 
 class Skin(NamedTuple):
-    points: Array  # (N, 3): every skinned vertex, in the world
+    points: Array  # (N, 3): skinned vertices, in the world
     nodes: NDArray[np.int64]  # (N,): the node that moves it most
 
 
@@ -113,7 +115,7 @@ class Model(Generic[Extensions]):
         parts = {}  # primitives often share their vertices
         for node in nodes:
             for primitive in self.document.meshes[node.mesh].primitives:
-                if self._is_stored(primitive.indices) and not self._read(primitive.indices)[-3:].any():
+                if self._is_stored(primitive.indices) and not self._read(primitive.indices)[-_LAST_INDICES:].any():
                     raise ValueError(f"the triangles of its mesh {node.mesh} are blank")
                 used = tuple(primitive.attributes.get(name, -1) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
                 if node.skin >= 0 and all(map(self._is_stored, used)) and used not in parts:
@@ -131,6 +133,8 @@ class Model(Generic[Extensions]):
             placed = placed @ unbind
         if not (points.any() and weights.any() and np.isfinite(points).all()):
             raise ValueError(f"the vertices of its mesh {node.mesh} are blank")
+        step = len(points) // _SAMPLED_VERTICES + 1
+        points, joints, weights = points[::step], joints[::step], weights[::step]
         strongest = joints[np.arange(len(joints)), weights.argmax(1)]
         moved = np.matmul(placed[strongest, :3, :3], points[..., None])[..., 0] + placed[strongest, :3, 3]
         return Skin(moved, np.array(skin.joints)[strongest])
@@ -150,9 +154,9 @@ class Model(Generic[Extensions]):
             raise ValueError("its nodes form a loop")
         return world
 
-    def _is_stored(self, accessor: int) -> bool:
+    def _is_stored(self, index: int) -> bool:
         """A compressed mesh's accessors have no view."""
-        return accessor >= 0 and self.document.accessors[accessor].buffer_view >= 0
+        return index >= 0 and (accessor := self.document.accessors[index]).buffer_view >= 0 and accessor.count > 0
 
     def _view(self, index: int) -> memoryview:
         view = self.document.buffer_views[index]

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
 from agent.arrays import Array
 from agent.body import rig
@@ -108,7 +109,12 @@ def _standard_joints() -> dict[str, Point]:
     trunk = {"hips": -0.48, "spine": -0.38, "chest": -0.22, "upperChest": -0.22, "neck": 0.05, "head": 0.15}
     joints: dict[str, Point] = {name: (0, height, 0) for name, height in (trunk | {"headEnd": 0.34}).items()}
     wrist = np.array([0.18 + ARM_M, 0, 0])
-    limbs = {"Shoulder": (0.03, 0, 0), "UpperArm": (0.18, 0, 0), "LowerArm": (0.47, 0, 0), "Hand": wrist}
+    limbs: dict[str, ArrayLike] = {
+        "Shoulder": (0.03, 0, 0),
+        "UpperArm": (0.18, 0, 0),
+        "LowerArm": (0.47, 0, 0),
+        "Hand": wrist,
+    }
     limbs |= {"UpperLeg": (0.085, -0.53, 0), "LowerLeg": (0.085, -0.95, 0), "Foot": (0.085, -1.36, 0)}
     limbs |= {"FootEnd": (0.085, -1.43, 0.15)}
     # Each finger's knuckle, its direction, and the lengths of its three bones.
