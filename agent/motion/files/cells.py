@@ -25,7 +25,7 @@ class Cells(NamedTuple):
 
     def texts(self, data: bytes, rows: Indices, column: int) -> list[str]:
         bounds = zip(self.starts[rows, column].tolist(), self.starts[rows, column + 1].tolist(), strict=True)
-        return [data[start : after - 1].strip(b' "').decode(errors="replace") for start, after in bounds]
+        return [data[start : after - 1].strip(b' \t"').decode(errors="replace") for start, after in bounds]
 
 
 def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cells]:
@@ -46,7 +46,9 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     while line < len(counts) and at <= end:
         letter = text[at] if at < end else LINE_FEED
         ends_line = letter in (LINE_FEED, RETURN)
-        if ends_line or (letter == separator and not quoted):
+        blank = letter <= SPACE  # between cells, a run of blanks is one separator
+        separates = blank and not np.isnan(value) if separator == SPACE else letter == separator
+        if ends_line or (separates and not quoted):
             at += 1
             if column <= width:
                 starts[line, column] = start
@@ -65,7 +67,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
         elif letter == _QUOTE:
             quoted = not quoted
             at += 1
-        elif letter == SPACE or value == WORD:
+        elif blank or value == WORD:
             at += 1
         else:
             number, stop = read_number(text, at, end, _QUOTE if quoted else separator)

@@ -56,6 +56,8 @@ class Columns:
 
 def find_columns(texts: list[str], separator: str) -> Columns:
     """From the first lines of the file."""
+    if separator == " ":
+        texts = [" ".join(text.split()) for text in texts]
     try:
         lines = [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
     except csv.Error as error:

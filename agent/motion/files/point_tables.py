@@ -56,9 +56,8 @@ def parse_table(
     data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
 ) -> list[FileMotion]:
     data, start = _trajectories(as_utf8(data))
-    if not (separator := _separator(_head(data, start))):
-        data, start, separator = re.sub(rb"[ \t]+", b"\t", re.sub(rb"(?m)^ +", b"", data[start:])), 0, "\t"
     head = _head(data, start)
+    separator = _separator(head)
     columns = find_columns([line.decode(errors="replace").rstrip("\r\n") for line in head], separator)
     if not columns.points:
         raise UserError("the table has no positions of labelled points: export the markers or the bones")
@@ -110,10 +109,10 @@ def _head(data: bytes, start: int) -> list[bytes]:
     return data[start : start + MAX_HEADER_BYTES].splitlines(keepends=True)[:MAX_HEADER_LINES]
 
 
-def _separator(head: list[bytes]) -> str | None:
+def _separator(head: list[bytes]) -> str:
     """A comma is the last choice, since it is also a decimal sign."""
     lines = sorted(head, key=len)[-2:]
-    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(XYZ) for line in lines)), None)
+    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(XYZ) for line in lines)), " ")
 
 
 def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Records:

@@ -50,7 +50,7 @@ def german(text):
     [
         (".trc", lambda: trc(MARKERS)),
         (".TRC", lambda: trc(MARKERS).replace(".", ",").replace("\n", "\t\r\n")),
-        (".trc", lambda: trc(MARKERS).replace("\t", "  ")),
+        (".trc", lambda: trc(MARKERS).replace("\t", "  ").replace("\n", " \n ")),
         (".trc", lambda: trc(MARKERS, unit="m")),
         (".trc", lambda: trc({f"Oriol Bé:{name}": places * (-1, 1, 1) for name, places in MARKERS.items()})),
         (".csv", lambda: nexus(MARKERS)),
