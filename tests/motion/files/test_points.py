@@ -187,6 +187,11 @@ def test_a_marker_that_fell_off_is_passed_over(read):
     assert np.isfinite(motion.rows).all()
 
 
+def test_hips_that_are_always_at_the_origin_are_tracked(read):
+    (motion,) = read(wide({name: places - JOINTS["Hips"] for name, places in JOINTS.items()}))
+    assert (positions(motion.rows)[:, HIPS] == 0).all()
+
+
 def test_unknown_names_take_a_mapping_file(read):
     code = {name: f"M{i}" for i, name in enumerate(MARKERS)}
     text = trc({code[name]: places for name, places in MARKERS.items()})

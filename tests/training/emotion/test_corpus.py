@@ -38,6 +38,13 @@ def test_times_count_an_opening_t_pose(folder, file):
     )
 
 
+@pytest.mark.parametrize("file", ["held.bvh", "made.bvh"])
+def test_a_part_that_starts_within_the_t_pose_keeps_its_end(folder, file):
+    assert span(read(folder, f"file,subject,label,start_s,end_s\n{file},p,joy,2,7\n")) == pytest.approx(
+        [5, 7], abs=0.02
+    )
+
+
 @pytest.mark.parametrize("times", ["1,3", "1001,1003", "00:00:01.000,00:00:03"])
 def test_a_senders_clock_is_counted_as_printed_or_from_its_start(folder, times):
     corpus = read(folder, f"file,subject,label,start_s,end_s\nREN\u00c9.jsonl,p,joy,{times}\n")
