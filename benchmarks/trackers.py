@@ -15,6 +15,7 @@ from agent.messages.wire import pack
 from agent.motion.frames import decode_frame, to_frames
 from agent.motion.layouts import LAYOUTS
 from agent.motion.skeleton import Motion
+from agent.motion.watch import Watch
 from benchmarks.timing import Result, race
 from tests.motion.takes import performer
 from tests.streams.trackers import packets
@@ -58,6 +59,10 @@ def measure() -> Iterator[Result]:
         )
         assert len(sink.motions) == 5 * FRAMES
         yield Result(f"{what}, per frame", ours / FRAMES, peer, theirs / FRAMES)
+
+    frames, watch = list(take.rows()[:, None]), Watch()
+    ours, theirs = race(lambda: [*map(watch.push, frames)], lambda: [frame.sum() for frame in frames])
+    yield Result("Watching a frame for faults", ours / FRAMES, "floor: NumPy's sum of it", theirs / FRAMES)
 
     messages = {"`joints`": [pack(frame) for frame in to_frames(Motion("user", take.rows()))]}
     messages |= {f"`{name}` points": [pack(frame) for frame in packets.points(take, name)] for name in LAYOUTS}

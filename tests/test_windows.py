@@ -38,9 +38,9 @@ OFFLINE = [
     ("keys keys", ""),
     ("train gestures gestures.csv --out speakers", ""),
     (f"network --model speakers --speaker {NAME} --export speaker.bif", ""),
-    ("evaluate gestures gestures.csv --folds 2", NAME),
+    ("evaluate gestures gestures.csv --folds 2", "technique"),
     ("train emotion labels.csv --out emotion", ""),
-    ("evaluate emotion labels.csv --shuffles 0 --jobs 1", NAME),
+    ("evaluate emotion labels.csv --shuffles 0 --jobs 1", "%"),
 ]
 LIVE = {"run", "play", "replay", "bridge", "demo", "say"}
 IN_TURN = """

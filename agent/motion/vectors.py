@@ -35,5 +35,6 @@ def unit(v: Any) -> Vector:
 
 def on_arrays(function: Callable[..., Any], *arguments: ArrayLike) -> Array:
     """Applies a function of vectors or quaternions, which returns one, along the last axis of its arguments."""
-    parts = function(*(np.moveaxis(np.asarray(argument, np.float64), -1, 0) for argument in arguments))
+    arrays = [np.asarray(argument, np.float64) for argument in arguments]
+    parts = function(*(array.transpose(-1, *range(array.ndim - 1)) for array in arrays))
     return np.stack(parts, axis=-1)

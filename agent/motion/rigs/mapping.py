@@ -33,9 +33,6 @@ class Anatomy:
         return replace(self, joints=middle + right + left)
 
 
-Body = Anatomy
-
-
 def read_mapping(path: Path) -> Choices:
     columns, rows = read_table(path, ("joint", "name"), {"name": ("marker", "markers", "point", "bone")})
     if not {"joint", "name"} <= set(columns):

@@ -22,6 +22,7 @@ BONES = 59
 COUNTS = (180, 186, 354, 360)  # without and with displacements; each without and with a reference pose in front
 MAX_TEXT_FRAME = 1 << 14
 _START, _END = b"\xff\xdd", b"\xff\xee"
+_HEADER_BYTES = 64
 _USED = [0, *range(7, 17), *range(36, 40)]
 _ARMS = tuple(side + part for side in ("Right", "Left") for part in ("Shoulder", "Arm", "ForeArm", "Hand"))
 # Centimetres, for a stream without displacements.
@@ -56,18 +57,22 @@ def decode(data: bytes) -> tuple[list[ChannelFrame], bytes, int]:
             frame, end = _text_frame(data[max(at, text - MAX_TEXT_FRAME) : text]), text + 2
         elif binary > at:
             frame, end = None, binary
-        elif binary < 0 or len(data) < at + 64:
+        elif binary < 0 or len(data) < at + _HEADER_BYTES:
             break
         else:
             count = int.from_bytes(data[at + 6 : at + 8], "little")
-            if count not in COUNTS or data[at + 62 : at + 64] != _END:
-                frame, end = None, data.find(_START, at + 2) % (len(data) + 1)
-            elif (end := at + 64 + 4 * count) > len(data):
+            if count not in COUNTS or not data.endswith(_END, at, at + _HEADER_BYTES):
+                following = data.find(_START, at + 2)
+                frame, end = None, len(data) if following < 0 else following
+            elif (end := at + _HEADER_BYTES + 4 * count) > len(data):
                 break
             else:
                 frame = _binary_frame(data[at:end], count)
-        frames += [frame] if frame else []
-        skipped, at = skipped + (0 if frame else end - at), end
+        if frame:
+            frames.append(frame)
+        else:
+            skipped += end - at
+        at = end
     rest = data[max(at, len(data) - MAX_TEXT_FRAME) :]
     return frames, rest, skipped + len(data) - at - len(rest)
 
@@ -76,7 +81,7 @@ def _binary_frame(data: bytes, count: int) -> ChannelFrame:
     # The old header has a 32-bit count where the new one has its two flags. Where those are clear, the version tells.
     old = data[8:10] == b"\0\0" and (count > COUNTS[0] or data[4:6] == b"\0\1")
     avatar, name, index = struct.unpack_from("<I32sI", data, 18 if old else 10)
-    values = np.frombuffer(data, "<f4", count, 64).astype(np.float64)
+    values = np.frombuffer(data, "<f4", count, _HEADER_BYTES).astype(np.float64)
     return ChannelFrame(
         avatar, name.partition(b"\0")[0].decode(errors="replace"), None if old else index or None, values
     )

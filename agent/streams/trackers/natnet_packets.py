@@ -67,10 +67,13 @@ class _Cursor:
         return start
 
     def word(self) -> int:
-        return int.from_bytes(self.data[self.skip(4) : self.at], "little")
+        start = self.skip(4)
+        return int.from_bytes(self.data[start : self.at], "little")
 
     def text(self) -> str:
-        return self.data[self.skip(self.data.index(0, self.at) + 1 - self.at) : self.at - 1].decode(errors="replace")
+        start, end = self.at, self.data.index(0, self.at)
+        self.at = end + 1
+        return self.data[start:end].decode(errors="replace")
 
     def texts(self, count: int) -> None:
         for _ in range(count):
@@ -86,7 +89,8 @@ def decode_frame(payload: bytes, version: Version) -> SceneFrame:
             if version > NEWEST or (version >= SIZED and not item_size):
                 cursor.skip(cursor.word())
             elif item_size:
-                cursor.skip(4 * (version >= SIZED) + count * item_size)
+                size_field = 4 if version >= SIZED else 0
+                cursor.skip(size_field + count * item_size)
             else:
                 for _ in range(count):
                     cursor.text()
@@ -128,10 +132,13 @@ def decode_descriptions(payload: bytes, version: Version) -> dict[int, tuple[str
 
 def _bone(cursor: _Cursor, version: Version) -> Bone:
     name, own, parent = cursor.text(), cursor.word(), cursor.word()
-    offset = struct.unpack_from("<3f", cursor.data, cursor.skip(12 + 16 * (version >= (4, 2))))
+    offset = struct.unpack_from("<3f", cursor.data, cursor.skip(12))
+    if version >= (4, 2):
+        cursor.skip(16)  # its rotation
     markers = cursor.word()
     cursor.skip(16 * markers)
-    cursor.texts(markers * (version >= (4, 0)))
+    if version >= (4, 0):
+        cursor.texts(markers)
     return Bone(name, own & 0xFFFF, parent & 0xFFFF, offset)
 
 
@@ -142,10 +149,15 @@ def _skip_description(cursor: _Cursor, kind: int, version: Version) -> bool:
             cursor.texts(cursor.word())
         case 1:  # rigid body
             _bone(cursor, version)
-        case 3 | 4:  # force plate, device
+        case 3:  # force plate: id, serial number, geometry and calibration, types, channels
             cursor.skip(4)
-            cursor.texts(kind - 2)
-            cursor.skip(8 + 4 * 161 * (kind == 3))
+            cursor.text()
+            cursor.skip(4 * 161 + 8)
+            cursor.texts(cursor.word())
+        case 4:  # device: id, name and serial number, types, channels
+            cursor.skip(4)
+            cursor.texts(2)
+            cursor.skip(8)
             cursor.texts(cursor.word())
         case 5:  # camera
             cursor.text()

@@ -14,7 +14,7 @@ from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Indices, Vector, conjugate, forward, minus, turned
 from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
 from agent.motion.rigs.head import HeadAxes
-from agent.motion.rigs.mapping import Body, Choices, find_body
+from agent.motion.rigs.mapping import Anatomy, Choices, find_body
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import JOINTS
 from agent.streams.sources import Sink
@@ -57,7 +57,7 @@ class TrackedBody:
     def __init__(self, name: str, rig: TrackerRig) -> None:
         self.name, self.rig = name, rig
         self._relative = bool(rig.relative)
-        self._body: Body | None = None
+        self._anatomy: Anatomy | None = None
         self._calibration: Calibration | None = None
         self._problem = ""
         self._countdown = 0
@@ -68,7 +68,7 @@ class TrackedBody:
             try:
                 self._calibrate(places, turns)
             except UserError as error:
-                self._body, self._problem = None, f"{self.name[:MAX_NAME]}: {error}"
+                self._anatomy, self._problem = None, f"{self.name[:MAX_NAME]}: {error}"
             self._countdown = _RECHECK if self._calibration else _RETRY
         self._countdown -= 1
         if not self._calibration:
@@ -90,8 +90,8 @@ class TrackedBody:
             announced = own.offsets[joint] if own.offsets else (0, 0, 0)
             offsets.append(tuple(offset) if math.hypot(*offset) < 1e9 else announced)
         rig = Rig(own.names, own.parents, tuple(offsets))
-        self._body = self._body or find_body(rig, own.choices)
-        new = calibrate(rig, self._body, [pose], up=own.up, mirrored=own.mirrored, usual_heads=own.usual_heads)
+        self._anatomy = self._anatomy or find_body(rig, own.choices)
+        new = calibrate(rig, self._anatomy, [pose], up=own.up, mirrored=own.mirrored, usual_heads=own.usual_heads)
         if not self._calibration or relative != self._relative or _improves(new, self._calibration):
             self._calibration, self._relative = new, relative
 
@@ -110,7 +110,8 @@ def _is_relative(rig: TrackerRig, places: list[Vector]) -> bool:
 def _improves(new: Calibration, old: Calibration) -> bool:
     """Only a real change replaces a calibration, since every replacement makes the skeleton jump."""
     rescaled = not 0.6 < np.abs(new.matrix).max() / np.abs(old.matrix).max() < 1.6
-    return rescaled or new.up != old.up or new.mirrored > old.mirrored or new.knows_head > old.knows_head
+    found_mirror, found_head = new.mirrored and not old.mirrored, new.knows_head and not old.knows_head
+    return rescaled or new.up != old.up or found_mirror or found_head
 
 
 @cache

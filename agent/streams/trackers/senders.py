@@ -79,7 +79,8 @@ class Recent(Generic[Key, State]):
         self._states: dict[Key, State] = {}
 
     def __getitem__(self, key: Key) -> State:
-        state = self._states[key] = self._states.pop(key) if key in self._states else self._make()
+        state = self._states.pop(key) if key in self._states else self._make()
+        self._states[key] = state  # now the newest
         if len(self._states) > MAX_PEOPLE:
             del self._states[next(iter(self._states))]
         return state

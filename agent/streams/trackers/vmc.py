@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import struct
 import time
 from collections import defaultdict
@@ -52,7 +53,8 @@ _OFFSETS = np.array([offset for _, _, offset in _BONES], np.float64)
 _KEYS = {name.lower(): key for key, name in enumerate(_NAMES) if key != ROOT}
 # What a bone is until it is sent. These bones' rotations cannot be guessed, so what hangs from them is not tracked.
 _UNSENT = [(0, 0, 0, *((math.nan,) * 4 if name in ("Head", *_ARMS) else IDENTITY)) for name in _NAMES]
-_WANTED = (b"/VMC/Ext/Bone/Pos\0", b"/VMC/Ext/Root/Pos\0", b"/VMC/Ext/T\0", b"/VMC/Ext/OK\0")
+# Most of a packet is fingers, legs and the face, which are not worth parsing.
+_WANTED = re.compile(rb"/VMC/Ext/(T|OK|Root/Pos|Bone/Pos\0+,\w+\0+(?i:%b))\0" % "|".join(_KEYS).encode())
 _BUNDLE = b"#bundle\0"
 _MAX_MESSAGE_BYTES = 512  # several times the longest that we want
 
@@ -62,7 +64,7 @@ def decode(data: bytes) -> list[tuple[int, Any]]:
     if not data.startswith((b"/", _BUNDLE)):
         raise MessageError("not an OSC packet: is another protocol sent to this port?")
     with refusing("OSC packet", ParseError):
-        wanted = (part for part in _unbundled(data) if part.startswith(_WANTED) and len(part) <= _MAX_MESSAGE_BYTES)
+        wanted = (part for part in _unbundled(data) if _WANTED.match(part) and len(part) <= _MAX_MESSAGE_BYTES)
         return [read for part in wanted if (read := _read(OscMessage(part)))]
 
 
@@ -175,7 +177,8 @@ class Receiver:
         avatar = self._avatars[seat]
         if max(avatar.seen, default=ROOT) <= ROOT:  # no bone yet: the time or root belongs to the frame to come
             return
-        avatar.whole, avatar.last, avatar.seen = avatar.seen | avatar.last, avatar.seen, set()
+        avatar.whole = avatar.seen | avatar.last
+        avatar.last, avatar.seen = avatar.seen, set()
         if avatar.loaded:
             self._people.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
 
@@ -183,7 +186,7 @@ class Receiver:
 def _time_opens(messages: list[tuple[int, Any]]) -> bool:
     """SlimeVR sends the time before a frame's bones, VirtualMotionCapture after them."""
     keys = [key for key, _ in messages if key == TIME or key > ROOT]
-    return bool(keys) and keys[0] == TIME != keys[-1]
+    return bool(keys) and keys[0] == TIME and keys[-1] != TIME
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:
