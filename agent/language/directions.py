@@ -52,8 +52,12 @@ class Directions:
                     direction = direction[0] * CORNER[0], _HEIGHTS[bare[i - 1]] * CORNER[1], 0.0
                 strength, token = ALONG_STRENGTH if way == "ahead" else STRENGTH, words.token_of[i]
                 reason = f'Here "{word}" is a direction.'
-                intents.append(Intent("deictic", POINT, token, strength=strength, direction=direction, reason=reason))
-                intents.append(Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=direction))
+                verb = bare[i - 1] in self._is["verb"] and i > MARGIN
+                first = words.token_of[i - 1] if verb else token
+                intents += [
+                    Intent("deictic", POINT, token, strength=strength, direction=direction, reason=reason, first=first),
+                    Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=direction, first=first),
+                ]
         return intents
 
     def _is_side(self, bare: list[str], i: int, in_route: bool) -> bool:

@@ -35,6 +35,7 @@ class Intent:
     discourse: Discourse | None = None
     direction: Vector | None = None  # as the speaker sees it: +X is the speaker's left, +Y up and +Z ahead
     reason: str = ""  # one plain sentence for `why`
+    first: int | None = None  # the token with which its phrase begins, if that is not `word`
 
 
 @dataclass(slots=True)

@@ -90,6 +90,7 @@ class Phrases:
             if denied and (cue.kind == "emblem" or cue.name == "nod"):  # "not great" gets no thumbs up
                 continue
             intent = cue.at(words.token_of[stroke], strength, f'The text says "{phrase}".')
+            intent.first = words.token_of[start]
             if cue.name == "negate":
                 end = stroke
                 while end < stroke + MAX_HELD_WORDS and bare[end + 1] not in PAUSES:

@@ -1,19 +1,20 @@
 """Reads plain English, whole or as it is streamed, into clauses with their intents."""
 
 from collections.abc import Container, Mapping
+from operator import attrgetter
 from pathlib import Path
 
 from agent.language.clauses import Cutter, Piece
 from agent.language.cues import STILL, Cue, Cues
 from agent.language.directions import Directions
-from agent.language.intents import POINT, Clause, Intent, IntentKind
+from agent.language.intents import Clause, Intent, IntentKind
 from agent.language.lexicon import Lexicon
 from agent.language.phrases import Phrases
 from agent.language.structure import Structure
 from agent.language.tables import load_classes, load_numbers
 from agent.language.things import Things
 from agent.language.words import MARGIN, PAUSES, STOP, STOP_S, Pronouncer, Words
-from agent.messages.gestures import Referent
+from agent.messages.gestures import Referent, Vector
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
@@ -70,7 +71,7 @@ class Reader:
         cue = self._language.cues.find(text, self._things.landmarks)
         names_side = "left" in text.lower() or "right" in text.lower()
         if cue and cue.direction and self._listener and names_side:
-            return Cue(cue.kind, cue.name, (-cue.direction[0], *cue.direction[1:]))
+            return Cue(cue.kind, cue.name, _mirrored(cue.direction))
         return cue
 
     def _read(self, piece: Piece) -> Clause:
@@ -85,8 +86,9 @@ class Reader:
                 self._before = [STOP] * MARGIN
             if self._is_english_prose(words):
                 self._understand(words, clause)
-        self._apply_tags(piece, clause)
-        clause.intents.sort(key=lambda intent: intent.word)
+        if piece.tags or self._tags:
+            self._apply_tags(piece, clause)
+        clause.intents.sort(key=attrgetter("word"))
         return clause
 
     def _is_english_prose(self, words: Words) -> bool:
@@ -111,28 +113,31 @@ class Reader:
         clause.intents = language.phrases.intents(words) + language.directions.intents(words, self._route_left > 0)
         if self._listener:
             for intent in clause.intents:
-                if intent.direction and intent.name in (POINT, "gaze"):
-                    intent.direction = (-intent.direction[0], *intent.direction[1:])
+                intent.direction = intent.direction and _mirrored(intent.direction)
         self._things.add(words, clause.intents, self._route_left > 0)
         clause.intents += language.structure.intents(words, clause)
 
     def _apply_tags(self, piece: Piece, clause: Clause) -> None:
-        """A tag replaces what its word would have got, for the hands or for the head. `[still]` replaces both."""
+        """Tags with no word after them in this clause wait for the next."""
         tags = [(0, cue) for cue in self._tags] + piece.tags
         self._tags = [cue for word, cue in tags if word >= len(clause.tokens)]
         tags = [(word, cue) for word, cue in tags if word < len(clause.tokens)]
-        if not tags:
-            return
-        stilled = {word for word, cue in tags if cue.name == STILL}
-        replaced = {(word, cue.kind == "head") for word, cue in tags}
-        for word in stilled:
-            clause.tokens[word].still = True
-        clause.intents = [
-            intent
-            for intent in clause.intents
-            if intent.word not in stilled and (intent.word, intent.kind == "head") not in replaced
-        ]
+        for word, cue in tags:
+            clause.tokens[word].still |= cue.name == STILL
+            clause.intents = [intent for intent in clause.intents if not _replaces(cue, word, intent)]
         clause.intents += [_forced(cue, word) for word, cue in tags if cue.name != STILL]
+
+
+def _replaces(tag: Cue, word: int, intent: Intent) -> bool:
+    """A tag replaces what its own word would get, and a gesture of its own kind for the phrase that it is in."""
+    in_phrase = word == intent.word or (intent.first is not None and intent.first <= word < intent.word)
+    if tag.name == STILL or tag.kind == intent.kind:
+        return in_phrase
+    return word == intent.word and "head" not in (tag.kind, intent.kind)
+
+
+def _mirrored(direction: Vector) -> Vector:
+    return -direction[0], direction[1], direction[2]
 
 
 def _forced(cue: Cue, word: int) -> Intent:

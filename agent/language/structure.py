@@ -34,14 +34,15 @@ class Structure:
                 wanted.append(("list", 1, ITEM, "It is an item of a list."))
             elif len(tokens) >= MIN_GLANCE_WORDS:  # speakers look away as they begin, and back as they finish
                 wanted.append(("gaze", 0, GLANCE, "A sentence begins."))
-        if (focus := self._focus(words)) is not None:
-            strongest = max((intent.strength for intent in clause.intents if intent.kind != "head"), default=0)
+        strongest = max([intent.strength for intent in clause.intents if intent.kind != "head"], default=0)
+        lacks_gesture = strongest < POINT_MADE and not has_items and len(tokens) >= MIN_POINT_WORDS
+        if (lacks_gesture or clause.closes_sentence) and (focus := self._focus(words)) is not None:
             if "?" in tokens[-1].text[-3:]:
                 wanted.append(("tilt", focus, QUESTION, "It is a question."))
                 if strongest < QUESTION:
                     wanted.append(("question", focus, QUESTION, "It is a question."))
             else:
-                if strongest < POINT_MADE and not has_items and len(tokens) >= MIN_POINT_WORDS:
+                if lacks_gesture:
                     wanted.append(("offer", focus, POINT_MADE, "It is the point that the clause makes."))
                 if clause.closes_sentence:
                     wanted.append(("nod", focus, CLOSING_NOD, "It is the point that the sentence makes."))

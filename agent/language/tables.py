@@ -46,15 +46,24 @@ def entries(row: Row, column: str) -> list[str]:
 def load_classes(model: Path | None) -> Classes:
     """Named sets of words. A class may have several rows, and may include those above it."""
     classes = {"pause": PAUSES}
-    rows = sorted(layers(model, "classes.csv", ("class", "words")), key=lambda layer: not layer[1])
+    rows = list(layers(model, "classes.csv", ("class", "words")))
     own = [row for row, shipped in rows if not shipped]
-    for row, _ in rows:
-        name = column_name(row.cells["class"]).lstrip("@")
-        classes[name] = classes.get(name, frozenset()).union(word_set(row, "words", classes))
-        for addition in own:  # now, so that the classes that include this one have them too
-            if column_name(addition.cells["class"]).lstrip("@") == name and "@" not in addition.cells["words"]:
-                classes[name] |= word_set(addition, "words", classes)
+    for row in [row for row, shipped in rows if shipped]:
+        # A model folder's words are added at once, so that the classes that include this one have them too.
+        for part in [row, *(addition for addition in own if _class_name(addition) == _class_name(row))]:
+            _extend(classes, part)
+    for row in own:
+        _extend(classes, row)
     return classes
+
+
+def _class_name(row: Row) -> str:
+    return column_name(row.cells["class"].strip("<>"))
+
+
+def _extend(classes: dict[str, frozenset[str]], row: Row) -> None:
+    name = _class_name(row)
+    classes[name] = classes.get(name, frozenset()) | word_set(row, "words", classes)
 
 
 def word_set(row: Row, column: str, classes: Classes) -> frozenset[str]:
@@ -62,11 +71,13 @@ def word_set(row: Row, column: str, classes: Classes) -> frozenset[str]:
 
 
 def forms(entry: str, row: Row, classes: Classes) -> Collection[str]:
-    """`@name` stands for a class, and `word+` for a word with its regular endings."""
-    if entry.startswith("@"):
-        if entry[1:] not in classes:
-            raise UserError(f"{row.place}: there is no class `{entry}`: add it to language/classes.csv")
-        return classes[entry[1:]]
+    """`<name>` stands for a class, and `word+` for a word with its regular endings."""
+    if entry.startswith("<"):
+        if entry.strip("<>") not in classes:
+            raise UserError(
+                f"{row.place}: there is no class `{entry}`: add it to language/classes.csv, above any row that uses it"
+            )
+        return classes[entry.strip("<>")]
     return _inflections(entry[:-1]) if entry.endswith("+") and len(entry) > 2 else (entry,)
 
 

@@ -80,11 +80,12 @@ class Things:
                 self._last, self._named[thing.name], last_end = thing, thing.look, end
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
-                first = max(phrase.opener + 1, MARGIN)
+                first = max(phrase.opener + (words.bare[phrase.opener] not in self._is["determiner"]), MARGIN)
             else:
                 continue
             if intent:
-                covered = range(words.token_of[first] if intent.strength >= SIZED else intent.word, intent.word + 1)
+                intent.first = words.token_of[first]
+                covered = range(intent.first if intent.strength >= SIZED else intent.word, intent.word + 1)
                 intents[:] = [other for other in intents if other.word not in covered or _stays(other)]
                 intents.append(intent)
 

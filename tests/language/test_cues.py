@@ -49,3 +49,9 @@ def test_the_listeners_left_is_mirrored_but_a_landmark_is_not(read):
     landmarks = {"Town Hall": Referent(name="Town Hall", shape="U", position=(3, 0, 4))}
     found = read("[point left] a [point at the town hall] b", listener=True, landmarks=landmarks)
     assert [intent.direction for _, intent in found] == [(-1, 0, 0), (0.6, 0, 0.8)]
+
+
+def test_a_tag_within_a_phrase_settles_the_phrases_gesture(read):
+    assert read("[still] Turn left.") == read("See [still] the round window.") == []
+    assert [intent.referent.shape for _, intent in read("A [draw arch] wooden door.")] == ["arch"]
+    assert [intent.name for _, intent in read("[nod] The round window.")] == ["thing"]
