@@ -6,6 +6,7 @@ import shutil
 import statistics
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import aiohttp
 import psutil
@@ -16,11 +17,21 @@ from agent.animation.export import export
 from agent.messages.sensing import Emotion
 from agent.messages.wire import Output, pack
 from agent.motion.files.bvh import parse_bvh
-from agent.streams.zeromq import Socket, open_socket
-from benchmarks.animation import FRAME, narration, process, publisher
+from agent.planner.planner import Planner
+from agent.planner.scene import load_scene, requests
+from agent.streams.zeromq import Socket, bound_endpoint, open_socket
+from benchmarks.animation import FRAME, process, publisher
 from benchmarks.timing import Result, python, race
 
 CROWD, EMOTION_HZ = 250, 10
+SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
+
+
+class Served(NamedTuple):
+    url: str
+    publisher: Socket
+    frames: Socket
+    process: psutil.Process
 
 
 def emotion(subject: str) -> Emotion:
@@ -31,44 +42,63 @@ def emotion(subject: str) -> Emotion:
 
 
 @contextlib.contextmanager
-def server() -> Iterator[tuple[Socket, str, psutil.Process]]:
-    with publisher() as (agent, endpoint), open_socket(zmq.ROUTER, "tcp://127.0.0.1:*", bind=True) as requests:
-        unread = requests.getsockopt_string(zmq.LAST_ENDPOINT)
-        options = f"--publish={endpoint}", f"--requests={unread}", f"--frames={unread}"
+def server() -> Iterator[Served]:
+    with publisher() as (agent, endpoint), open_socket(zmq.SUB, "tcp://127.0.0.1:*", bind=True) as frames:
+        frames.subscribe(b"")
+        options = f"--publish={endpoint}", "--requests=inproc://unused", f"--frames={bound_endpoint(frames)}"
         with process("-m", "agent.dashboard", *options) as child:
             assert child.stdout
-            yield agent, child.stdout.readline().strip(), psutil.Process(child.pid)
+            yield Served(child.stdout.readline().strip(), agent, frames, psutil.Process(child.pid))
 
 
-async def over_the_socket(agent: Socket, url: str) -> list[Result]:
-    gestures = narration(200)[1]
-    async with aiohttp.ClientSession() as http, http.ws_connect(url + "live") as page:
+async def until(page: aiohttp.ClientWebSocketResponse, kind: str) -> None:
+    while not (await page.receive_str()).startswith(f'{{"type":"{kind}"'):
+        pass
 
-        async def delay_s(*messages: Output) -> float:
+
+async def over_the_socket(served: Served) -> list[Result]:
+    planner = Planner()
+    gestures = [planner.plan(request) for request in requests(load_scene(None))]
+    async with aiohttp.ClientSession() as http, http.ws_connect(served.url + "live") as page:
+
+        async def delay_s(kind: str, *messages: Output) -> float:
             """Until the last one arrives; the page does not watch the others."""
             start = time.perf_counter()
             for message in messages:
-                agent.send_multipart([message.type.encode(), pack(message)])
-            await page.receive()
+                served.publisher.send_multipart([message.type.encode(), pack(message)])
+            await until(page, kind)
             return time.perf_counter() - start
 
-        await page.receive()
+        async def pose_delay_s(t: float) -> float:
+            await asyncio.sleep(FRAME[1])
+            start = time.perf_counter()
+            await page.send_json({"type": "pose", "t": t, "points": [[0.123456789] * 4] * 33})
+            served.frames.recv_multipart()
+            return time.perf_counter() - start
+
         await page.send_json({"type": "watch", "subject": "0"})
-        await asyncio.sleep(0.5)
+        await page.send_json({"type": "capture"})
+        await until(page, "capturing")
+        for _ in range(5):  # the sockets' subscriptions settle
+            served.frames.poll(100)
         crowd = [emotion(str(i)) for i in reversed(range(CROWD))]
-        one = statistics.median([await delay_s(crowd[-1]) for _ in range(500)])
-        many = statistics.median([await delay_s(*crowd) for _ in range(20)])
-        clip = statistics.median([await delay_s(gesture) for gesture in gestures])
+        one = statistics.median([await delay_s("emotion", crowd[-1]) for _ in range(500)])
+        many = statistics.median([await delay_s("emotion", *crowd) for _ in range(20)])
+        clip = statistics.median([await delay_s("animation", gesture) for gesture in gestures])
+        said = statistics.median([await delay_s("animation", planner.say(SENTENCE, None, 60 * i)) for i in range(20)])
+        pose = statistics.median([await pose_delay_s(i / 60) for i in range(100)])
         results = [
             Result("`emotion` published to the browser's socket, median", one, *FRAME),
             Result(f"The same from each of {CROWD} people", many, "the time until their next", 1 / EMOTION_HZ),
             Result("`gesture` published to its poses at that socket, median", clip, *FRAME),
+            Result("A sentence's `performance` published to its first poses there, median", said, *FRAME),
+            Result("A camera's pose sent by the browser to its frame at the agent, median", pose, *FRAME),
         ]
-        for some in (gestures[:2], gestures):
+        for some in (gestures[:2], 10 * gestures):
             data, times = "".join(export(some, "bvh")).encode(), []
             for _ in range(3):
                 start = time.perf_counter()
-                (await http.post(url + "motion?name=take.bvh", data=data, raise_for_status=True)).release()
+                (await http.post(served.url + "motion?name=take.bvh", data=data, raise_for_status=True)).release()
                 times.append(time.perf_counter() - start)
             [floor] = race(lambda data=data: parse_bvh(data, "take"))
             results.append(Result(f"Drop a BVH of {len(data) / 1e6:.1f} MB", min(times), "floor: reading it", floor))
@@ -94,11 +124,12 @@ def measure() -> Iterator[Result]:
         with server():
             pass
 
-    ours, floor = race(start, python("-c", "import aiohttp.web, numba, zmq"), rounds=3)
-    yield Result("Start to listening", ours, "floor: importing aiohttp, numba and pyzmq", floor)
-    with server() as (agent, url, child):
-        before = child.memory_info().rss / 1e6
+    ours, floor = race(start, python("-c", "import aiohttp.web"), rounds=3)
+    yield Result("Start to serving the page", ours, "floor: importing aiohttp", floor)
+    with server() as served:
         if chromium := shutil.which("chromium"):
-            yield in_chromium(url, chromium)
-        yield from asyncio.run(over_the_socket(agent, url))
-        yield Result("Resident memory after all of this", child.memory_info().rss / 1e6, "at its start", before, "MB")
+            yield in_chromium(served.url, chromium)
+        before = served.process.memory_info().rss / 1e6
+        yield from asyncio.run(over_the_socket(served))
+        after = served.process.memory_info().rss / 1e6
+        yield Result("Resident memory after all of this", after, "before the messages", before, "MB")

@@ -1,16 +1,20 @@
-"""`python -m agent.dashboard`, which `demo` and `run --dashboard` start. It ends when its stdin closes."""
+"""`python -m agent.dashboard`, which `demo` and `run --dashboard` start. It ends when nobody reads its output."""
 
 import argparse
-import asyncio
 import contextlib
 import logging
 import os
 import signal
 import sys
 import threading
+import time
 from pathlib import Path
 
+from agent import loop
+from agent.dashboard.server import serve
 from agent.errors import UserError
+
+HEARTBEAT_S = 0.25
 
 
 def main() -> None:
@@ -18,28 +22,30 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1; 0 picks a free one")
     parser.add_argument("--publish", required=True, help="where the agent publishes")
     parser.add_argument("--requests", required=True, help="where the agent takes requests")
-    parser.add_argument("--frames", required=True, help="where the agent takes the frames of a dropped BVH file")
+    parser.add_argument("--frames", required=True, help="where the agent takes the frames of cameras and files")
     parser.add_argument("--model", type=Path, help="a model folder with its own fingers.csv")
     parser.add_argument("--scene", type=Path, help="the landmarks to offer, instead of the town's")
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the page holds nothing that must be saved
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-    from agent.dashboard.server import serve
-
     try:
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            runner.run(serve(**vars(arguments)))
+        loop.run(serve(**vars(arguments), listening=_announce))
     except UserError as error:
         print(f"gesture-agent: {error}", file=sys.stderr)
         sys.exit(2)
 
 
+def _announce(url: str) -> None:
+    print(url, flush=True)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
 def _exit_with_parent() -> None:
+    """Writes until the pipe breaks. A thread that waited on stdin would hang NumPy's import on Windows."""
     with contextlib.suppress(OSError):
-        while os.read(0, 4096):
-            pass
+        while True:
+            time.sleep(HEARTBEAT_S)
+            os.write(sys.stdout.fileno(), b"\n")
     os._exit(0)
 
 

@@ -3,65 +3,85 @@
 import asyncio
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import zmq
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from agent.animation.animator import Animator
-from agent.animation.handshapes import Handshapes
-from agent.dashboard.clips import figure
-from agent.dashboard.upload import MAX_BVH_BYTES, Player
-from agent.dashboard.viewer import Viewer
 from agent.errors import UserError
-from agent.messages.wire import MAX_MESSAGE_BYTES
-from agent.planner.scene import load_scene
-from agent.planner.scene import requests as landmark_requests
-from agent.streams.zeromq import open_socket
+from agent.messages.wire import MAX_MESSAGE_BYTES, to_json
+
+if TYPE_CHECKING:
+    from agent.dashboard.stand import Stand
 
 STATIC = Path(__file__).parent / "static"
-MAX_VIEWERS = 16
+MAX_PAGES = 16
+MAX_FILE_BYTES = 128 << 20
 HEADERS = {
-    # A dropped avatar's textures are blobs. Nothing may be fetched from elsewhere, whatever that file names.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
-    "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    # An avatar's textures and a dropped video are blobs. Nothing may be fetched from elsewhere, whatever a file names.
+    "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; "
+    "media-src blob:; connect-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
 
 
-async def serve(port: int, publish: str, requests: str, frames: str, model: Path | None, scene: Path | None) -> None:
-    """Print the page's URL, and serve it for ever."""
-    handshapes, landmarks = Handshapes(model), landmark_requests(load_scene(scene, model))
-    welcome = {"type": "welcome", "landmarks": landmarks, "uploads": frames} | figure(Animator(handshapes))
-    viewers = asyncio.Semaphore(MAX_VIEWERS)
+async def serve(
+    port: int,
+    publish: str,
+    requests: str,
+    frames: str,
+    model: Path | None,
+    scene: Path | None,
+    listening: Callable[[str], object],
+) -> None:
+    """Serve the page for ever. Its files are served at once, and the rest as soon as that has loaded."""
+    stand: asyncio.Future[Stand] = asyncio.get_running_loop().create_future()
+    pages = asyncio.Semaphore(MAX_PAGES)
+
+    def load() -> "Stand":
+        from agent.dashboard.stand import Stand  # takes seconds after an install
+
+        return Stand(publish, requests, frames, model, scene)
 
     async def index(_: web.Request) -> web.StreamResponse:
         return web.FileResponse(STATIC / "index.html")
 
     async def live(request: web.Request) -> web.StreamResponse:
-        if viewers.locked():
-            raise web.HTTPServiceUnavailable(text=f"{MAX_VIEWERS} pages are open already: close one")
-        async with viewers:
-            socket = web.WebSocketResponse(heartbeat=20, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
-            await socket.prepare(request)
-            await Viewer(socket, publish, requests, handshapes).serve(welcome)
+        socket = web.WebSocketResponse(heartbeat=20, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
+        await socket.prepare(request)
+        if pages.locked():  # said on the socket, because a browser hides why a handshake failed
+            await socket.send_json({"type": "full", "pages": MAX_PAGES})
+            await socket.close()
+            return socket
+        async with pages:
+            await (await asyncio.shield(stand)).serve(socket)
         return socket
 
-    with open_socket(zmq.PUB, frames) as sender:
-        app = web.Application(middlewares=[_own_page_only], client_max_size=MAX_BVH_BYTES)
-        app.add_routes([web.get("/", index), web.get("/live", live), web.static("/static", STATIC)])
-        app.add_routes([web.post("/motion", Player(sender).upload)])
-        runner = web.AppRunner(app, access_log=None)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, "127.0.0.1", port).start()
-        except (OSError, OverflowError) as error:
-            cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-            raise UserError(f"cannot serve the page on port {port} ({cause}): choose another port") from None
-        print(f"http://127.0.0.1:{runner.addresses[0][1]}/", flush=True)
-        await asyncio.Event().wait()
+    async def motion(request: web.Request) -> web.StreamResponse:
+        takes = (await asyncio.shield(stand)).takes
+        subject = await takes.open_file(request.query.get("name", ""), request.read, request.query.get("replaces"))
+        return web.json_response({"subject": subject})
+
+    async def avatar(request: web.Request) -> web.StreamResponse:
+        fitting = await (await asyncio.shield(stand)).fit_avatar(await request.read())
+        return web.json_response(body=to_json(fitting))
+
+    app = web.Application(middlewares=[_own_page_only, _plain_refusals], client_max_size=MAX_FILE_BYTES)
+    app.add_routes([web.get("/", index), web.get("/live", live), web.static("/static", STATIC)])
+    app.add_routes([web.post("/motion", motion), web.post("/avatar", avatar)])
+    runner = web.AppRunner(app, access_log=None)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", port).start()
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise UserError(f"cannot serve the page on port {port} ({cause}): choose another port") from None
+    listening(f"http://127.0.0.1:{runner.addresses[0][1]}/")
+    stand.set_result(await asyncio.to_thread(load))
+    await asyncio.Event().wait()
 
 
 @web.middleware
@@ -74,3 +94,14 @@ async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamRe
     response = await handler(request)
     response.headers.update(HEADERS)
     return response
+
+
+@web.middleware
+async def _plain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """The page shows these texts after the file's name."""
+    if (request.content_length or 0) > MAX_FILE_BYTES:
+        return web.Response(status=413, text=f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        return await handler(request)
+    except UserError as error:
+        return web.Response(status=400, text=str(error))

@@ -1,110 +1,158 @@
-"""One open page. Each has its own subscription, so a stalled browser holds up nobody else."""
+"""One open page. Each has its own queue, so a stalled browser holds up nobody else."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, cast
 
-import msgspec
 from aiohttp import WSMsgType, web
 
 from agent.animation.animator import Animator
-from agent.animation.handshapes import Handshapes
-from agent.dashboard import clips
+from agent.body.proportions import STANDARD
+from agent.dashboard import clips, orders
+from agent.dashboard.comparison import compare
+from agent.dashboard.people import History, Personal, subject_of
+from agent.dashboard.takes import Recorder, State
 from agent.errors import UserError
-from agent.messages.gestures import Cancelled, Gesture, Request, Reset
-from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
-from agent.messages.wire import Decoder, Name, Output, to_json
+from agent.messages.gestures import Cancelled, Gesture, Request
+from agent.messages.utterances import Performance, Utterance
+from agent.messages.wire import to_json
 from agent.streams.client import Client
+from agent.streams.files import SUFFIXES
 
-TOPICS = ("status", "emotion", "segment", "strategy", "skeleton", "gesture", "cancel")
-MAX_COMPARED = 6
-ANSWER_S = 3
+if TYPE_CHECKING:
+    from agent.dashboard.stand import Stand
 
-Answer = TypeVar("Answer")
+MAX_UNSENT = 2000  # messages; a page that is further behind is hung up on, and reconnects by itself
+MAX_QUESTIONS = 32  # waiting for the agent
 
-
-class Watch(msgspec.Struct, tag="watch"):
-    """Only one person's messages go to the browser, however many are tracked."""
-
-    subject: Name | None
-
-
-class Compare(msgspec.Struct, tag="compare"):
-    request: Request
-    speakers: Annotated[list[Name], msgspec.Meta(max_length=MAX_COMPARED)]
-
-
-Order = Watch | Compare | Request | Reset
-_decode_order: Decoder[Order] = Decoder(Order)  # type: ignore[arg-type]
+_MORE_MOTION = object()  # queued in place of the motion, which a gesture ahead of it in the queue may still change
 
 
 class Viewer:
-    def __init__(self, socket: web.WebSocketResponse, publish: str, requests: str, handshapes: Handshapes) -> None:
-        self._socket, self._publish, self._requests, self._handshapes = socket, publish, requests, handshapes
-        self._animator = Animator(handshapes)
+    def __init__(self, socket: web.WebSocketResponse, stand: "Stand") -> None:
+        self._socket, self._stand = socket, stand
+        self._animator = Animator(stand.handshapes)
         self._subject: str | None = None
+        self._recorder: Recorder | None = None
+        self._unsent: asyncio.Queue[object] = asyncio.Queue(MAX_UNSENT)
+        self._questions: asyncio.Queue[orders.Question] = asyncio.Queue(MAX_QUESTIONS)
+        self._stalled = asyncio.Event()
 
-    async def serve(self, welcome: clips.Json) -> None:
-        """Until the browser leaves."""
-        with contextlib.suppress(ConnectionError), Client(*TOPICS, publish=self._publish) as client:
-            await self._send(welcome)
-            relay = asyncio.create_task(self._relay(client))
-            try:
-                async for message in self._socket:
-                    if message.type == WSMsgType.TEXT:
-                        await self._obey(message.data.encode())
-            finally:
-                relay.cancel()
-                await asyncio.wait([relay])
-
-    async def _relay(self, client: Client) -> None:
-        with contextlib.suppress(ConnectionError):
-            async for message in client:
-                try:
-                    await self._show(message)
-                except UserError as error:
-                    await self._send({"type": "error", "message": str(error)})
-                await asyncio.sleep(0)  # a flood must not starve the orders or the other pages
-
-    async def _show(self, message: Output) -> None:
-        if isinstance(message, Gesture | Cancelled):
-            await self._send({"type": "animation"} | _animate(self._animator, message))
-        elif isinstance(message, Emotion | Segment | Strategy | Skeleton):
-            if (message.frame.subject if isinstance(message, Skeleton) else message.subject) == self._subject:
-                await self._send(message)
-        else:
-            await self._send(message)
-
-    async def _obey(self, payload: bytes) -> None:
+    def offer(self, message: object) -> None:
+        """Queue a message for the browser, unless it is about someone whom this page does not show."""
+        if isinstance(message, Personal) and subject_of(message) != self._subject:
+            return
         try:
-            order = _decode_order(payload)
-            if isinstance(order, Watch):
-                self._subject = order.subject
-            elif isinstance(order, Compare):
-                asked = [msgspec.structs.replace(order.request, speaker=name, preview=True) for name in order.speakers]
-                gestures = await self._ask(lambda client: [client.send(request) for request in asked])
-                shown = [_animate(Animator(self._handshapes), gesture) for gesture in gestures]
-                await self._send({"type": "comparison", "animations": shown})
-            else:
-                await self._ask(lambda client: client.send(order))
-        except (UserError, TimeoutError) as error:
-            await self._send({"type": "error", "message": str(error)})
+            self._unsent.put_nowait(message)
+        except asyncio.QueueFull:
+            self._stalled.set()
 
-    async def _ask(self, question: Callable[[Client], Answer]) -> Answer:
-        def ask() -> Answer:
-            with Client(requests=self._requests, timeout_s=ANSWER_S) as client:
-                return question(client)
+    async def serve(self) -> None:
+        """Until the browser leaves."""
+        stand = self._stand
+        offered = {"landmarks": stand.landmarks, "suffixes": SUFFIXES, "takes": list(stand.takes.by_subject.values())}
+        self.offer({"type": "welcome", "private_source": stand.frames} | offered | clips.figure(self._animator))
+        jobs = self._read(), self._write(), self._ask(), self._keep_moving(), self._stalled.wait()
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with contextlib.suppress(ConnectionError):
+                done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            self._end_capture()
 
-        return await asyncio.to_thread(ask)
+    async def _read(self) -> None:
+        async for message in self._socket:
+            if message.type == WSMsgType.TEXT:
+                try:
+                    self._obey(orders.decode_order(message.data.encode()))
+                except UserError as error:
+                    self._refuse(error)
 
-    async def _send(self, message: object) -> None:
-        await self._socket.send_frame(to_json(message), WSMsgType.TEXT)
+    async def _write(self) -> None:
+        while True:
+            message = await self._unsent.get()
+            if isinstance(message, Performance | Gesture | Cancelled):
+                message = self._animate(message)
+            elif message is _MORE_MOTION:
+                motion = clips.upcoming(self._animator, time.monotonic())
+                message = motion and {"type": "motion"} | motion
+            if message:
+                await self._socket.send_frame(to_json(message), WSMsgType.TEXT)
 
+    async def _ask(self) -> None:
+        """In order, and apart from `_read`, so that poses flow while the agent thinks."""
+        while True:
+            question = await self._questions.get()
+            try:
+                await self._answer(question)
+            except (UserError, TimeoutError) as error:
+                self._refuse(error, question)
 
-def _animate(animator: Animator, message: Output) -> clips.Json:
-    now = time.monotonic()
-    animator.follow(message, now)
-    traces = clips.traces(animator, message, now) if isinstance(message, Gesture) else []
-    return {"cause": message, "clip": clips.clip(animator, now), "traces": traces}
+    async def _keep_moving(self) -> None:
+        while True:
+            await asyncio.sleep(clips.REFRESH_S)
+            self.offer(_MORE_MOTION)
+
+    def _obey(self, order: orders.Order) -> None:
+        stand = self._stand
+        match order:
+            case orders.Watch(subject):
+                self._subject = subject
+                history = stand.people.get(subject or "", History())
+                self.offer({"type": "history", "subject": subject, "messages": history.messages()})
+            case orders.Capture(video):
+                self._end_capture()
+                self._recorder = stand.takes.capture(video)
+                self.offer({"type": "capturing", "subject": self._recorder.take.subject})
+            case orders.Pose():
+                if not self._recorder:
+                    raise UserError("a pose came before its `capture`")
+                self._recorder.add(order)
+            case orders.EndCapture(state):
+                self._end_capture(state)
+            case orders.Dismiss(subject):
+                stand.takes.stop(subject, "dismissed")
+            case orders.Wear(body):
+                self._animator = Animator(stand.handshapes, body or STANDARD)
+            case _ if self._questions.full():
+                raise UserError(f"{MAX_QUESTIONS} requests are waiting for the agent already: try again in a moment")
+            case _:
+                self._questions.put_nowait(order)
+
+    async def _answer(self, question: orders.Question) -> None:
+        stand = self._stand
+        if isinstance(question, Request | Utterance):
+            await stand.say(question)
+        elif isinstance(question, orders.NextVisitor):
+            await stand.next_visitor(question.subject)
+        elif isinstance(question, orders.Compare):
+            self.offer(await stand.ask(lambda client: self._compare(client, question)))
+        else:
+            self.offer({"type": "reply", "reply": await stand.ask(lambda client: client.send(question))})
+
+    def _compare(self, client: Client, order: orders.Compare) -> clips.Json:
+        animations = []
+        for choice in compare(lambda request: cast(Gesture, client.send(request)), order.request, order.speakers):
+            animation = clips.animate(Animator(self._stand.handshapes), choice.gesture, 0, whole=True)
+            animations.append({**(animation or {}), "probability": choice.probability, "likeliest": choice.likeliest})
+        return {"type": "comparison", "animations": animations}
+
+    def _animate(self, message: Performance | Gesture | Cancelled) -> clips.Json | None:
+        try:
+            animation = clips.animate(self._animator, message, time.monotonic())
+        except UserError as error:
+            return {"type": "error", "message": str(error)}
+        return animation and {"type": "animation"} | animation
+
+    def _end_capture(self, state: State = "interrupted") -> None:
+        if self._recorder:
+            self._stand.takes.stop(self._recorder.take.subject, state)
+            self._recorder = None
+
+    def _refuse(self, error: Exception, question: orders.Question | None = None) -> None:
+        about = question and question.__struct_config__.tag
+        self.offer({"type": "error", "message": str(error), "about": about})

@@ -12,7 +12,8 @@ from agent.errors import UserError
 
 log = logging.getLogger(__name__)
 
-WATCH_S = 0.5
+RESTART_S = 0.5
+REFUSED = 2  # the exit status after a `UserError`, which a restart would not mend
 
 
 async def keep_page(port: int, arguments: list[str], opened: Callable[[str], object]) -> None:
@@ -25,19 +26,25 @@ async def keep_page(port: int, arguments: list[str], opened: Callable[[str], obj
     while True:
         command = [sys.executable, "-P", "-m", "agent.dashboard", "--port", str(port), *arguments]
         # Not asyncio's subprocesses: Windows has none on the selector loop.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as page:
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as page:
             try:
                 assert page.stdout
                 url = (await asyncio.to_thread(page.stdout.readline)).strip()
-                if first and not url:
-                    raise UserError(f"the dashboard did not start on port {port}: see the message above")
-                if first:
+                if first and url:
                     first, port = False, urlsplit(url).port or port
                     log.info("dashboard: %s", url)
                     opened(url)
-                while page.poll() is None:
-                    await asyncio.sleep(WATCH_S)
+                status = await asyncio.to_thread(_read_to_end, page)
             finally:
                 page.kill()
+        if first or (url and status == REFUSED):
+            raise UserError(f"the dashboard did not start on port {port}: see the message above")
         log.warning("the dashboard stopped; starting it again")
-        await asyncio.sleep(WATCH_S)
+        await asyncio.sleep(RESTART_S)
+
+
+def _read_to_end(page: subprocess.Popen[str]) -> int:
+    """The page writes empty lines, and ends when they can no longer be delivered. Gives its exit status."""
+    for _ in page.stdout or ():
+        pass
+    return page.wait()

@@ -1,97 +1,47 @@
+"""One agent, one server and one browser serve all these tests."""
+
+import contextlib
 import subprocess
 import sys
-import threading
+from urllib.parse import urlsplit
 
 import pytest
-import zmq
+from playwright.sync_api import expect, sync_playwright
 
-from agent.errors import MessageError
-from agent.messages.commands import decode_command
-from agent.messages.gestures import Done, Request
-from agent.messages.status import SourceStatus, Status, SubjectStatus
-from agent.messages.wire import Error, pack
-from agent.planner.planner import Planner
-from agent.streams.zeromq import open_socket
+from tests.dashboard.rig import Rig
+from tests.live.harness import PATIENCE_S
 
+expect.set_options(timeout=1000 * PATIENCE_S)
 
-class ScriptedAgent(threading.Thread):
-    """Plans for real, but senses whatever a test says. It repeats `script`, after a `status`, ten times a second."""
-
-    def __init__(self, free_port):
-        super().__init__(daemon=True)
-        self.endpoints = {name: f"tcp://127.0.0.1:{free_port()}" for name in ("publish", "requests", "frames")}
-        self.publisher = open_socket(zmq.PUB, self.endpoints["publish"], bind=True)
-        self.requests = open_socket(zmq.REP, self.endpoints["requests"], bind=True)
-        self.frames = open_socket(zmq.SUB, self.endpoints["frames"], bind=True)
-        self.frames.subscribe(b"")
-        self.planner, self.stopped = Planner(), threading.Event()
-        self.reset()
-
-    def reset(self):
-        self.subjects, self.script, self.once, self.heard, self.silent = [], [], [], [], False
-
-    def run(self):
-        with self.publisher, self.requests, self.frames:
-            while not self.stopped.is_set():
-                if self.requests.poll(100):
-                    self.requests.send(pack(self.answer(decode_command(self.requests.recv()))))
-                once = [self.once.pop(0) for _ in range(len(self.once))]
-                for message in [] if self.silent else [self.status(), *self.script, *once]:
-                    self.publisher.send_multipart([message.type.encode(), pack(message)])
-
-    def answer(self, command):
-        self.heard.append(command)
-        try:
-            reply = self.planner.plan(command) if isinstance(command, Request) else Done()
-        except MessageError as error:
-            return Error(code=error.code, message=str(error))
-        if isinstance(command, Request) and not command.preview:
-            self.once.append(reply)
-        return reply
-
-    def status(self):
-        source = SourceStatus(url="vmc://<i>rig</i>", state="stalled", rate_hz=0, frames=0, rejected=0, problem=None)
-        return Status(
-            run_id="test",
-            uptime_s=0,
-            sources=[source],
-            subjects=[
-                SubjectStatus(subject=s, tracking="ok", label=None, stance="gentle", rate_hz=60) for s in self.subjects
-            ],
-            rates={},
-            dropped=7,
-            rejected=0,
-            latency_ms={},
-            classes={"positive": (0.5, 0.6), "agitated": (0.6, -0.6)},
-            speakers=list(self.planner.speakers),
-            stances=list(self.planner.stances.names),
-            problems=[],
-        )
+FLAGS = ["--disable-quic", "--enable-unsafe-swiftshader"]
+WITHOUT_STAGE = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
+  return kind === "2d" ? getContext.call(this, kind, ...more) : null;
+};"""
 
 
-@pytest.fixture(scope="package")
-def running_agent(free_port):
-    agent = ScriptedAgent(free_port)
-    agent.start()
-    yield agent
-    agent.stopped.set()
-    agent.join()
+@pytest.fixture(scope="session")
+def running_rig():
+    with contextlib.closing(Rig()) as rig:
+        rig.start()
+        yield rig
 
 
 @pytest.fixture
-def agent(running_agent):
-    running_agent.reset()
-    return running_agent
+def rig(running_rig):
+    running_rig.afresh()
+    return running_rig
 
 
-@pytest.fixture(scope="package")
-def start_server(running_agent):
+@pytest.fixture(scope="session")
+def start_server(running_rig):
     """Starts the page's process, and gives it with the line that it printed."""
     started = []
 
     def start(port=0, **more):
-        options = [f"--{name}={value}" for name, value in {"port": port, **running_agent.endpoints, **more}.items()]
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        options = [f"--{name}={value}" for name, value in {"port": port, **running_rig.endpoints, **more}.items()]
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         started.append(subprocess.Popen([sys.executable, "-m", "agent.dashboard", *options], text=True, **pipes))
         return started[-1], started[-1].stdout.readline().strip()
 
@@ -102,6 +52,41 @@ def start_server(running_agent):
             assert "Traceback" not in server.stderr.read()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def url(start_server):
     return start_server()[1]
+
+
+@pytest.fixture(scope="module")
+def launch(program):
+    """For a module at a time, since Playwright's event loop would be in the way of the tests that use asyncio."""
+    with sync_playwright() as playwright:
+        yield lambda *flags: playwright.chromium.launch(executable_path=program("chromium"), args=[*FLAGS, *flags])
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
+
+
+@pytest.fixture
+def visit(browser, rig, url):
+    """Opens a page. With reduced motion, and no WebGL unless the test looks at the `stage`, it spares the CPU."""
+    faults, hosts = [], set()
+    with browser.new_context(reduced_motion="reduce") as context:
+        context.set_default_timeout(1000 * PATIENCE_S)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+
+        def visit(address=url, size=(1200, 700), stage=False, script="", until="Live"):
+            page = context.new_page()
+            page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+            page.add_init_script(script if stage else WITHOUT_STAGE + script)
+            page.goto(address)
+            expect(page.locator("#link")).to_have_text(until)
+            page.locator("#notice").dispatch_event("click")
+            return page
+
+        yield visit
+    assert not faults
+    assert hosts <= {"127.0.0.1", None}

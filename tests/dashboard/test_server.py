@@ -2,17 +2,20 @@ import asyncio
 import contextlib
 import signal
 import socket
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import aiohttp
-import msgpack
 import psutil
 import pytest
 
 from agent.animation.export import export
-from agent.dashboard.server import MAX_VIEWERS
+from agent.dashboard.takes import MAX_POSES_PER_S
 from agent.messages.sensing import Strategy
 from tests.animation.samples import make
+from tests.dashboard.rig import wait_for
+from tests.live.harness import PATIENCE_S
 
 
 @pytest.fixture
@@ -22,13 +25,13 @@ async def http():
 
 
 async def next_of(page, kind):
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(PATIENCE_S):
         while (message := await page.receive_json())["type"] != kind:
             pass
     return message
 
 
-@pytest.mark.parametrize("path", ["", "live", "static/main.js", "motion"])
+@pytest.mark.parametrize("path", ["", "live", "static/main.js", "motion", "avatar"])
 @pytest.mark.parametrize(
     "headers",
     [
@@ -40,7 +43,8 @@ async def next_of(page, kind):
     ],
 )
 async def test_a_foreign_host_or_origin_is_refused(http, url, path, headers):
-    async with http.request("POST" if path == "motion" else "GET", url + path, headers=headers) as response:
+    method = "POST" if path in ("motion", "avatar") else "GET"
+    async with http.request(method, url + path, headers=headers) as response:
         assert response.status == 403
 
 
@@ -51,7 +55,7 @@ async def test_only_the_static_folder_is_served(http, url):
 
 
 @pytest.mark.parametrize(
-    "stop", [lambda server: server.stdin.close(), lambda server: server.send_signal(signal.SIGINT)]
+    "stop", [lambda server: server.stdout.close(), lambda server: server.send_signal(signal.SIGINT)]
 )
 def test_it_listens_on_loopback_and_ends_quietly(start_server, stop):
     server, url = start_server()
@@ -70,46 +74,89 @@ def test_a_port_in_use_gets_one_line(start_server):
     assert "choose another port" in line
 
 
-async def test_a_page_hears_only_the_subject_that_it_watches(http, url, agent):
-    agent.script = [Strategy(subject=name, stance="gentle") for name in "abc"]
+def test_the_page_is_served_before_anything_slow_is_imported():
+    check = "import sys, agent.dashboard.__main__; assert not {'numba', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+async def test_a_page_hears_only_the_subject_that_it_watches(http, url, rig):
     async with http.ws_connect(url + "live") as page:
         await page.send_json({"type": "watch", "subject": "b"})
-        assert [(await next_of(page, "strategy"))["subject"] for _ in range(3)] == ["b"] * 3
+        await next_of(page, "status")
+        for name in "abcb":
+            rig.inject(Strategy(subject=name, stance="gentle"))
+        assert [(await next_of(page, "strategy"))["subject"] for _ in range(2)] == ["b", "b"]
 
 
-async def test_bad_orders_and_gestures_get_an_error_and_the_page_lives_on(http, url, agent):
-    request = {"type": "request", "referent": {"shape": "box"}}
+async def test_bad_orders_and_gestures_get_an_error_and_the_page_lives_on(http, url, rig):
+    bad = ["[" * 100_000, '{"type": "perform", "id": 1}', '{"type": "request", "referent": {"shape": "?"}}']
     async with http.ws_connect(url + "live") as page:
         await next_of(page, "status")
-        for order in ("[" * 100_000, '{"type": "perform", "id": 1}', '{"type": "request", "referent": {"shape": "?"}}'):
+        for order in bad:
             await page.send_str(order)
             assert (await next_of(page, "error"))["message"]
-        agent.once.append(make(duration=1e6))
+        rig.inject(make(duration=1e6, id=None))
         assert "stroke" in (await next_of(page, "error"))["message"]
-        await page.send_json(request)
+        await page.send_json({"type": "request", "referent": {"shape": "box"}})
         assert (await next_of(page, "animation"))["cause"]["referent"]["shape"] == "box"
 
 
-async def test_pages_past_the_limit_are_refused_and_stalled_ones_hold_up_nobody(http, start_server, agent):
-    _, url = start_server()
+async def test_stalled_pages_hold_up_nobody(http, url, rig):
     async with contextlib.AsyncExitStack() as stack:
-        pages = [await stack.enter_async_context(http.ws_connect(url + "live")) for _ in range(MAX_VIEWERS)]
-        with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
-            await http.ws_connect(url + "live")
+        pages = [await stack.enter_async_context(http.ws_connect(url + "live")) for _ in range(3)]
+        for page in pages:
+            await page.send_json({"type": "watch", "subject": "a"})
         await next_of(pages[-1], "status")
-        agent.once += [make(duration=20, id=i) for i in range(5)]  # megabytes that the other pages never read
-        assert [(await next_of(pages[-1], "animation"))["cause"]["id"] for _ in range(5)] == [*range(5)]
+        for i in range(100):  # megabytes that the other pages never read
+            rig.inject(Strategy(subject="a", stance=str(i), reason="x" * 200_000))
+        assert [(await next_of(pages[-1], "strategy"))["stance"] for _ in range(100)] == [*map(str, range(100))]
 
 
-async def test_a_dropped_bvh_is_played_to_the_agent(http, url, agent):
-    async with http.post(url + "motion?name=junk.bvh", data=b"\0junk") as refusal:
-        assert refusal.status == 400
-        assert "BVH" in await refusal.text()
-    async with http.post(url + "motion?name=My take.bvh", data="".join(export([make()], "bvh"))) as response:
-        assert await response.json() == {"subject": "My take", "seconds": pytest.approx(2.2, abs=0.1)}
-    frames = [msgpack.unpackb(agent.frames.recv_multipart()[1]) for _ in range(30) if agent.frames.poll(30_000)]
-    assert {frame["subject"] for frame in frames} == {"My take"}
-    assert frames[-1]["joints"]["right_wrist"][1] > frames[0]["joints"]["right_wrist"][1] + 0.3
+async def test_each_page_is_its_own_subject_and_its_poses_have_limits(http, url, rig):
+    pose = {"type": "pose", "t": 0, "points": []}
+    async with http.ws_connect(url + "live") as page, http.ws_connect(url + "live") as other:
+        await page.send_json(pose)
+        assert "capture" in (await next_of(page, "error"))["message"]
+        for one in (page, other):
+            await one.send_json({"type": "capture"})
+        assert (await next_of(page, "capturing"))["subject"] != (await next_of(other, "capturing"))["subject"]
+
+        point = [0, 0, 0, 1]
+        for change, cause in (
+            ({"subject": "P01"}, "subject"),
+            ({"points": [point]}, "33"),
+            ({"points": [point] * 34}, "33"),
+        ):
+            await page.send_json(pose | change)
+            assert cause in (await next_of(page, "error"))["message"]
+
+        before = (await next_of(page, "status"))["sources"][-1]["frames"]
+        for i in range(20 * MAX_POSES_PER_S):
+            await page.send_json(pose | {"t": i / 30})
+        assert f"{MAX_POSES_PER_S} poses a second" in (await next_of(page, "error"))["message"]
+        rig.heard.clear()
+        passed = wait_for(lambda: rig.published("status")[1:])[0]["sources"][-1]["frames"] - before
+        assert MAX_POSES_PER_S - 1 <= passed < 10 * MAX_POSES_PER_S
+
+
+async def test_a_dropped_bvh_is_played_to_the_agent(http, url, rig):
+    async with http.ws_connect(url + "live") as page:
+        await next_of(page, "status")
+        async with http.post(url + "motion?name=My take.BVH", data="".join(export([make()], "bvh"))) as response:
+            assert await response.json() == {"subject": "My take"}
+        assert [(await next_of(page, "take"))["state"] for _ in range(2)] == ["playing", "ended"]
+    heights = [message["frame"]["joints"]["right_wrist"][1] for message in rig.published("skeleton")]
+    assert max(heights) > min(heights) + 0.3
+
+
+async def test_a_file_over_the_limit_is_refused_before_it_is_read(url):
+    address = urlsplit(url)
+    reader, writer = await asyncio.open_connection(address.hostname, address.port)
+    writer.write(
+        f"POST /motion?name=a.bvh HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Length: {1 << 30}\r\n\r\n".encode()
+    )
+    assert b" 413 " in await reader.readline()
+    writer.close()
 
 
 async def test_the_page_offers_the_landmarks_of_a_labs_own_scene(http, start_server, tmp_path):

@@ -27,14 +27,15 @@ export function setOptions(select, options) {
 }
 
 export function bar(name, share) {
-  const node = element("div", "bar", element("span", "", name), element("span", "", `${Math.round(100 * share)}%`));
+  const node = element("div", "bar", element("span", "", name), element("span", "", percent(share)));
   node.style.setProperty("--share", `${100 * share}%`);
   return node;
 }
 
-let fading;
-export function notify(text) {
-  $("notice").textContent = text;
-  clearTimeout(fading);
-  fading = setTimeout(() => ($("notice").textContent = ""), 8000);
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const capital = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
+
+export function button(className, onclick, ...children) {
+  return Object.assign(element("button", className, ...children), { type: "button", onclick });
 }

@@ -1,12 +1,15 @@
 // Classes differ in mark and dash as well as in colour (Okabe and Ito's, which colour-blind readers tell apart).
-export const HISTORY_S = 30;
+import { HISTORY_S } from "../state/people.js";
 
-const COLOURS = ["#e69f00", "#56b4e9", "#f0e442", "#cc79a7", "#009e73", "#d55e00"];
+const COLOURS = ["#e69f00", "#56b4e9", "#cc79a7", "#f0e442", "#009e73", "#d55e00"];
 const MARKS = ["▲", "●", "■", "◆", "▼", "★"];
 const DASHES = [[], [0.5, 0.3], [0.05, 0.3], [0.6, 0.3, 0.05, 0.3]];
 const [INK, QUIET, LINE, GROUND] = ["#f3f6fc", "#a9b6d3", "#34426a", "#0a0f1c"];
 
 export const style = (i) => ({ colour: COLOURS[i % 6], mark: MARKS[i % 6], dash: DASHES[i % 4] });
+
+/** The classes with their activation and valence, in the order that gives each its style. */
+export const classesOf = (status) => Object.entries(status?.classes ?? {}).sort((a, b) => a[1][1] - b[1][1]);
 
 /** A cleared canvas whose unit is the rem, and its width and height in that unit. */
 export function paper(canvas) {
@@ -18,7 +21,7 @@ export function paper(canvas) {
   Object.assign(pen, { lineCap: "round", lineJoin: "round", textBaseline: "middle" });
   const line = (points, colour, width, dash = []) => {
     pen.beginPath();
-    points.forEach(([x, y]) => pen.lineTo(x, y));
+    for (const [x, y] of points) pen.lineTo(x, y);
     Object.assign(pen, { strokeStyle: colour, lineWidth: width }).setLineDash(dash);
     pen.stroke();
   };
@@ -36,7 +39,7 @@ export function paper(canvas) {
     pen.fill();
   };
   const dot = (x, y, radius, colour) => box(x - radius, y - radius, 2 * radius, 2 * radius, colour, radius);
-  return { width: canvas.width / rem, height: canvas.height / rem, line, text, box, dot };
+  return { pen, width: canvas.width / rem, height: canvas.height / rem, line, text, box, dot };
 }
 
 export function drawPlane(canvas, classes, emotions) {
@@ -47,7 +50,9 @@ export function drawPlane(canvas, classes, emotions) {
   line([at(0, -0.95), at(0, 0.95)], LINE, 0.07);
   text("activation ↑", width / 2, 0.75);
   text("valence →", width - 0.3, height / 2 + 0.65, "right");
-  Object.values(classes).forEach((place, i) => text(style(i).mark, ...at(...place), "center", style(i).colour));
+  for (const [i, [name, place]] of classes.entries()) {
+    text(`${style(i).mark} ${name}`, ...at(...place), "center", style(i).colour);
+  }
   const path = emotions.slice(-60).map(({ activation, valence }) => at(activation, valence));
   line(path, "#f3f6fc70", 0.12);
   if (path.length) dot(...path.at(-1), 0.36, INK);

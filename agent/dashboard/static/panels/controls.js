@@ -1,95 +1,83 @@
 // What to describe, and how. Every change is said at once.
-import { $, element, setOptions } from "../dom.js";
+import { $, button, setOptions } from "../dom.js";
+import { hear } from "../state/link.js";
+import { compare, inFocus, say } from "../state/playing.js";
+import { on, set, state } from "../state/store.js";
 
 const MAX_COMPARED = 6;
-const IN_FLIGHT_MS = 3000; // narration that was already on its way must not undo a visitor's choice
 
-export class Controls {
-  comparing = false;
-  #form = $("controls");
-  #landmarks = [];
-  #chosen = 0;
-  #speakers = [];
-  #said = 0;
+const form = $("controls");
+const landmarks = () => state.welcome?.landmarks ?? [];
 
-  constructor(page) {
-    this.page = page;
-    this.#form.onchange = this.#form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#say();
-    };
-    $("compare").onclick = () => {
-      this.#setComparing(!this.comparing);
-      if (this.comparing) this.#say();
-    };
-    addEventListener("keydown", ({ key }) => key === "Escape" && this.#setComparing(false));
-  }
-
-  get speaker() {
-    return this.#form.elements.speaker.value;
-  }
-
-  offer(landmarks) {
-    this.#landmarks = landmarks.filter(
-      ({ referent }, i) => i === landmarks.findIndex((other) => other.referent.name === referent.name),
-    );
-    const chips = this.#landmarks.map(({ referent }, i) => {
-      const chip = element("button", "", referent.name);
-      chip.onclick = () => {
-        this.#choose(i);
-        this.#say();
-      };
-      return chip;
-    });
-    $("landmarks").replaceChildren(...chips);
-    this.#choose(this.#chosen);
-  }
-
-  update({ speakers, stances }) {
-    this.#speakers = speakers;
-    setOptions(
-      this.#form.elements.speaker,
-      speakers.map((name) => [name, name]),
-    );
-    setOptions(this.#form.elements.stance, [["", "as sensed"], ...stances.map((name) => [name, name])]);
-  }
-
-  /** Mark what the narration has moved on to, so that the controls vary what the visitor has just seen. */
-  follow({ referent, conversation }) {
-    const i = this.#landmarks.findIndex((landmark) => ` ${referent?.name}`.endsWith(` ${landmark.referent.name}`));
-    if (conversation && i >= 0 && Date.now() - this.#said > IN_FLIGHT_MS) this.#choose(i);
-  }
-
-  reset() {
-    this.#form.reset();
-    this.#setComparing(false);
-  }
-
-  #choose(chosen) {
-    this.#chosen = chosen;
-    [...$("landmarks").children].forEach((chip, i) => chip.setAttribute("aria-pressed", i === chosen));
-  }
-
-  #setComparing(comparing) {
-    this.comparing = comparing;
-    $("compare").setAttribute("aria-pressed", comparing);
-    if (!comparing) this.page.leaveComparison();
-  }
-
-  #say() {
-    this.#said = Date.now();
-    const { speaker, stance, technique, ...discourse } = Object.fromEntries(new FormData(this.#form));
-    const request = {
-      ...this.#landmarks[this.#chosen],
-      type: "request",
-      subject: this.page.subject(),
-      speaker,
-      stance: stance || null,
-      discourse,
-      evidence: technique ? { gesture: true, technique } : null,
-    };
-    const first = MAX_COMPARED * Math.floor(Math.max(0, this.#speakers.indexOf(speaker)) / MAX_COMPARED);
-    const speakers = this.#speakers.slice(first, first + MAX_COMPARED);
-    this.page.send(this.comparing && speakers.length ? { type: "compare", request, speakers } : request);
-  }
+/** The speaker and stance that the page's requests and utterances ask for. */
+export function manner() {
+  const { speaker, stance } = form.elements;
+  return { speaker: speaker.value || null, stance: stance.value || null };
 }
+
+/** The live agent takes up what was being compared, so that the stage, the buttons and the reasons agree. */
+export function leaveComparison() {
+  if (state.comparing) say(request());
+}
+
+function request() {
+  const { speaker, stance, technique, ...discourse } = Object.fromEntries(new FormData(form));
+  const evidence = technique ? { gesture: true, technique } : null;
+  return { ...landmarks()[state.landmark], type: "request", ...manner(), discourse, evidence };
+}
+
+function compareSpeakers() {
+  const { speakers } = state.status;
+  const first = MAX_COMPARED * Math.floor(Math.max(0, speakers.indexOf(manner().speaker)) / MAX_COMPARED);
+  compare(request(), speakers.slice(first, first + MAX_COMPARED));
+}
+
+function perform() {
+  if (state.comparing) compareSpeakers();
+  else say(request());
+}
+
+/** The landmark that a gesture is about, or -1. Of "a roof" and "a flat roof", the longer phrase wins. */
+function landmarkOf(gesture) {
+  const words = state.comparing ? [{ word: gesture?.text }] : (state.playing?.words ?? []);
+  const said = words.map(({ word }) => word).join(" ");
+  const named = landmarks().filter(({ text }) => said.includes(text));
+  return landmarks().indexOf(named.sort((a, b) => b.text.length - a.text.length)[0]);
+}
+
+form.onchange = form.onsubmit = (event) => {
+  event.preventDefault();
+  perform();
+};
+$("compare").onclick = () => (state.comparing ? leaveComparison() : compareSpeakers());
+addEventListener("keydown", ({ key }) => key === "Escape" && leaveComparison());
+hear("afresh", () => form.reset());
+
+on(["welcome"], () => {
+  const names = landmarks().map(({ referent }) => referent.name);
+  const chips = landmarks().map(({ text }, landmark) => {
+    const isShared = names.filter((name) => name === names[landmark]).length > 1;
+    const choose = () => {
+      set({ landmark });
+      perform();
+    };
+    return button("", choose, isShared ? text.replace(/^an? /, "") : names[landmark]);
+  });
+  $("landmarks").replaceChildren(...chips);
+});
+
+on(["status"], ({ status }) => {
+  const options = (names, first) => (status ? [["", first], ...names.map((name) => [name, name])] : []);
+  setOptions(form.elements.speaker, options(status?.speakers, "its own"));
+  setOptions(form.elements.stance, options(status?.stances, "as sensed"));
+});
+
+// The lit button is read from what is on the stage, whoever asked for it, and the controls then vary that.
+on(["welcome", "playing", "comparing", "comparison"], () => {
+  const shown = landmarkOf(inFocus());
+  if (shown >= 0 && !state.comparing) set({ landmark: shown });
+  for (const [i, chip] of [...$("landmarks").children].entries()) chip.ariaPressed = i === shown;
+  $("compare").ariaPressed = state.comparing;
+});
+
+on(["panel"], ({ panel }) => panel !== "gestures" && leaveComparison());

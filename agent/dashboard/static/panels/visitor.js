@@ -1,149 +1,86 @@
-// The column about one tracked person, and the health of the sources.
-import { $, bar, element, notify, setOptions, setText } from "../dom.js";
-import { drawPlane, drawTimeline, HISTORY_S, style } from "./charts.js";
-import { Mirror } from "./mirror.js";
+// Whose reading it is, and one plain sentence about it.
+import { capture, stopCapture } from "../camera/capture.js";
+import { $, capital, percent, setOptions, setText } from "../dom.js";
+import { isLive, send } from "../state/link.js";
+import { choose, isTracked, offered, reported, SYNTHETIC } from "../state/people.js";
+import { notify, on, state } from "../state/store.js";
+import { classesOf, style } from "./charts.js";
 
-const REDRAW_MS = 33;
+const isCameraOn = () => state.capture?.video === null;
+const isMine = (subject) => isCameraOn() && subject === state.capture.subject;
 
-export class Visitor {
-  subject = null;
-  uploads = null; // the agent's private source for dropped files
-  #status = null;
-  #preferred = null;
-  #dropped = null;
-  #lost = true;
-  #emotions = [];
-  #segments = [];
-  #mirror = new Mirror($("skeleton"));
-  #due = new Set();
-
-  constructor(watch) {
-    this.watch = watch;
-    $("subject").onchange = ({ target }) => this.#follow(target.value);
-    new ResizeObserver(() => this.#redraw("charts", "mirror")).observe($("visitor"));
-  }
-
-  /** Turn to a dropped file's subject as soon as the agent reports it. */
-  prefer(subject) {
-    this.#preferred = this.#dropped = subject;
-  }
-
-  status(status) {
-    if (status.run_id !== this.#status?.run_id) this.#follow(null);
-    this.#status = status;
-    const tracked = status.subjects.filter(({ tracking }) => tracking === "ok").map(({ subject }) => subject);
-    const next = [this.#preferred, this.subject].find((name) => tracked.includes(name)) ?? tracked[0] ?? this.subject;
-    if (next === this.#preferred) this.#preferred = null;
-    if (next !== this.subject) this.#follow(next);
-    this.#lost = !tracked.length;
-    if (this.#lost) this.clear();
-    setOptions(
-      $("subject"),
-      tracked.map((name) => [name, name]),
-    );
-    Object.assign($("subject"), { value: this.subject, hidden: tracked.length < 2 });
-    this.strategy(status.subjects.find(({ subject }) => subject === this.subject) ?? { stance: "neutral" });
-    $("health").replaceChildren(...health(status, this.uploads).map((line) => element("p", "", line)));
-  }
-
-  offline() {
-    this.#status = null;
-    this.#follow(null);
-    $("health").replaceChildren();
-  }
-
-  emotion(emotion) {
-    if (emotion.subject !== this.subject) return;
-    this.#lost = emotion.tracking === "lost";
-    if (this.#lost && this.subject === this.#dropped && this.#emotions.length) notify(summary(this.#emotions.at(-1)));
-    if (this.#lost) return this.clear();
-    if (emotion.t < this.#emotions.at(-1)?.t) this.clear(); // the source's clock restarted
-    this.#emotions = [...this.#emotions.filter(({ t }) => t > emotion.t - HISTORY_S), emotion];
-    this.#segments = this.#segments.filter(({ end }) => end > emotion.t - HISTORY_S);
-    this.#redraw("charts");
-  }
-
-  segment(segment) {
-    if (segment.subject === this.subject) this.#segments.push(segment);
-  }
-
-  strategy({ stance }) {
-    setText($("stance"), stance);
-  }
-
-  skeleton({ frame }) {
-    if (frame.subject !== this.subject || this.#lost) return;
-    this.#mirror.joints = frame.joints;
-    this.#redraw("mirror");
-  }
-
-  clear() {
-    [this.#emotions, this.#segments] = [[], []];
-    this.#mirror.clear();
-    this.#redraw("charts", "mirror");
-  }
-
-  #follow(subject) {
-    this.subject = subject;
-    this.watch(subject);
-    this.clear();
-    $("synthetic").hidden = subject !== "synthetic";
-  }
-
-  /** However many messages arrive, each part is drawn at most once in a while. */
-  #redraw(...parts) {
-    if (!this.#due.size) {
-      setTimeout(() => {
-        const due = this.#due;
-        this.#due = new Set();
-        if (due.has("mirror")) this.#mirror.draw();
-        if (due.has("charts")) this.#drawCharts();
-      }, REDRAW_MS);
-    }
-    parts.forEach((part) => this.#due.add(part));
-  }
-
-  #drawCharts() {
-    const byValence = Object.entries(this.#status?.classes ?? {}).sort((a, b) => a[1][1] - b[1][1]);
-    const [classes, latest] = [Object.fromEntries(byValence), this.#emotions.at(-1)];
-    const names = Object.keys(classes);
-    const [verdict, detail] = this.#verdict(latest);
-    setText($("verdict"), verdict);
-    setText($("verdict-detail"), detail);
-    $("verdict").style.color = names.includes(latest?.label) ? style(names.indexOf(latest.label)).colour : "";
-    const bars = names.map((name, i) => {
-      const row = bar(`${style(i).mark} ${name}`, latest?.probabilities[name] ?? 0);
-      row.style.setProperty("--colour", style(i).colour);
-      if (!latest) row.lastChild.textContent = "–";
-      return row;
-    });
-    $("probabilities").replaceChildren(...bars);
-    drawPlane($("plane"), classes, this.#emotions);
-    drawTimeline($("timeline"), names, this.#emotions, this.#segments);
-  }
-
-  #verdict(emotion) {
-    if (!this.#status) return ["No agent", "Waiting for gesture-agent to run"];
-    if (emotion?.label) return [emotion.label, "What the body expresses, not what it feels"];
-    if (!this.#lost) return ["Not sure yet", "Watching how the hands and head move"];
-    return [
-      "No tracker",
-      this.subject ? "The motion has stopped or frozen" : "Start a tracker, or drop a BVH file here",
-    ];
-  }
+function nameOf(subject) {
+  if (subject === SYNTHETIC) return "A synthetic performer";
+  return isMine(subject) ? "You" : subject;
 }
 
-function summary({ subject, label, probabilities }) {
-  const shares = Object.entries(probabilities).map(([name, share]) => `${name} ${Math.round(100 * share)}%`);
-  return `${subject} has ended: ${label ?? "not sure"} (${shares.join(", ")})`;
+/** A headline, a line of explanation, and the class that colours them. */
+function verdict() {
+  const take = state.takes.get(state.shown);
+  const emotion = state.person.emotions.at(-1);
+  const problem = reported()?.problem;
+  if (!isLive()) return ["No agent", "Nothing is being read."];
+  if (state.capture && !state.capture.subject) return ["Getting ready", "The pictures never leave this browser."];
+  if (!state.shown) return ["Nobody here yet", "Use your camera, open a video or a motion file, or start a tracker."];
+  if (take && take.state !== "playing") return finalVerdict(take);
+  if (!emotion) return ["Not sure yet", problem ?? "Watching how the hands and head move."];
+  if (!isTracked()) {
+    if (take?.kind === "file") return ["Paused", problem ?? "Nobody moves in this part of the file."];
+    if (isMine(state.shown)) return ["It cannot see you", problem ?? "Head and shoulders are enough to start."];
+    return ["Lost from view", problem ?? "The motion has stopped or frozen, or the shoulders are not tracked."];
+  }
+  const whose = isMine(state.shown) ? "Your" : "The";
+  const headline = emotion.label ? `${whose} movement looks ${emotion.label}` : "Not sure yet";
+  return [headline, problem ?? caveat(emotion), emotion.label];
 }
 
-function health({ sources, latency_ms: { frame }, dropped, rejected, problems }, uploads) {
-  const timing = frame ? `Latency ${frame.p50.toFixed(2)} ms, p99 ${frame.p99.toFixed(2)} ms` : "Latency –";
-  const trackers = sources.filter(({ url }) => url !== `@${uploads}`);
-  const lines = trackers.map(({ url, state, rate_hz, problem }) => {
-    const how = state === "receiving" ? `${Math.round(rate_hz)} Hz` : state;
-    return `${state === "receiving" ? "●" : "○"} ${url} · ${how}${problem ? ` · ${problem}` : ""}`;
-  });
-  return [...lines, timing, `${dropped} dropped · ${rejected} rejected`, ...problems];
+function caveat({ activity, view, label }) {
+  if (state.shown === SYNTHETIC) return "This motion is made up by a model. Try your own!";
+  if (activity === "moving") return "Walking, turning and sitting down say nothing about emotion.";
+  if (view === "head") return "It sees only head and shoulders. Step back to show your arms, and it reads you better.";
+  return label
+    ? "That is what the body expresses, not what the person feels."
+    : "Watching how the hands and head move.";
 }
+
+function finalVerdict(take) {
+  const { emotions } = state.person;
+  const ending = take.state === "ended" ? "Ended" : "Interrupted";
+  const last = emotions.findLast(({ tracking }) => tracking === "ok");
+  if (!last) return [`${ending} with no reading`, reported()?.problem ?? "It showed nobody moving for long enough."];
+  const shares = Object.entries(emotions.at(-1).probabilities).sort((a, b) => b[1] - a[1]);
+  const detail = capital(shares.map(([name, share]) => `${name} ${percent(share)}`).join(", "));
+  return [last.label ? `${ending}: it looked ${last.label}` : `${ending}: not sure`, `${detail}.`, last.label];
+}
+
+on(["link", "status", "shown", "person", "takes", "capture"], ({ status, shown, takes }) => {
+  const [headline, detail, label] = verdict();
+  const warnings = isLive() ? (takes.get(shown)?.warnings ?? []) : [];
+  setText($("verdict"), headline);
+  setText($("verdict-detail"), [capital(detail), ...warnings.map((warning) => `Warning: ${warning}`)].join("\n"));
+  const index = classesOf(status).findIndex(([name]) => name === label);
+  $("verdict").style.color = index < 0 ? "" : style(index).colour;
+});
+
+on(["link", "status", "shown", "takes", "capture"], ({ shown, takes }) => {
+  const subjects = isLive() ? offered() : [];
+  setOptions(
+    $("subject"),
+    subjects.map((subject) => [subject, nameOf(subject)]),
+  );
+  Object.assign($("subject"), { value: shown, hidden: subjects.length < 2, title: shown ?? "" });
+  $("name").hidden = subjects.length > 1;
+  setText($("name"), isLive() && shown ? nameOf(shown) : "What it sees");
+  $("dismiss").hidden = !isLive() || !["file", "video"].includes(takes.get(shown)?.kind);
+});
+
+on(["capture", "advice", "shown", "link"], ({ capture: running, advice, shown }) => {
+  setText($("camera"), isCameraOn() ? "Stop my camera" : "Use my camera");
+  $("camera").classList.toggle("primary", !isCameraOn());
+  $("camera").disabled = !isLive() && !isCameraOn(); // a camera can always be turned off
+  setText($("advice"), !running?.subject || running.subject === shown ? advice : "");
+});
+
+$("subject").onchange = ({ target }) => choose(target.value);
+$("dismiss").onclick = () => send({ type: "dismiss", subject: state.shown });
+$("camera").onclick = () => (isCameraOn() ? stopCapture("ended") : capture().catch(({ message }) => notify(message)));

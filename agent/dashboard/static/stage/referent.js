@@ -74,7 +74,7 @@ export class Referent extends THREE.Group {
 
   dispose() {
     this.removeFromParent();
-    this.children.forEach(({ geometry }) => geometry.dispose());
+    for (const { geometry } of this.children) geometry.dispose();
   }
 }
 

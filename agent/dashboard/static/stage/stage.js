@@ -1,107 +1,104 @@
-// One WebGL canvas behind one booth, or behind a booth for each speaker that is compared.
-import { $, notify } from "../dom.js";
-import { NeutralToneMapping, WebGLRenderer } from "../vendor/three.js";
+// The live agent's booth, or a booth for each speaker that is compared.
+import { $, button, element, percent } from "../dom.js";
+import { describe } from "../panels/wording.js";
+import { hear, send } from "../state/link.js";
+import { focusIndex } from "../state/playing.js";
+import { notify, now, on, set, state } from "../state/store.js";
 import { Booth } from "./booth.js";
+import { CALM, Renderer } from "./renderer.js";
 
-const CALM = matchMedia("(prefers-reduced-motion: reduce)");
-const PAUSE_S = 2; // compared speakers hold their strokes' ends together
-const SLOW_FRAME_MS = 45;
+const HOLD_S = 2; // compared speakers hold their strokes' ends together
+const REST_S = 1.3; // and then rest, before they start again
 
-export class Stage {
-  #renderer;
-  #welcome;
-  #live;
-  #compared = [];
-  #spares = [];
-  #restart = 0;
-  #stale = true;
-  #modest = false;
-  #slowFrames = 0;
-  #lastFrame = 0;
+export const renderer = new Renderer();
+const spares = [];
+let live = null;
+let repeating;
 
-  constructor() {
-    try {
-      this.#renderer = new WebGLRenderer({ canvas: $("scene"), alpha: true, antialias: true });
-    } catch {
-      notify("This browser has no WebGL, so the agent cannot be drawn: turn on hardware acceleration");
-      return;
-    }
-    this.#renderer.toneMapping = NeutralToneMapping;
-    this.#renderer.shadowMap.enabled = true;
-    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    this.#renderer.setAnimationLoop((ms) => this.#frame(ms));
-    new ResizeObserver(() => {
-      this.#renderer.setSize($("stage").clientWidth, $("stage").clientHeight, false);
-      this.#stale = true;
-    }).observe($("stage"));
-  }
-
-  build(welcome) {
-    if (this.#live) return;
-    this.#welcome = welcome;
-    this.#live = new Booth(welcome);
-    this.#live.form.textContent = "Pick something below, and watch it being described";
-    this.compare([]);
-  }
-
-  play(animation) {
-    this.#live.play(animation, animation.cause.text);
-    this.#stale = true;
-  }
-
-  /** Loop these animations side by side; with none, go back to the live agent. */
-  compare(animations) {
-    const pauseEnd = Math.max(0, ...animations.map(({ cause }) => cause.timing?.stroke_end ?? 0)) + PAUSE_S;
-    this.#compared = animations.map((animation, i) => {
-      const booth = (this.#spares[i] ??= new Booth(this.#welcome));
-      booth.play(animation, animation.cause.speaker);
-      booth.pause = { at: animation.cause.timing?.stroke_end ?? 0, until: CALM.matches ? Infinity : pauseEnd };
-      return booth;
-    });
-    this.#restart = pauseEnd + 1.3;
-    document.body.classList.toggle("comparing", animations.length > 0);
-    $("booths").replaceChildren(...this.#booths.map(({ node }) => node));
-    this.#stale = true;
-  }
-
-  async wear(bytes) {
-    const { loadAvatar } = await import("./avatar.js");
-    this.#live.wear(await loadAvatar(bytes, this.#welcome.rig));
-    this.#stale = true;
-  }
-
-  get #booths() {
-    return this.#compared.length ? this.#compared : [this.#live].filter(Boolean);
-  }
-
-  #frame(ms) {
-    const [now, elapsed] = [performance.now() / 1000, ms - this.#lastFrame];
-    this.#lastFrame = ms;
-    if (!CALM.matches && now > this.#compared[0]?.started + this.#restart) {
-      for (const booth of this.#compared) booth.started = now;
-    }
-    if (CALM.matches && !this.#stale && !this.#booths.some((booth) => booth.moving)) return;
-    this.#stale = false;
-    this.#spare(elapsed);
-    const frame = $("stage").getBoundingClientRect();
-    this.#renderer.setScissorTest(false);
-    this.#renderer.clear();
-    this.#renderer.setScissorTest(true);
-    for (const booth of this.#booths) {
-      const { left, bottom, width, height } = booth.node.getBoundingClientRect();
-      this.#renderer.setViewport(left - frame.left, frame.bottom - bottom, width, height);
-      this.#renderer.setScissor(left - frame.left, frame.bottom - bottom, width, height);
-      booth.keyLight.castShadow = !this.#modest;
-      booth.update(now, width / height, CALM.matches);
-      this.#renderer.render(booth.scene, booth.camera);
-    }
-  }
-
-  /** Without a graphics card, give up shadows and extra sharpness for motion. */
-  #spare(elapsed) {
-    if (this.#modest || CALM.matches) return;
-    this.#slowFrames = elapsed > SLOW_FRAME_MS ? this.#slowFrames + 1 : 0;
-    this.#modest = this.#slowFrames > 15;
-    if (this.#modest) this.#renderer.setPixelRatio(1);
-  }
+/** Put on a VRM, with the fitting that the server made for it. */
+export async function wear(bytes, fitting) {
+  const { loadAvatar } = await import("./avatar.js");
+  live.player.wear(await loadAvatar(bytes, state.welcome.rig, fitting));
+  set({ avatar: fitting });
 }
+
+function show(booths) {
+  renderer.booths = booths;
+  renderer.redraw();
+  $("booths").replaceChildren(...booths.map(({ node }) => node));
+}
+
+const hasModel = (gesture) => Boolean(gesture?.referent?.shape || gesture?.referent?.extents);
+
+function compare(animations) {
+  const strokeEnd = ({ cause }) => cause.timing?.stroke_end ?? 0;
+  const holdEnd = Math.max(...animations.map(strokeEnd)) + HOLD_S;
+  const booths = animations.map((animation, i) => {
+    spares[i] ??= new Booth(state.welcome);
+    const booth = spares[i];
+    booth.player.clear();
+    booth.play(animation, now());
+    booth.describe(hasModel(animation.cause) ? animation.cause : null, now());
+    booth.pause = { at: strokeEnd(animation), until: CALM.matches ? Infinity : holdEnd };
+    booth.node.replaceChildren(speakerButton(animation, i));
+    return booth;
+  });
+  const again = () => {
+    for (const booth of booths) booth.started = now();
+  };
+  if (!CALM.matches) repeating = setInterval(again, 1000 * (holdEnd + REST_S));
+  show(booths);
+}
+
+function speakerButton({ cause, probability, likeliest }, index) {
+  const habit = `${likeliest ? "its first choice" : "an alternative"}, ${percent(probability)}`;
+  const lines = [element("b", "", cause.speaker), element("span", "", describe(cause)), element("span", "", habit)];
+  return button("speaker", () => set({ selected: index }), ...lines);
+}
+
+on(["welcome", "comparison"], ({ welcome, comparison }) => {
+  if (!welcome) return;
+  live ??= new Booth(welcome);
+  clearInterval(repeating);
+  document.body.classList.toggle("comparing", comparison.length > 0);
+  if (comparison.length) compare(comparison);
+  else if (renderer.booths[0] !== live) show([live]);
+});
+
+on(["selected", "comparison"], ({ selected }) => {
+  for (const [i, node] of document.querySelectorAll(".speaker").entries()) node.ariaPressed = i === selected;
+});
+
+on(["comparing"], ({ comparing, avatar }) => {
+  if (comparing && avatar) notify("Speakers are compared on the built-in figure. Your avatar returns afterwards.");
+});
+
+// The model is that of the latest gesture that has one, up to the gesture in focus.
+on(["playing", "progress", "selected", "comparing"], ({ playing, comparing }) => {
+  if (comparing) return;
+  live?.describe(playing?.gestures.slice(0, focusIndex() + 1).findLast(hasModel), now());
+  renderer.redraw();
+});
+
+on(["playing"], ({ playing }) => playing || live?.player.clear());
+
+on(["avatar", "welcome"], ({ avatar, welcome }) => {
+  if (welcome) send({ type: "wear", body: avatar?.body ?? null });
+  $("undress").hidden = !avatar;
+  renderer.redraw();
+});
+
+$("undress").onclick = () => {
+  live.player.wear(null);
+  set({ avatar: null });
+};
+
+hear("animation", (animation) => {
+  live.play(animation, now());
+  renderer.redraw();
+});
+
+hear("motion", (motion) => {
+  live.player.extend(motion);
+  renderer.redraw();
+});

@@ -1,0 +1,66 @@
+"""What a page may send on its socket, beside the agent's own commands."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from agent.body.proportions import Body
+from agent.messages.control import Configure, Teach
+from agent.messages.gestures import Request, Reset
+from agent.messages.utterances import Utterance
+from agent.messages.wire import Decoder, Name, Strict
+
+MAX_COMPARED = 6
+POSE_POINTS = 33
+
+Landmark = tuple[float, float, float, float]  # x, y and z in metres, and visibility
+
+
+class Watch(Strict, tag="watch"):
+    """Only one person's messages go to the browser, however many are tracked."""
+
+    subject: Name | None
+
+
+class Compare(Strict, tag="compare"):
+    request: Request
+    speakers: Annotated[list[Name], msgspec.Meta(min_length=1, max_length=MAX_COMPARED)]
+
+
+class Capture(Strict, tag="capture"):
+    """Poses follow: those of the video file with this name, or else the camera's."""
+
+    video: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+
+
+class Pose(Strict, tag="pose"):
+    """MediaPipe's world landmarks, or none when nobody is in view. It names no subject: the server gives that."""
+
+    t: float
+    points: Annotated[list[Landmark], msgspec.Meta(max_length=POSE_POINTS)]
+
+
+class EndCapture(Strict, tag="end_capture"):
+    state: Literal["ended", "interrupted", "dismissed"]
+
+
+class Dismiss(Strict, tag="dismiss"):
+    """Stops a take, which is then no longer offered for viewing."""
+
+    subject: Name
+
+
+class Wear(Strict, tag="wear"):
+    """This page's poses are for an avatar with these proportions from now on."""
+
+    body: Body | None
+
+
+class NextVisitor(Strict, tag="next_visitor"):
+    subject: Name | None
+
+
+Question = Compare | NextVisitor | Request | Utterance | Teach | Reset | Configure  # these wait for the agent
+Order = Watch | Capture | Pose | EndCapture | Dismiss | Wear | Question
+
+decode_order: Decoder[Order] = Decoder(Order)  # type: ignore[arg-type]

@@ -1,0 +1,61 @@
+"""Each person's last half minute, so that a page can turn to anyone and show their history at once."""
+
+from collections import deque
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
+
+HISTORY_S = 30
+MAX_KEPT = 2000  # messages of one kind about one person, however their clock runs
+
+Personal = Emotion | Segment | Strategy | Skeleton
+
+
+@dataclass
+class History:
+    emotions: deque[Emotion] = field(default_factory=lambda: deque(maxlen=MAX_KEPT))
+    segments: deque[Segment] = field(default_factory=lambda: deque(maxlen=MAX_KEPT))
+    strategy: Strategy | None = None
+    skeleton: Skeleton | None = None
+
+    def add(self, message: Personal) -> None:
+        if isinstance(message, Emotion):
+            self._add_emotion(message)
+        elif isinstance(message, Segment):
+            self.segments.append(message)
+        elif isinstance(message, Strategy):
+            self.strategy = message
+        else:
+            self.skeleton = message
+
+    def messages(self) -> list[Personal]:
+        return [*self.emotions, *self.segments, *filter(None, (self.strategy, self.skeleton))]
+
+    def _add_emotion(self, emotion: Emotion) -> None:
+        if self.emotions and emotion.t < self.emotions[-1].t:  # the source's clock restarted
+            self.emotions.clear()
+            self.segments.clear()
+        self.emotions.append(emotion)
+        while self.emotions[0].t < emotion.t - HISTORY_S:
+            self.emotions.popleft()
+        while self.segments and self.segments[0].end < emotion.t - HISTORY_S:
+            self.segments.popleft()
+
+
+class People(dict[str, History]):
+    """Histories by subject."""
+
+    def add(self, message: Personal) -> None:
+        subject = subject_of(message)
+        if subject not in self:
+            self[subject] = History()
+        self[subject].add(message)
+
+    def keep_only(self, subjects: Container[str]) -> None:
+        for subject in [subject for subject in self if subject not in subjects]:
+            del self[subject]
+
+
+def subject_of(message: Personal) -> str:
+    return (message.frame.subject or "") if isinstance(message, Skeleton) else message.subject

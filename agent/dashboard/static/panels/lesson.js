@@ -1,0 +1,68 @@
+// The prompts of "Teach it me", and what it measured.
+import { $, capital, element, setText } from "../dom.js";
+import { closeLesson, forgetLesson, startLesson } from "../state/lesson.js";
+import { on, state } from "../state/store.js";
+
+const HINTS = {
+  positive: "Tell some wonderful news, with your hands.",
+  agitated: "Complain about something that makes you furious.",
+  subdued: "Tell some sad news. Let it weigh on you.",
+  neutral: "Explain how to get here, in your everyday way.",
+};
+
+function prompt({ steps, index }) {
+  const { part, phase, label } = steps[index];
+  const ofPart = steps.filter((step) => step.part === part && step.phase === phase);
+  const place = `${ofPart.findIndex((step) => step.label === label) + 1} of ${ofPart.length}`;
+  const heading = part === "teach" ? `It learns from you: ${place}` : `A test, which it does not learn from: ${place}`;
+  if (state.person.emotions.at(-1)?.tracking === "lost")
+    return [heading, "Come back into view", "This step starts again when it sees you."];
+  const hint = HINTS[label] ?? "Move as you would in that mood.";
+  return [heading, phase === "ready" ? `Get ready to be ${label}` : `Now be ${label}`, hint];
+}
+
+/** It claims no more than the counts show. */
+function result(scores) {
+  if (scores.some(({ untaught }) => !untaught)) {
+    return ["The test", "Nothing was measured", "The agent holds no lessons of yours, so there is nothing to compare."];
+  }
+  const right = (key) => scores.filter((score) => score[key] === score.label).length;
+  const [taught, untaught] = [right("taught"), right("untaught")];
+  const finding = taught > untaught ? "it helped" : taught < untaught ? "it did worse" : "it made no difference";
+  const counts = `It got ${taught} of ${scores.length} right with your lessons, and ${untaught} without them.`;
+  return ["The test", `In this test, ${finding}`, `${counts} So short a test is only a hint.`];
+}
+
+function table(scores) {
+  const row = (tag, ...cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
+  const judged = (guess, label) => `${guess === label ? "✓" : "✗"} ${guess ?? "–"}`;
+  return [
+    row("th", "You showed", "Without lessons", "With them"),
+    ...scores.map(({ label, taught, untaught }) => row("td", label, judged(untaught, label), judged(taught, label))),
+  ];
+}
+
+on(["lesson"], ({ lesson }) => {
+  $("lesson").hidden = !lesson;
+  if (!lesson) return;
+  const step = lesson.failure ? null : lesson.steps[lesson.index];
+  const isScored = !step && !lesson.failure;
+  const failed = ["Teach it me", "That example could not be used", capital(lesson.failure ?? "")];
+  const [heading, ask, hint] = step ? prompt(lesson) : isScored ? result(lesson.scores) : failed;
+  setText($("lesson-step"), heading);
+  setText($("lesson-ask"), ask);
+  setText($("lesson-hint"), hint);
+  setText($("lesson-close"), step ? "Stop" : "Done");
+  $("lesson-count").hidden = !step;
+  $("lesson-forget").hidden = Boolean(step);
+  $("lesson-scores").hidden = !isScored;
+  if (isScored) $("lesson-scores").replaceChildren(...table(lesson.scores));
+  if (!step) return;
+  setText($("lesson-count"), `${Math.ceil(step.seconds - lesson.elapsed)}`);
+  $("lesson-count").classList.toggle("acting", step.phase === "act");
+  $("lesson-count").style.setProperty("--share", `${100 * (1 - lesson.elapsed / step.seconds)}%`);
+});
+
+$("teach").onclick = startLesson;
+$("lesson-close").onclick = closeLesson;
+$("lesson-forget").onclick = forgetLesson;

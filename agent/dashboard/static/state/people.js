@@ -1,0 +1,108 @@
+// Who is shown, and what is known of them.
+import { hear, send } from "./link.js";
+import { nobody, now, set, state } from "./store.js";
+
+export const HISTORY_S = 30;
+export const SYNTHETIC = "synthetic";
+const PATIENCE_S = 5; // someone whom the user did not choose keeps the view this long after they are lost
+
+let lastTracked = 0;
+
+/** Show this person until the user asks for another, or they are gone for good. With null, the page picks. */
+export function choose(subject) {
+  set({ chosen: subject });
+  decide();
+}
+
+/** What the latest `status` says of the person who is shown. */
+export function reported() {
+  return state.status?.subjects.find(({ subject }) => subject === state.shown);
+}
+
+export function isTracked() {
+  return state.link === "live" && state.person.emotions.at(-1)?.tracking === "ok";
+}
+
+/** The subjects that can be chosen: whoever is tracked, files and videos that have played, and whoever is shown. */
+export function offered() {
+  const played = [...state.takes.values()].filter((take) => take.kind !== "camera" && take.state !== "dismissed");
+  return [...new Set([...tracked(), ...played.map(({ subject }) => subject), state.shown])].filter(Boolean).sort();
+}
+
+function tracked() {
+  const present = state.status?.subjects.filter(({ subject, tracking }) => tracking === "ok" && !isOver(subject));
+  return present?.map(({ subject }) => subject) ?? [];
+}
+
+function isOver(subject) {
+  return (state.takes.get(subject)?.state ?? "playing") !== "playing";
+}
+
+function isGone(subject) {
+  const take = state.takes.get(subject);
+  if (take) return take.state === "dismissed" || (take.kind === "camera" && take.state !== "playing");
+  return !state.status.subjects.some((person) => person.subject === subject);
+}
+
+function decide() {
+  if (!state.status) return;
+  if (state.chosen && isGone(state.chosen)) set({ chosen: null });
+  const next = state.chosen ?? pick();
+  if (next === state.shown) return;
+  set({ shown: next, person: nobody(), skeleton: null });
+  lastTracked = now();
+  send({ type: "watch", subject: next });
+}
+
+/** A real person comes before the synthetic performer, and whoever is shown comes before a newcomer. */
+function pick() {
+  const { shown, status } = state;
+  const real = tracked().filter((subject) => subject !== SYNTHETIC);
+  if (real.includes(shown)) lastTracked = now();
+  const stays = shown && shown !== SYNTHETIC && !isGone(shown);
+  if (stays && now() - lastTracked < PATIENCE_S) return shown;
+  const unread = status.subjects.filter(({ subject }) => !state.takes.has(subject));
+  return real[0] ?? tracked()[0] ?? (stays ? shown : (unread.at(-1)?.subject ?? null));
+}
+
+function add(message, { isNews }) {
+  const { person, shown } = state;
+  if ((message.frame ?? message).subject !== shown) return;
+  if (message.type === "skeleton") {
+    set({ skeleton: message.frame.joints });
+  } else if (message.type === "strategy") {
+    set({ person: { ...person, strategy: message, changedAt: isNews ? now() : null } });
+  } else if (message.type === "segment") {
+    set({ person: { ...person, segments: [...person.segments, message] } });
+  } else {
+    const restarted = message.t < person.emotions.at(-1)?.t;
+    const isRecent = (t) => !restarted && t > message.t - HISTORY_S;
+    const emotions = [...person.emotions.filter(({ t }) => isRecent(t)), message];
+    set({ person: { ...person, emotions, segments: person.segments.filter(({ end }) => isRecent(end)) } });
+  }
+}
+
+for (const type of ["emotion", "segment", "strategy", "skeleton"]) {
+  hear(type, (message) => add(message, { isNews: true }));
+}
+
+hear("history", ({ subject, messages }) => {
+  if (subject !== state.shown) return;
+  set({ person: nobody() });
+  for (const message of messages) add(message, { isNews: false });
+});
+
+hear("welcome", ({ takes }) => {
+  set({ takes: new Map(takes.map((take) => [take.subject, take])), shown: null, person: nobody(), skeleton: null });
+});
+
+hear("take", (take) => {
+  set({ takes: new Map(state.takes).set(take.subject, take) });
+  decide();
+});
+
+hear("status", decide);
+
+hear("reset", ({ subject, conversation }) => {
+  if (subject ? subject === state.shown : !conversation) set({ person: nobody(), skeleton: null });
+});

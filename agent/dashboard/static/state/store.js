@@ -1,0 +1,68 @@
+// The page's one memory. The other modules in this folder change it, and the panels only draw it.
+
+export const nobody = () => ({ emotions: [], segments: [], strategy: null, changedAt: null });
+
+export const state = {
+  link: "connecting", // or starting, live, silent, down, full
+  welcome: null, // what the server offers: landmarks, the rig, kinds of file
+  status: null,
+  notice: "",
+  panel: null, // the open details: reading or gestures
+
+  // Who is shown
+  takes: new Map(), // cameras, videos and files of all pages, by subject
+  chosen: null, // the subject that the user asked for
+  shown: null,
+  person: nobody(), // the history of whoever is shown
+  skeleton: null, // their latest joints
+  capture: null, // this page's camera or video: {video, subject}
+  picture: null, // its latest picture: {bitmap, landmarks}
+  advice: "",
+  lesson: null,
+
+  // What is playing, and what is selected
+  playing: null, // {id, words, gestures, more}, with times on the clock of `now`
+  progress: { word: -1, saying: false, gesture: -1 }, // how far it has come
+  comparing: false,
+  comparison: [], // an animation for each speaker
+  selected: null, // the index of a gesture of `playing`, or of `comparison`
+  landmark: 0, // what the controls describe
+  avatar: null, // the fitting of an opened VRM
+};
+
+const listeners = [];
+const changed = new Set();
+
+/** Seconds on the page's clock. */
+export const now = () => performance.now() / 1000;
+
+/** Listeners hear of all the changes of one event together, just after it. */
+export function set(changes) {
+  for (const [key, value] of Object.entries(changes)) {
+    if (state[key] === value) continue;
+    state[key] = value;
+    if (!changed.size) queueMicrotask(flush);
+    changed.add(key);
+  }
+}
+
+/** Call `listener` now, and whenever one of these parts of the state changes. */
+export function on(keys, listener) {
+  listeners.push({ keys, listener });
+  listener(state);
+}
+
+function flush() {
+  const due = listeners.filter(({ keys }) => keys.some((key) => changed.has(key)));
+  changed.clear();
+  for (const { listener } of due) listener(state);
+}
+
+const NOTICE_MS = 9000;
+let fading;
+
+export function notify(notice) {
+  set({ notice });
+  clearTimeout(fading);
+  fading = setTimeout(() => set({ notice: "" }), NOTICE_MS + 30 * notice.length);
+}

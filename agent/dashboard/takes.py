@@ -1,0 +1,157 @@
+"""Motion that pages bring to the agent: cameras, videos and motion files. Each take is a new subject."""
+
+import asyncio
+import secrets
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Container, Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from agent.dashboard.orders import POSE_POINTS, Pose
+from agent.errors import UserError
+from agent.messages.frame import Frame
+from agent.messages.wire import pack
+from agent.motion.skeleton import POSITIONS, Motion
+from agent.streams.files import SUFFIXES, read_blocks
+from agent.streams.frame_source import in_order, play
+from agent.streams.zeromq import Socket, send
+
+MAX_FILES_PLAYING = 4
+MAX_PEOPLE_IN_FILE = 16
+MAX_POSES_PER_S = 120
+MAX_REMEMBERED = 32  # takes that are over
+MAX_STEM = 100  # leaves room in a subject's name for a number
+
+State = Literal["playing", "ended", "interrupted", "dismissed"]
+
+
+class Take(msgspec.Struct, tag="take", kw_only=True):
+    """Sent to every page whenever its state changes."""
+
+    subject: str
+    kind: Literal["camera", "video", "file"]
+    state: State = "playing"
+    warnings: list[str] = []
+
+
+class Takes:
+    def __init__(self, sender: Socket, tracked: Container[str], announce: Callable[[Take], None]) -> None:
+        """`tracked` has the names that the agent knows already."""
+        self.by_subject: dict[str, Take] = {}
+        self._sender, self._tracked, self._announce = sender, tracked, announce
+        self._names: Counter[str] = Counter()
+        self._reading = asyncio.Lock()  # one file at a time
+        self._players: dict[str, asyncio.Task[None]] = {}  # by subject; the people of one file share a player
+
+    async def open_file(self, name: str, content: Callable[[], Awaitable[bytes]], replaces: str | None) -> str:
+        """Play a file once, in real time, and give the subject of its first person."""
+        async with self._reading:
+            blocks = await asyncio.to_thread(_read, PurePath(name), await content())
+        if replaces:
+            self.stop(replaces, "interrupted")
+        while len(set(self._players.values())) >= MAX_FILES_PLAYING:
+            self.stop(next(iter(self._players)), "interrupted")
+        people, stem = list(dict.fromkeys(block.subject for block in blocks)), PurePath(name).stem
+        subjects = {person: self._new_name(f"{stem}: {person}" if len(people) > 1 else stem) for person in people}
+        warnings = [warning for block in blocks for warning in block.warnings]
+        for block in blocks:
+            block.subject = subjects[block.subject]
+        player = asyncio.create_task(self._play(in_order(blocks), subjects[people[0]]))
+        for subject in subjects.values():
+            self._players[subject] = player
+            self._add(Take(subject=subject, kind="file", warnings=warnings))
+        return subjects[people[0]]
+
+    def capture(self, video: str | None) -> "Recorder":
+        """A camera's name is random, so that `run --people` never gives a stranger someone else's corrections."""
+        name = PurePath(video).stem if video else f"camera-{secrets.token_hex(3)}"
+        take = Take(subject=self._new_name(name), kind="video" if video else "camera")
+        self._add(take)
+        return Recorder(take, self._sender)
+
+    def stop(self, subject: str, state: State) -> None:
+        """Stops the other people of its file too. Only a dismissal changes a take that is over."""
+        player = self._players.get(subject)
+        for name in [name for name, other in self._players.items() if other is player] or [subject]:
+            self._players.pop(name, None)
+            take = self.by_subject.get(name)
+            if take and (take.state == "playing" or state == "dismissed"):
+                take.state = state
+                self._announce(take)
+        if player:
+            player.cancel()
+
+    def dismiss_files(self) -> None:
+        for take in list(self.by_subject.values()):
+            if take.kind != "camera" and take.state != "dismissed":
+                self.stop(take.subject, "dismissed")
+
+    async def _play(self, frames: Iterator[Frame], subject: str) -> None:
+        await play(frames, self._sender)
+        self.stop(subject, "ended")
+
+    def _new_name(self, wanted: str) -> str:
+        """A name that was never used, so that no take inherits another's evidence."""
+        stem = wanted[:MAX_STEM].strip() or "file"
+        while True:
+            self._names[stem] += 1
+            name = stem if self._names[stem] == 1 else f"{stem} ({self._names[stem]})"
+            if name not in self._tracked and name not in self.by_subject:
+                return name
+
+    def _add(self, take: Take) -> None:
+        over = [subject for subject, other in self.by_subject.items() if other.state != "playing"]
+        for subject in over[:-MAX_REMEMBERED]:
+            del self.by_subject[subject]
+        self.by_subject[take.subject] = take
+        self._announce(take)
+
+
+class Recorder:
+    """Passes one page's poses to the agent as frames, up to a limit on their rate."""
+
+    def __init__(self, take: Take, sender: Socket) -> None:
+        self.take, self._sender = take, sender
+        self._second = self._poses = 0
+
+    def add(self, pose: Pose) -> None:
+        if len(pose.points) not in (0, POSE_POINTS):
+            raise UserError(f"a pose has {POSE_POINTS} points or none, not {len(pose.points)}")
+        second = int(time.monotonic())
+        if second != self._second:
+            self._second, self._poses = second, 0
+        self._poses += 1
+        if self._poses == MAX_POSES_PER_S + 1:
+            raise UserError(f"the page sends more than {MAX_POSES_PER_S} poses a second, so some are dropped")
+        if self._poses <= MAX_POSES_PER_S and self.take.state == "playing":
+            frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", points=[*map(list, pose.points)])
+            send(self._sender, [b"frame"], pack(frame))
+
+
+def _read(name: PurePath, content: bytes) -> list[Motion]:
+    if (suffix := name.suffix.lower()) not in SUFFIXES:
+        raise UserError(f"a motion file ends in one of {', '.join(SUFFIXES)}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "take" + suffix)
+        path.write_bytes(content)
+        try:
+            blocks = list(read_blocks(path))
+        except UserError as error:
+            raise UserError(str(error).replace(f"{path}: ", "").replace(str(path), "the file")) from None
+    _check_playable(blocks)
+    return blocks
+
+
+def _check_playable(blocks: Sequence[Motion]) -> None:
+    if len({block.subject for block in blocks}) > MAX_PEOPLE_IN_FILE:
+        raise UserError(f"it holds more than {MAX_PEOPLE_IN_FILE} people: use `gesture-agent play` instead")
+    poses = np.nan_to_num(np.concatenate([block.rows[:, POSITIONS:] for block in blocks]))
+    if len(poses) < 2:
+        raise UserError("it holds no more than a single frame, and emotion is read from movement")
+    if (poses == poses[0]).all():
+        raise UserError(f"nothing moves in it: all its {len(poses)} frames hold the same pose")

@@ -1,0 +1,113 @@
+"""A real agent and the page's real server, with a tap between them, and people who move in front of it."""
+
+import contextlib
+import json
+import math
+import queue
+import subprocess
+import sys
+import threading
+import time
+
+import msgpack
+import zmq
+
+from agent.messages.wire import pack
+from agent.streams.client import Client
+from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
+from tests.live.harness import PATIENCE_S
+
+FPS = 30
+
+
+def frame(subject, t, vigour=1.0, aside=0.0, **changed):
+    """Someone who talks with both hands. A joint that is given replaces the usual one."""
+    joints = {"hips": (0, 1, 0), "neck": (0, 1.5, 0), "head": (0.02 * math.sin(2 * t), 1.62, 0.02 * math.sin(3 * t))}
+    for side, x in (("left", 1), ("right", -1)):
+        lift = 0.5 * vigour * math.sin((1 + 4 * vigour) * t + x) - 0.8 * (1 - vigour)
+        joints[f"{side}_shoulder"] = (0.18 * x, 1.45, 0)
+        joints[f"{side}_elbow"] = (0.23 * x, 1.17, 0.02)
+        joints[f"{side}_wrist"] = (0.23 * x, 1.17 + 0.26 * math.sin(lift), 0.02 + 0.26 * math.cos(lift))
+    joints = {name: (point[0] + aside, *point[1:]) for name, point in (joints | changed).items() if point}
+    return {"type": "frame", "subject": subject, "t": t, "joints": joints}
+
+
+def motion_file(name, times, **manner):
+    """A file of frames, as the browser's file picker takes it."""
+    lines = "".join(json.dumps(frame("user", t, **manner)) + "\n" for t in times)
+    return {"name": name, "mimeType": "text/plain", "buffer": lines.encode()}
+
+
+def clock(start, end):
+    return [i / FPS for i in range(round(start * FPS), round(end * FPS))]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+class Rig(threading.Thread):
+    """`people` holds `frame`'s options for each subject that is moving now. `heard` has all that the agent published.
+
+    `edit` may change or drop (by giving None) each message on its way to the page, and `inject` adds one.
+    """
+
+    def __init__(self):
+        super().__init__(daemon=True)
+        self._tap = open_socket(zmq.PUB, "tcp://127.0.0.1:*", bind=True)
+        self._tracker = open_socket(zmq.PUB, "tcp://127.0.0.1:*", bind=True)
+        publish, requests, frames = free_endpoint(), free_endpoint(), free_endpoint()
+        self.endpoints = {"publish": bound_endpoint(self._tap), "requests": requests, "frames": frames}
+        sources = [f"--source={bound_endpoint(self._tracker)}", f"--source=@{frames}"]
+        options = [*sources, f"--publish={publish}", f"--requests={requests}", "--scene=town"]
+        self._agent = subprocess.Popen([sys.executable, "-m", "agent", "run", *options], stderr=subprocess.DEVNULL)
+        self._subscriber = open_socket(zmq.SUB, publish)
+        self._subscriber.subscribe("")
+        self._subscriber.subscribe("skeleton")
+        self.client = Client(requests=requests, timeout_s=300)
+        self._injected, self._stopped = queue.SimpleQueue(), threading.Event()
+        self.people, self.heard, self.edit, self.frames_per_tick = {}, [], lambda message: message, 1
+
+    def afresh(self):
+        self.people, self.edit, self.frames_per_tick = {}, lambda message: message, 1
+        self.client.configure(narration=False)
+        self.client.reset()
+        self.heard = []
+
+    def inject(self, message):
+        self._injected.put(message)
+
+    def published(self, kind, **fields):
+        return [message for message in self.heard if message.items() >= {"type": kind, **fields}.items()]
+
+    def close(self):
+        self._stopped.set()
+        self.join()
+        self.client.close()
+        self._agent.kill()
+        self._agent.wait()
+
+    def run(self):
+        t, due = 0.0, time.monotonic()
+        with self._tap, self._tracker, self._subscriber:
+            while not self._stopped.is_set():
+                if self._subscriber.poll(5):
+                    self._forward(msgpack.unpackb(self._subscriber.recv_multipart()[1]))
+                with contextlib.suppress(queue.Empty):
+                    message = self._injected.get_nowait()
+                    self._tap.send_multipart([message.type.encode(), pack(message)])
+                if time.monotonic() > due:
+                    due = max(due + 1 / FPS, time.monotonic() - 0.5)
+                    for _ in range(self.frames_per_tick):
+                        t += 1 / FPS
+                        for subject, manner in list(self.people.items()):
+                            self._tracker.send_multipart([b"frame", msgpack.packb(frame(subject, t, **manner))])
+
+    def _forward(self, message):
+        self.heard.append(message)
+        if edited := self.edit(dict(message)):
+            self._tap.send_multipart([edited["type"].encode(), msgpack.packb(edited)])

@@ -1,0 +1,212 @@
+"""What the agent says and does on the page, in Chromium."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from agent.messages.gestures import Cancelled
+from agent.messages.utterances import Speech
+from tests.dashboard.looking import choose, lit_landmark, open_gestures, pixels, press, type_and_send
+from tests.dashboard.rig import wait_for
+
+SMALL = (820, 520)
+TRACE, PURPLE = (0xFF, 0xC2, 0x4D), (170, 55, 180)
+
+
+def on_stage(page, question):
+    """`question` is JavaScript about the live `booth`, with three.js as `three`."""
+    modules = "[import('/static/stage/stage.js'), import('/static/vendor/three.js')]"
+    return page.evaluate(f"Promise.all({modules}).then(([{{ renderer: {{ booths: [booth] }} }}, three]) => {question})")
+
+
+def test_typed_words_are_lit_in_turn_and_a_mark_gives_its_reasons(visit, rig):
+    page = visit()
+    page.evaluate(
+        """() => {
+          window.lit = [];
+          const note = () => lit.push(document.querySelectorAll(".word.said").length);
+          new MutationObserver(note).observe(words, { subtree: true, attributes: true });
+        }"""
+    )
+    type_and_send(page, "[wave] Hello, friend! See the “round window”.")
+    expect(page.locator(".word.said")).to_have_count(6)
+    assert page.evaluate("lit") == sorted(page.evaluate("lit"))
+    assert len(set(page.evaluate("lit"))) > 2
+    [performance] = rig.published("performance")
+    spoken = page.locator(".word").evaluate_all("words => words.map(word => word.firstChild.textContent)")
+    assert spoken == ["Hello,", "friend!", "See", "the", "“round", "window”."]
+    marked = page.locator(".word").evaluate_all("words => words.flatMap((word, i) => word.onclick ? [i] : [])")
+    assert marked == [gesture["word"] for gesture in performance["gestures"]]
+
+    for i, gesture in enumerate(performance["gestures"]):
+        page.locator("button.word").nth(i).click()
+        expect(page.locator("#why")).to_contain_text(gesture["why"]["reason"], ignore_case=True)
+
+
+def test_the_samples_show_every_kind_of_gesture(visit, rig):
+    page = visit()
+    samples = page.locator("#samples button").all()
+    for sample in samples:
+        sample.click()
+    wait_for(lambda: len(rig.published("performance")) == len(samples))
+    kinds = {gesture["kind"] for performance in rig.published("performance") for gesture in performance["gestures"]}
+    assert kinds == {"iconic", "deictic", "beat", "metaphoric", "emblem"}
+
+
+def test_streamed_text_grows_on_the_page(visit, rig):
+    page = visit()
+    rig.client.say("First this. ", id="s", more=True)
+    rig.client.say("Then that.", id="s")
+    expect(page.locator("#words")).to_contain_text(re.compile("First.*that"))
+
+
+def test_choosing_a_gesture_pauses_the_narration_until_it_is_resumed(visit, rig):
+    page = visit()
+    press(page, "Resume the narration")
+    page.locator("button.word").first.click()
+    expect(page.locator("#narration")).to_have_text("Resume the narration")
+    reasons = page.locator("#why").inner_text()
+    rig.heard.clear()
+    wait_for(lambda: len(rig.published("status")) > 2)
+    assert {status["narration"] for status in rig.published("status")} == {False}
+    assert page.locator("#why").inner_text() == reasons
+    expect(page.locator("button.word[aria-pressed=true]")).to_have_count(1)
+
+    press(page, "Next visitor")
+    expect(page.locator("#narration")).to_have_text("Pause the narration")
+    press(page, "Pause the narration")
+    wait_for(lambda: rig.published("status")[-1]["narration"] is False)
+
+
+def test_speech_is_played_at_its_time_and_stops_on_cancel(visit, rig):
+    rig.edit = lambda message: message | {"voice": True} if message["type"] == "status" else message
+    listen = """
+      window.sounds = [];
+      const { start, stop } = AudioBufferSourceNode.prototype;
+      AudioBufferSourceNode.prototype.start = function (when) {
+        const { duration } = this.buffer;
+        sounds.push([when - this.context.currentTime, duration, this.buffer.getChannelData(0)[0]]);
+        start.call(this, when);
+      };
+      AudioBufferSourceNode.prototype.stop = function () { sounds.push("stopped"); stop.call(this); };"""
+    page = visit(script=listen)
+    page.locator("h1").click()
+    expect(page.locator("#sound")).to_have_text("Mute")
+    rig.inject(Speech(id="u", start=50, rate_hz=16_000, samples=np.full(8000, -16384, "<i2").tobytes()))
+    rig.inject(Cancelled(id="u"))
+    page.wait_for_function("() => sounds.length > 1")
+    assert page.evaluate("sounds") == [pytest.approx([50, 0.5, -0.5], abs=0.1), "stopped"]
+
+
+def test_each_roof_has_its_own_button_and_every_page_follows(visit, rig):
+    page, other = visit(), visit()
+    for tab in (page, other):
+        open_gestures(tab)
+    for tab, name, shape in ((page, "flat roof", "flat"), (other, "pointed roof", "pointed")):
+        press(tab, name)
+        for watcher in (page, other):
+            expect(lit_landmark(watcher)).to_have_text(name)
+        press(page, "Again")
+        assert wait_for(lambda: rig.published("gesture")[1:])[0]["referent"]["shape"] == shape
+        rig.heard.clear()
+
+
+def test_compared_speakers_differ_and_afterwards_stage_button_and_reasons_agree(visit, rig):
+    page = visit()
+    open_gestures(page)
+    press(page, "window")
+    press(page, "Compare speakers")
+    for name in ("church", "door", "tower", "bridge", "town hall"):
+        press(page, name)
+        expect(page.locator("#why h3")).to_contain_text(name)
+        expect(lit_landmark(page)).to_have_text(name)
+        forms = page.locator(".speaker span:first-of-type").all_inner_texts()
+        assert (len(forms), len(set(forms)) >= 5) == (6, True), forms
+    assert len(rig.published("gesture")) == 1  # the others were previews
+
+    page.locator(".speaker").nth(2).click()
+    expect(page.locator("#why")).to_contain_text(f"The speaker is {page.locator('.speaker b').nth(2).inner_text()}")
+    page.keyboard.press("Escape")
+    for part in ("#words", ".referent", "#why h3"):
+        expect(page.locator(part)).to_contain_text("town hall")
+    expect(lit_landmark(page)).to_have_text("town hall")
+
+
+def test_a_technique_that_cannot_show_the_thing_gets_one_notice(visit):
+    page = visit()
+    open_gestures(page)
+    choose(page, technique="posturing")
+    press(page, "school")
+    expect(page.locator("#why h3")).to_contain_text("school")
+    expect(page.locator(".rejection")).to_have_text([re.compile(r"^Posturing would not show this \(.+\), so it ")])
+
+
+def test_on_a_tablet_the_stage_stays_in_view_while_tabbing_through_the_menus(visit):
+    page = visit(size=(820, 1180))
+    open_gestures(page)
+    while not page.locator("#compare").evaluate("button => button === document.activeElement"):
+        page.keyboard.press("Tab")
+    expect(page.locator("#compare")).to_be_in_viewport()
+    expect(page.locator("#stage")).to_be_in_viewport(ratio=1)
+
+
+def test_a_round_window_is_drawn_as_a_circle(visit):
+    page = visit(size=SMALL, stage=True)
+    open_gestures(page)
+    press(page, "window")
+    choose(page, speaker="sketcher", stance="lively")
+    expect(page.locator("#why")).to_contain_text("The speaker is sketcher, and the stance lively")
+    expect(page.locator("#why .chosen").nth(1)).to_contain_text("drawing")
+    page.locator(".referent, #captions").evaluate_all("nodes => nodes.map(node => node.style.visibility = 'hidden')")
+
+    def is_a_circle():
+        glow = pixels(page, "#stage", TRACE, at_least=200)
+        radii = np.linalg.norm(glow - (glow.min(0) + glow.max(0)) / 2, axis=1)
+        return radii.std() < 0.07 * radii.mean()
+
+    wait_for(is_a_circle)
+
+
+def test_it_points_at_the_model_and_not_at_the_viewer(visit, rig):
+    page = visit(size=SMALL, stage=True)
+    open_gestures(page)
+    choose(page, technique="indexing")
+    press(page, "town hall")
+    expect(page.locator(".referent")).to_have_text("town hall")
+    [hand] = [stroke[-1] for stroke in rig.published("gesture")[-1]["strokes"].values()]
+    wrist = np.add(hand["position"], (0, 1.43, 0))
+
+    def degrees_from_the_finger(place):
+        towards = np.array(on_stage(page, f"{place}.position.toArray()")) - wrist
+        return np.degrees(np.arccos(min(1, towards @ hand["fingers"] / np.linalg.norm(towards))))
+
+    assert degrees_from_the_finger("booth.scene.children.find((part) => part.bestView)") < 5
+    wait_for(lambda: degrees_from_the_finger("booth.camera") > 35)
+
+
+def test_a_new_choice_stops_the_gesture_before_it(visit, rig):
+    page = visit()
+    open_gestures(page)
+    slow = rig.client.request({"shape": "round2d"}, id="slow", stroke_at=100, evidence={"gesture": True})
+    expect(page.locator("#words .mark")).to_be_visible()
+    choose(page, information_state="shared")
+    assert wait_for(lambda: rig.published("cancel"))[0]["id"] == slow.id
+
+
+def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, shared):
+    page = visit(size=SMALL, stage=True)
+    whole = (shared / "data/avatar-cc0.vrm").read_bytes()
+    damaged = whole[: len(whole) // 2].ljust(len(whole), b"\0")
+    page.set_input_files("#file", {"name": "half.vrm", "mimeType": "model/gltf-binary", "buffer": damaged})
+    expect(page.locator("#notice")).to_contain_text("Cannot use half.vrm")
+    pixels(page, "#stage", (40, 80, 150), at_least=500, tolerance=20)  # the built-in figure's suit
+
+    open_gestures(page)
+    press(page, "Compare speakers")
+    expect(page.locator(".speaker")).to_have_count(6)
+    page.set_input_files("#file", shared / "data/avatar-cc0.vrm")
+    expect(page.locator("#notice")).to_contain_text("Wearing")
+    expect(page.locator(".speaker")).to_have_count(0)
+    pixels(page, "#stage", PURPLE, at_least=300)
