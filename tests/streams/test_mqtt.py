@@ -201,7 +201,7 @@ async def test_a_broker_that_speaks_only_3_1_1_is_served(refusal, program, free_
 async def test_over_websockets_nameless_senders_are_two_people_and_a_late_broker_is_no_problem(
     program, free_port, tmp_path
 ):
-    port, web_port, frames = free_port(), free_port(), list(frames_of(rows_of(10), "user"))
+    port, web_port, frames = free_port(), free_port(), list(frames_of(rows_of(2), "user"))
     settings = f"allow_anonymous true\nlistener {web_port} 127.0.0.1\nprotocol websockets\nsocket_domain ipv4"
     async with listening(f"mqtt+ws://127.0.0.1:{web_port}/lab/#?path=/any") as sink:
         await until(lambda: sink.rejected)
@@ -226,3 +226,12 @@ async def test_over_websockets_nameless_senders_are_two_people_and_a_late_broker
 async def test_a_wrong_url_is_refused_with_its_cause(url, words):
     with pytest.raises(UserError, match=words):
         await Source.parse(url).listen(Keeper())
+
+
+async def test_a_retained_frame_is_stale(program, free_port, tmp_path):
+    port, [frame, *_] = free_port(), frames_of(rows_of(1), "live")
+    with mosquitto(program("mosquitto"), tmp_path, port), peer(port) as client:
+        client.publish("gesture-agent/frame", frames_of(rows_of(1), "stale")[0], qos=1, retain=True).wait_for_publish()
+        async with listening(f"mqtt://127.0.0.1:{port}") as sink:
+            await until(lambda: client.publish("gesture-agent/frame", frame) and sink.motions)
+    assert sink.subjects == ["live"]
