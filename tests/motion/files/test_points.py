@@ -188,7 +188,7 @@ def test_a_marker_that_fell_off_is_passed_over(read):
 
 
 def test_hips_that_are_always_at_the_origin_are_tracked(read):
-    (motion,) = read(wide({name: places - JOINTS["Hips"] for name, places in JOINTS.items()}))
+    (motion,) = read(wide({name: places - JOINTS["Hips"] for name, places in JOINTS.items() if name != "LeftHip"}))
     assert (positions(motion.rows)[:, HIPS] == 0).all()
 
 
