@@ -145,6 +145,19 @@ def read_table(
     return columns, rows
 
 
+def read_strict_table(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
+    """For a model's tables, where an unknown column may be a mistyped condition. Only notes may be added."""
+    known = dict.fromkeys([*required, *optional])
+    columns, rows = read_table(path, known)
+    for column in required:
+        if column not in columns:
+            raise UserError(f"{path} has no `{column}` column: add it")
+    for column in columns:
+        if column not in known and not column.startswith(("note", "comment", "remark")):
+            raise UserError(f"{path} has an unknown column `{column}`: choose from {', '.join(known | {'note': None})}")
+    return rows
+
+
 def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: Aliases | None) -> tuple[int, str]:
     """The index of the early line, and the separator, that give the most known names."""
     best, most = None, 0

@@ -2,7 +2,7 @@ import pandas
 import pytest
 
 from agent.errors import UserError
-from agent.tables import read_table, to_number, write_table
+from agent.tables import read_strict_table, read_table, to_number, write_table
 
 
 def read(tmp_path, text):
@@ -109,3 +109,14 @@ def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
 )
 def test_marks_between_thousands_are_read_where_they_are_no_decimal_sign(text, number):
     assert to_number(text) == number
+
+
+def test_a_strict_table_allows_notes_and_no_other_column(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("word,Comments\nround,mine\n")
+    assert read_strict_table(path, ["word"], ["shape"])[0].cells == {"word": "round", "comments": "mine"}
+    with pytest.raises(UserError, match="no `shape` column"):
+        read_strict_table(path, ["word", "shape"])
+    path.write_text("word,size\nround,big\n")
+    with pytest.raises(UserError, match="unknown column `size`: choose from word, shape, note"):
+        read_strict_table(path, ["word"], ["shape"])
