@@ -3,7 +3,7 @@
 from agent.language.cues import DIRECTIONS
 from agent.language.intents import POINT, Intent
 from agent.language.tables import Classes
-from agent.language.words import COMMA, MARGIN, PAUSES, Words
+from agent.language.words import COMMA, MARGIN, PAUSES, STOP, Words
 from agent.messages.gestures import Vector
 
 STRENGTH = 0.97  # a listener needs these more than any other gesture
@@ -17,6 +17,7 @@ _HEIGHTS = {"top": 1, "upper": 1, "bottom": -1, "lower": -1}
 _OWNERS = frozenset(("the", "your", "my", "our", "its", "it's", "their", "his", "her", "you're"))
 _LINKS = PAUSES | {"and", "then", "or"}
 _PAIRING = frozenset((COMMA, "and", "or", "then", "to"))  # between the two of "left, then right"
+_REMAINS = frozenset(("what", "that", "which", "nothing", "anything", "little", "much", "half", "none"))  # is left of
 _BEFORE_COMMAND = _LINKS | {"now", "you", "please", "to", "just", "should", "will", "you'll", "we", "must", "can"}
 
 
@@ -89,12 +90,15 @@ class Directions:
         if following in ("turn", "side") or bare[i + 1 : i + 3] == ["hand", "side"]:
             return True
         if following == "of":
-            return bare[i - 1] in ("just", "directly", "immediately", "slightly") or in_route
+            lies = governor in is_["copula"] and earlier not in _REMAINS and bare[i + 2] == "the"
+            return lies or in_route or bare[i - 1] in ("just", "directly", "immediately", "slightly")
         if following in ("to", "or") and bare[i + 2] in _SIDES:
             return True
         if governor in _LINKS and bare[i + 1 : i + 3] == [COMMA, "then"] and bare[i + 3] in (*_SIDES, "straight"):
             return True
-        if governor in is_["toward"] or governor in is_["taking"]:
+        if bare[i - 1 : i + 2] == [STOP, "left", STOP]:
+            return True
+        if governor in ("to", "on", "toward", "towards") or governor in is_["taking"]:
             return (stands_alone or following in is_["route_verb"]) and (in_route or earlier in is_["turning"])
         if governor in _LINKS or governor in ("straight", "around") or governor in is_["way"]:
             graded = lead < i - 1 and bare[i - 1] not in ("just", "directly", "immediately")

@@ -8,7 +8,7 @@ from agent.errors import UserError
 from agent.language.cues import plain
 from agent.language.looks import NO_SHAPE, ROUND, SQUARE, UNKNOWN, Look, Modifier
 from agent.language.measures import UNITS
-from agent.language.tables import entries, layers, plural, sizes
+from agent.language.tables import layers, names, plural, sizes
 from agent.messages.gestures import Referent
 from agent.tables import Row, read_table
 
@@ -54,8 +54,8 @@ def _load_nouns(model: Path | None, shapes: dict[str, str]) -> dict[str, Noun]:
     for row, shipped in layers(model, "things.csv", ("shape", "extents", "nouns")):
         shape = _shape(row, shapes, shipped)
         look = Look(shape, sizes(row, "extents")) if shape and shape != NO_SHAPE else UNKNOWN
-        for entry in entries(row, "nouns"):
-            name, _, irregular = entry.replace("?", "").replace("_", " ").replace("-", " ").partition("/")
+        for entry in names(row, "nouns"):
+            name, _, irregular = entry.replace("?", "").strip().partition("/")
             if name.count(" ") >= MAX_NOUN_WORDS:
                 raise UserError(f"{row.place}: {entry[:80]!r} has over {MAX_NOUN_WORDS} words: shorten it")
             if name and name not in singulars:
@@ -72,8 +72,8 @@ def _load_modifiers(model: Path | None, shapes: dict[str, str]) -> dict[str, Mod
             raise UserError(f"{row.place}: `along` and `across` are factors: write numbers above 0")
         scale = sizes(row, "scale") if row.cells["scale"] else (1.0, 1.0, 1.0)
         modifier = Modifier(_shape(row, shapes | {ROUND: ROUND, SQUARE: SQUARE}, shipped), scale, along, across)
-        for entry in entries(row, "words"):
-            modifiers.setdefault(plain(entry), modifier)
+        for entry in names(row, "words"):
+            modifiers.setdefault(entry, modifier)
     return modifiers
 
 

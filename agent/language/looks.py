@@ -47,9 +47,11 @@ class Modifier:
         x, y, z = before = look.extents
         length = 1 if y >= LONG * max(x, z) else 0 if x >= z else 2  # a long window is wide, but a long pole is tall
         thickness = min(before)
+        lies_crosswise = x > z > thickness  # a narrow table loses depth, but a narrow door width
+        scale = self.scale[::-1] if self.scale[0] < 1 and lies_crosswise else self.scale
         extents = [
             size * factor * (self.along if axis == length else self.across if size <= LONG * thickness else 1)
-            for axis, (size, factor) in enumerate(zip(before, self.scale, strict=True))
+            for axis, (size, factor) in enumerate(zip(before, scale, strict=True))
         ]
         stretched = [axis for axis in range(3) if extents[axis] > before[axis]]
         if len(stretched) == 1 and before[stretched[0]] > FLAT * max(before):

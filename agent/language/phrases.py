@@ -1,7 +1,6 @@
 """Words and phrases that call for a gesture, each in the senses that its neighbours allow."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -10,7 +9,7 @@ from pathlib import Path
 from agent.errors import UserError
 from agent.language.cues import Cue, Cues, plain
 from agent.language.intents import Intent
-from agent.language.tables import Classes, forms, layers, probability, word_set
+from agent.language.tables import SEPARATORS, Classes, forms, layers, probability, typed, word_set
 from agent.language.words import MARGIN, PAUSES, Words
 from agent.tables import Row
 
@@ -115,8 +114,7 @@ def _cues(row: Row, cues: Cues, shipped: bool) -> tuple[Cue, ...]:
 
 def _spellings(row: Row, classes: Classes) -> Iterator[tuple[tuple[str, ...], int]]:
     """Every sequence of words that the row's phrases stand for, with the index of the word marked `*`, or else 0."""
-    cell = row.cells["phrases"].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("-", " ")
-    for phrase in re.split(r"[|,;\n]", cell):
+    for phrase in SEPARATORS.split(typed(row, "phrases").replace("-", " ")):
         if not (slots := phrase.split()):
             continue
         stroke = next((i for i, slot in enumerate(slots) if slot.startswith("*")), 0)

@@ -1,5 +1,6 @@
 """Reading the editable tables under `language/`, whose cells hold lists of words."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from agent.language.looks import MAX_METRES
 from agent.language.words import PAUSES
 from agent.messages.gestures import Vector
 from agent.tables import Row, column_name, read_table
+
+SEPARATORS = re.compile(r"[|,;\n]")
 
 Classes = Mapping[str, frozenset[str]]
 
@@ -21,7 +24,7 @@ def read_rows(path: Path, required: Collection[str], optional: Collection[str] =
         if column not in columns:
             raise UserError(f"{path} has no `{column}` column: add it")
     for column in columns:
-        if column not in allowed and not column.startswith(("note", "comment")):
+        if column not in allowed and not column.startswith(("note", "comment", "remark")):
             raise UserError(f"{path} has an unknown column `{column}`: choose from {', '.join(allowed)}")
     empty = dict.fromkeys(optional, "")
     return [Row(row.place, empty | row.cells) for row in rows]
@@ -37,10 +40,21 @@ def layers(
             yield row, path == shipped
 
 
+def typed(row: Row, column: str) -> str:
+    """A cell in lower case, and with the apostrophe that the reader looks for."""
+    return row.cells[column].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
 def entries(row: Row, column: str) -> list[str]:
     """The words of a cell, which spaces, commas or bars part."""
-    text = row.cells[column].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    return text.replace("|", " ").replace(",", " ").replace(";", " ").split()
+    return SEPARATORS.sub(" ", typed(row, column)).split()
+
+
+def names(row: Row, column: str) -> list[str]:
+    """Names of one word or more. If the cell has commas or bars, only they part it; else `_` joins a name's words."""
+    text = typed(row, column)
+    parts = SEPARATORS.split(text) if SEPARATORS.search(text) else text.split()
+    return [name for part in parts if (name := " ".join(part.replace("_", " ").replace("-", " ").split()))]
 
 
 def load_classes(model: Path | None) -> Classes:

@@ -25,7 +25,7 @@ def test_a_model_folders_phrases_come_before_the_shipped_ones(tmp_path, read):
 
 def test_a_model_folder_adds_nouns_and_changes_them(tmp_path, read):
     language = edited(
-        tmp_path, "things.csv", 'shape,extents,nouns\nArch,"1,5 x 2 x 1",Flux_Capacitor window\nnone,,ball'
+        tmp_path, "things.csv", 'shape,extents,nouns\nArch,"1,5 x 2 x 1",Flux Capacitor | window\nnone,,ball'
     )
     found = [
         i.referent for _, i in read("A flux capacitor, a window, a ball, a door.", language=language) if i.referent

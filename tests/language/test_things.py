@@ -92,6 +92,8 @@ def test_adjectives_change_the_extents(read):
     assert tall[1] > 1.5 * max(tall[0], tall[2])
     assert narrow[0] < plain[0]
     assert narrow[1:] == plain[1:]
+    width, _, depth = things(read("It is a long, narrow table."))[0].referent.extents
+    assert width > 4 * depth
 
 
 def test_one_gesture_shows_a_thing_with_its_size(read):
