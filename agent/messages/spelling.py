@@ -92,7 +92,7 @@ def _explain(complaint: str, kind: inspect.Type) -> str:
     if isinstance(kind, inspect.LiteralType):
         fix = f"; choose from {', '.join(map(str, kind.values))}"
     elif isinstance(kind, inspect.TupleType):
-        fix = "; write three numbers in metres, such as [4, 2, 6]"
+        fix = "; write three numbers, such as [4, 2, 6]"
     elif isinstance(kind, inspect.StructType) and "missing" not in cause:
         fix = f"; its fields are {', '.join(_fields(kind.cls))}"
     place = f"`{path.strip('.`')}`: " if path else ""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent.messages.gestures import Gesture, Vector
 from agent.planner.gnetic.vocabulary import words
+from agent.planner.vectors import mirrored
 
 MIN_EXTENT, MAX_EXTENT = 0.5, 1.3  # the gesture space has room for the largest
 STILL_M = 0.01  # a shorter move gets no word
@@ -22,6 +23,10 @@ class Pose(NamedTuple):
     palm: Vector
     fingers: Vector
     handshape: str | None = None
+
+    def mirrored(self) -> "Pose":
+        """As the other hand makes it."""
+        return Pose(mirrored(self.position), mirrored(self.palm), mirrored(self.fingers), self.handshape)
 
 
 Hands = dict[str, list[Pose]]  # by side; a hand takes the same time from each pose to the next

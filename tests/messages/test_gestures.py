@@ -87,6 +87,27 @@ def test_field_names_and_fixed_values_are_read_in_any_case_and_names_keep_theirs
     assert decode_command(msgpack.packb(typed)) == decode_command(json.dumps(clean).encode())
 
 
+def test_an_empty_string_or_list_is_a_field_left_out():
+    typed = {"id": "", "text": "", "speaker": "", "mode": "", "referent": {"name": "", "shape": "box", "position": []}}
+    request = decode_command(json.dumps(typed).encode())
+    assert (request.id, request.text, request.speaker, request.mode) == (None, "", None, None)
+    assert (request.referent.name, request.referent.shape, request.referent.position) == (None, "box", None)
+    assert decode_command(b'{"type": "utterance", "text": "", "words": []}').words == []
+    with pytest.raises(MessageError, match="`id`"):
+        decode_command(b'{"type": "cancel", "id": ""}')
+
+
+@pytest.mark.parametrize("kind", ["request", "reset", "teach"])
+def test_a_whole_number_serves_as_a_name_and_an_id_stays_a_number(kind):
+    fields = {"request": {"referent": {}}, "reset": {}, "teach": {"label": "positive", "seconds": 5}}[kind]
+    for subject in (7, 7.0):
+        command = decode_command(json.dumps({"type": kind, "id": 7, "subject": subject, **fields}).encode())
+        assert (command.id, command.subject) == (7, "7")
+    for subject in (True, 7.5, float("inf")):
+        with pytest.raises(MessageError, match="`subject`"):
+            decode_command(msgpack.packb({"type": kind, "subject": subject, **fields}))
+
+
 def test_null_is_the_default_of_every_optional_field():
     fields = set(Request.__struct_fields__) - {"referent", "v"}
     request = decode_command(msgpack.packb({"referent": {}, **dict.fromkeys(fields)}))

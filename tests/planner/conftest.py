@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -45,3 +46,9 @@ def edited(tmp_path):
         return tmp_path
 
     return edit
+
+
+@pytest.fixture(scope="session")
+def replies():
+    """Thirty varied things for an agent to say."""
+    return (Path(__file__).parents[2] / "benchmarks/replies.txt").read_text(encoding="utf-8").splitlines()

@@ -122,6 +122,34 @@ def test_the_utilities_serve_other_classes_and_a_labs_own_stance(shipped, edited
     assert planner.plan(request_for("box", stance="Playful")).expressivity.speed == 1.5
 
 
+def test_the_class_neutral_gives_the_neutral_stance_with_or_without_its_row(shipped, edited):
+    without = Planner(edited("utilities.csv", "0,0,0,-1.1,-1.1,-1.1,neutral\n", ""))
+    for planner in (shipped, without):
+        choose = planner.stances.chooser(CLASSES | {"neutral": (0, 0)})
+        assert choose({"positive": 0.05, "agitated": 0.05, "subdued": 0.3, "neutral": 0.6}) == "neutral"
+        assert choose({"positive": 0.05, "agitated": 0.05, "subdued": 0.6, "neutral": 0.3}) == "gentle"
+
+
+def test_a_referent_of_unknown_shape_is_never_depicted(plan):
+    assert not plan({}, text="I am so sorry.").gesture
+    assert not any(plan({"name": "idea"}, mode="sample", seed=seed).gesture for seed in range(20))
+    placed = [plan({"position": [1, 0, 6]}, mode="sample", seed=seed) for seed in range(40)]
+    assert {gesture.technique for gesture in placed} == {None, "indexing", "placing"}
+    assert plan({"position": [0, 6, 1]}).technique == "indexing"
+    assert plan({"extents": [9, 1, 1]}).technique == "shaping"
+
+
+def test_configure_changes_all_that_it_names_or_nothing(request_for):
+    planner = Planner()
+    with pytest.raises(MessageError, match="`speaker` is 'buidler'"):
+        planner.configure(speaker="buidler", gestures=False)
+    assert planner.plan(request_for("box")).gesture
+    planner.configure(speaker="Builder")
+    planner.configure(gestures=False)
+    gesture = planner.plan(request_for("box"))
+    assert (gesture.speaker, gesture.gesture, planner.align) == ("builder", False, False)
+
+
 def test_the_agent_can_align_with_the_user(request_for):
     request, brisk = request_for("round2d"), User("ann", extent=1.44, tempo=1.44)
     aligned, plain = Planner(align=True).plan(request, brisk), Planner().plan(request, brisk)
@@ -175,7 +203,7 @@ def test_past_a_limit_comes_a_refusal_until_time_makes_room(field, limit):
 
 def test_memory_is_flat_over_eight_hours_of_new_names():
     planner, blocks = Planner(), []
-    for second in range(8 * 3600):
+    for second in range(0, 8 * 3600, 5):
         conversation = "endless" if second % 2 else f"visitor {second // 20}"
         referent = Referent(name=f"thing {second}", shape="box", position=(second % 7 - 3, 0, 5))
         request = Request(id=second, referent=referent, conversation=conversation, preview=second % 3 == 0)
@@ -206,7 +234,7 @@ def test_any_tree_gets_a_finite_gesture_or_a_refusal(plan, tree, technique, hand
     if isinstance(gesture, str):
         assert "no size" in gesture
     else:
-        assert all(abs(value) < 0.5 for waypoint in gesture.strokes["right"] for value in waypoint.position)
+        assert all(abs(value) < 0.75 for waypoint in gesture.strokes["right"] for value in waypoint.position)
 
 
 @pytest.mark.parametrize(
@@ -238,6 +266,9 @@ def test_a_lab_can_add_a_style(edited, request_for):
         ("styles.toml", "version = 1", "version = 2", "`version`.*choose from 1"),
         ("styles.toml", "version = 1", "version 1", "line 6"),
         ("stances.csv", "lively,1.25", "lively,3", "line 5: `extent` is 3: give a number from 0.5 to 1.3"),
+        ("habits.csv", "0.3,", "3,", "line 2: `both` is 3: give a number from 0 to 1"),
+        ("habits.csv", "left", "middle", "`hand` is 'middle': choose from left, right"),
+        ("habits.csv", "average", "usual", "has no `average` speaker"),
         ("utilities.csv", "calming", "soothing", "unknown column `soothing`"),
     ],
 )

@@ -73,7 +73,7 @@ def aim(direction: Vector, handedness: str, extent: float) -> Hands:
     hands = {}
     for side in SIDES[handedness]:
         poses = _aim_left(unit(direction if side == "left" else mirrored(direction)), extent)
-        hands[side] = poses if side == "left" else [Pose(*map(mirrored, pose[:3])) for pose in poses]
+        hands[side] = poses if side == "left" else [pose.mirrored() for pose in poses]
     return hands
 
 

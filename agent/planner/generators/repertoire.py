@@ -1,26 +1,31 @@
 """`repertoire.toml`: the named gestures and the beats, each a few key poses."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 
 from agent import models
+from agent.body.arm import STANDARD_ARM
+from agent.body.proportions import STANDARD
 from agent.errors import MessageError, UserError
 from agent.language.intents import POINT, THING
 from agent.messages.gestures import Gesture, Kind, Vector
 from agent.messages.spelling import convert
 from agent.messages.wire import Name, Strict
 from agent.planner.datafiles import MAX_ROWS, read_toml
-from agent.planner.movement import HANDEDNESS, Hands, Pose, describe
-from agent.planner.vectors import dot, mirrored, perpendicular, rounded, unit
+from agent.planner.movement import HANDEDNESS, OPPOSITE, SIDES, Hands, Pose, describe
+from agent.planner.vectors import dot, perpendicular, rounded, unit
 
 FILE = "repertoire.toml"
+MAX_REACH_M = 0.6  # a little over an arm's length, which the engine makes up
 RESERVED = (THING, POINT, "beat", "nod", "tilt", "gaze", "still", "draw")
 
 # Poses are written for either hand. These are the left hand's, for which outward is +X.
-_WORDS = {"outward": (1, 0, 0), "up": (0, 1, 0), "away": (0, 0, 1)}
+_WORDS: dict[str, Vector] = {"outward": (1, 0, 0), "up": (0, 1, 0), "away": (0, 0, 1)}
 _WORDS |= {"inward": (-1, 0, 0), "down": (0, -1, 0), "towards": (0, 0, -1)}
 _TECHNIQUES = {"deictic": "indexing", "emblem": "posturing", "beat": "posturing"}
 
@@ -91,10 +96,12 @@ def _build(name: str, entry: _Entry) -> Named:
     second = _poses("other", entry.other, entry.handshape) if entry.other else leading
     variants = {}
     for preferred in ("right", "left", "both") if entry.kind == "beat" else ("right", "left"):
-        lead = entry.hands if entry.hands in ("left", "right") else "left" if preferred == "left" else "right"
-        paths = {"right": leading if lead == "right" else second, "left": leading if lead == "left" else second}
-        paths["right"] = [Pose(*map(mirrored, pose[:3]), pose.handshape) for pose in paths["right"]]
-        hands = paths if "both" in (entry.hands, preferred) or entry.other else {lead: paths[lead]}
+        lead = entry.hands if entry.hands in OPPOSITE else "left" if preferred == "left" else "right"
+        both = "both" in (entry.hands, preferred) or entry.other
+        hands: Hands = {}
+        for side in SIDES["2h"] if both else (lead,):
+            poses = leading if side == lead else second
+            hands[side] = poses if side == "left" else [pose.mirrored() for pose in poses]
         traces = entry.handshape == "ASL-G" and entry.kind == "iconic"
         gesture = Gesture(
             gesture=True,
@@ -125,18 +132,17 @@ def _poses(field: str, keys: list[_Key], usual: str) -> list[Pose]:
         if abs(dot(palm, fingers)) > 0.9:
             raise MessageError(f"`{field}[{i}]` turns the palm the way that the fingers point, or against it")
         position = rounded((last.at[0] / 100, last.at[1] / 100, last.at[2] / 100))
+        if STANDARD.clearance(np.array(position)) < 0 or math.dist(position, STANDARD_ARM.shoulder) > MAX_REACH_M:
+            raise MessageError(f"`{field}[{i}].at` is inside the body or out of reach; its numbers are centimetres")
         facing = rounded(perpendicular(palm, fingers), 10_000), rounded(fingers, 10_000)
         poses.append(Pose(position, *facing, None if last.handshape == usual else last.handshape))
     return poses
 
 
 def _direction(place: str, given: Direction) -> Vector:
-    if isinstance(given, str):
-        steps = [_WORDS.get(word.strip(), (0, 0, 0)) for word in given.lower().split("/")]
-        x, y, z = map(sum, zip(*steps, strict=True)) if all(map(any, steps)) else (0, 0, 0)
-    else:
-        x, y, z = given
-    if not (x or y or z):
+    steps = [_WORDS.get(word.strip()) for word in given.lower().split("/")] if isinstance(given, str) else [given]
+    x, y, z = (sum(step[axis] for step in steps if step) for axis in range(3))
+    if None in steps or not (x or y or z):
         raise MessageError(
             f"`{place}` is {given!r}: write three numbers, or words from {', '.join(_WORDS)} joined by /"
         )

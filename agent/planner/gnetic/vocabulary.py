@@ -6,7 +6,6 @@ from typing import get_args
 
 from agent.messages.gestures import Goal, InformationState, MainAxis, Symmetry, Thematization
 from agent.planner.vectors import dot
-from agent.planner.vectors import unit as unit
 from agent.tables import column_name
 
 CHOICES = ("gesture", "technique", "handedness", "handshape")  # the chance nodes, in the order decided

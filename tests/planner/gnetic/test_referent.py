@@ -1,15 +1,8 @@
 """The analysis of trees, and scenes."""
 
-import json
-from itertools import islice
-
 import pytest
 
-from agent.errors import MessageError, UserError
-from agent.messages.commands import decode_command
-from agent.messages.wire import pack
-from agent.planner.planner import Planner
-from agent.planner.scene import load_scene, narrate, requests
+from agent.errors import MessageError
 
 
 def box(extents, position):
@@ -74,36 +67,3 @@ def test_a_stated_feature_wins_over_the_trees_and_evidence_over_both(plan):
 def test_a_tree_with_no_size_is_refused(plan):
     with pytest.raises(MessageError, match="give it `extents`"):
         plan({"idt": {"name": "ghost", "parts": [{}]}})
-
-
-def test_the_town_has_every_shape_and_is_narrated_with_discourse_state():
-    town, planner = load_scene(None), Planner()
-    assert len({planner.plan(request).referent.shape for request in requests(town)}) == 10
-    told = list(islice(narrate(town, 1), 200))
-    assert told == list(islice(narrate(town, 1), 200)) != list(islice(narrate(town, 2), 200))
-    assert len({request.id for request in told}) == 200
-    gestures = [planner.plan(decode_command(pack(request))) for request in told]
-    assert 0.6 < sum(gesture.gesture for gesture in gestures) / 200 < 1
-    assert any("a U-shaped town hall" in gesture.text for gesture in gestures)
-    for gesture in gestures:
-        for side in ("left", "right"):
-            assert f"on the {side}" not in gesture.text.lower() or gesture.why.evidence["position"] == side
-
-
-def test_a_landmark_that_comes_up_again_is_shared(tmp_path):
-    path = tmp_path / "scene.json"
-    path.write_text(json.dumps({"landmarks": [{"name": "shed", "extents": [3, 2, 2]}]}))
-    first, _, again = islice(narrate(load_scene(path), 0), 3)
-    assert first.text == "There is a wide shed."
-    assert (first.discourse.information_state, again.discourse.information_state) == ("private", "shared")
-
-
-@pytest.mark.parametrize(
-    ("landmark", "complaint"),
-    [({"extents": [1, 1, 1]}, "`name`"), ({"name": "x"}, "no size"), ({"name": "x", "size": 1}, "`size`.*extents")],
-)
-def test_a_bad_scene_names_the_landmark(tmp_path, landmark, complaint):
-    path = tmp_path / "scene.json"
-    path.write_text(json.dumps({"landmarks": [landmark]}))
-    with pytest.raises(UserError, match=rf"landmarks\[0\].*{complaint}"):
-        load_scene(path)

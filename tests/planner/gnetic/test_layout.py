@@ -12,7 +12,8 @@ from agent.planner.planner import Planner
 from agent.planner.stance import User
 
 SHAPES = ["round2d", "round3d", "longish", "box", "flat", "pointed", "arch", "U", "L", "cylinder"]
-TECHNIQUES = ["indexing", "placing", "shaping", "drawing", "posturing"]
+HANDS = ["rh", "lh", "2h"]
+TECHNIQUES = ["placing", "shaping", "drawing", "posturing"]
 HANDSHAPES = ["ASL-B", "ASL-C", "ASL-G", "ASL-O", "ASL-5"]
 WORDS = {"left": (1, 0, 0), "up": (0, 1, 0), "away": (0, 0, 1), "forward": (0, 0, 1)}
 WORDS |= {"right": (-1, 0, 0), "down": (0, -1, 0), "towards": (0, 0, -1), "backward": (0, 0, -1)}
@@ -47,13 +48,15 @@ def every_gesture():
     for profile, extents, heading in product("UL", [(30, 30, 3), (30, 3, 20), (3, 30, 20)], (0, 90, 180, 270)):
         kinds.append({"idt": Tree(profile=profile, extents=extents, heading=heading)})
     referents = [Referent(**kind, position=(x, 2, 6)) for kind in kinds for x in (-4, 0, 4)]
-    referents += [Referent(position=p) for p in product((-1, -0.3, 0, 0.3, 1), (-1, 0, 1), (-1, 0, 1))]
     manners = [("lively", User("large", extent=2)), ("calming", User("small", extent=0.5))]
+    referents += [Referent(shape=shape) for shape in SHAPES]
     gestures = {}
-    for referent, *choices, (stance, user) in product(referents, TECHNIQUES, ["rh", "lh", "2h"], HANDSHAPES, manners):
+    for referent, *choices, (stance, user) in product(referents, TECHNIQUES, HANDS, HANDSHAPES, manners):
         evidence = dict(zip(["technique", "handedness", "handshape"], choices, strict=True))
         gesture = planner.plan(Request(referent=referent, evidence=evidence, stance=stance), user)
         assert gesture.gesture
+        if gesture.technique == "indexing" and referent.position:
+            continue  # pointing has its own generator
         gestures[*((side, w.position, w.fingers) for side, ws in gesture.strokes.items() for w in ws)] = gesture
     return list(gestures.values())
 
@@ -132,11 +135,6 @@ def test_a_u_is_drawn_open_where_the_speaker_sees_it_open(plan, heading, opening
     tree = {"profile": "U", "extents": [30, 8, 20], "heading": heading}
     tips = fingertips(plan({"idt": tree}, evidence={"technique": "drawing", "handedness": "rh"}))
     assert ((tips[0] + tips[-1]) / 2 - tips.mean(0)) @ direction(opening) > 0.05
-
-
-def test_an_index_finger_points_at_the_referent(plan):
-    gesture = plan({"position": [4, 1.5, 6]}, evidence={"technique": "indexing", "handedness": "lh"})
-    assert gesture.strokes["left"][0].fingers == pytest.approx(np.array([4, 1.5, 6]) / np.hypot(7.211, 1.5), abs=1e-3)
 
 
 @pytest.mark.parametrize("stroke_at", [0, 0.2, 3.5])

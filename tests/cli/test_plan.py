@@ -53,3 +53,28 @@ def test_a_pipe_is_answered_one_message_at_a_time(words):
 def test_diagnose_reads_what_plan_prints(cli):
     found = lines(cli("diagnose", stdin=cli("plan", stdin=json.dumps(REQUESTS)).stdout))
     assert [next(iter(line["posteriors"]["shape"])) for line in found] == ["round2d", "U"]
+
+
+def test_plan_performs_utterances_and_ends_a_stream_that_its_input_leaves_open(cli):
+    messages = [
+        {"type": "configure", "speaker": "builder"},
+        {"type": "marker", "text": "trial 1"},
+        {"type": "utterance", "id": "u", "text": "Turn left. Then you see the ch", "more": True},
+        {"type": "utterance", "id": "u", "text": "urch", "more": True},
+    ]
+    replies = lines(cli("plan", "--scene", "town", stdin="\n".join(map(json.dumps, messages))))
+    assert [(reply["type"], reply["seq"], reply["speaker"]) for reply in replies] == [
+        ("performance", seq, "builder") for seq in (1, 2, 3)
+    ]
+    assert "".join(reply["text"] for reply in replies) == "Turn left. Then you see the church"
+    assert replies[2]["gestures"][-1]["referent"]["extents"] == [14, 22, 16]
+    (block,) = cli("plan", "--format", "bml", "--character", "ada", stdin=json.dumps(messages)).stdout.splitlines()
+    assert (block.count("<speech"), 'characterId="ada"' in block) == (1, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_plan_reads_files_as_windows_saves_them(cli, tmp_path, encoding):
+    text = "The café has a façade that the visitors’ guide calls “naïve”."  # noqa: RUF001
+    path = tmp_path / "say.jsonl"
+    path.write_text(2 * (json.dumps({"type": "utterance", "text": text}, ensure_ascii=False) + "\n"), encoding)
+    assert [reply["text"] for reply in lines(cli("plan", path))] == [text, text]
