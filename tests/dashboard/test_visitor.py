@@ -123,10 +123,9 @@ def test_the_chosen_person_is_lost_and_then_back_with_their_own_stance_and_histo
 
     del rig.people["Bob"]
     expect(page.locator("#verdict")).to_have_text("Lost from view")
-    page.clock.install()
-    page.clock.fast_forward(3000)  # with the wait below, longer than the page waits for someone who was not chosen
+    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 60_000 }")
     rig.heard.clear()
-    wait_for(lambda: len(rig.published("status")) > 3)
+    wait_for(lambda: len(rig.published("status")) > 1)
     expect(page.locator("#subject")).to_have_value("Bob")
     rig.people["Bob"] = {}
     expect(page.locator("#verdict")).to_contain_text("subdued")

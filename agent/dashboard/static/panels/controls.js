@@ -81,3 +81,9 @@ on(["welcome", "playing", "comparing", "comparison"], () => {
 });
 
 on(["panel"], ({ panel }) => panel !== "gestures" && leaveComparison());
+
+// Someone who clicks a marked word wants its reasons, which need the room.
+on(["panel", "selected"], ({ panel, selected, comparing }) => {
+  if (panel !== "gestures") $("choices").open = true;
+  else if (selected !== null && !comparing) $("choices").open = false;
+});

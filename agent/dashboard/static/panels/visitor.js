@@ -23,7 +23,8 @@ function verdict() {
   if (state.capture && !state.capture.subject) return ["Getting ready", "The pictures never leave this browser."];
   if (!state.shown) return ["Nobody here yet", "Use your camera, open a video or a motion file, or start a tracker."];
   if (take && take.state !== "playing") return finalVerdict(take);
-  if (!emotion) return ["Not sure yet", problem ?? "Watching how the hands and head move."];
+  if (!emotion && reported()?.tracking !== "lost")
+    return ["Not sure yet", problem ?? "Watching how the hands and head move."];
   if (!isTracked()) {
     if (take?.kind === "file") return ["Paused", problem ?? "Nobody moves in this part of the file."];
     if (isMine(state.shown)) return ["It cannot see you", problem ?? "Head and shoulders are enough to start."];

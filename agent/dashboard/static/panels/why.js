@@ -19,7 +19,7 @@ function explain(gesture) {
   const choices = Object.entries(posteriors).map(([node, shares]) => posterior(node, shares, gesture[node]));
   const fired = Object.entries(rules).map(([node, text]) => rule(node, gesture[node], text));
   return [
-    element("h3", "", `“${words ?? ""}”: ${describe(gesture)}`),
+    element("h3", "", `“${(words ?? "").replace(/^\p{P}+|\p{P}+$/gu, "")}”: ${describe(gesture)}`),
     reason && element("p", "", capital(reason)),
     note(
       [`The speaker is ${gesture.speaker}, and the stance ${gesture.stance}.`, ...meaning].filter(Boolean).join(" "),
@@ -35,10 +35,9 @@ function explain(gesture) {
 
 /** One sentence, however many forms the check turned down. */
 function rejection({ gesture, technique, why: { replanned } }) {
-  const [{ technique: wanted, handshape, reason }] = replanned;
+  const [{ technique: wanted, reason }] = replanned;
   const outcome = !gesture ? "it makes no gesture" : `it uses ${technique}`;
-  if (wanted === technique)
-    return `The handshape ${handshape} or its hands would mislead (${reason}), so it chose again.`;
+  if (wanted === technique) return `The form that it chose first would mislead (${reason}), so it chose again.`;
   return `${capital(wanted)} would not show this (${reason}), so ${outcome} instead.`;
 }
 

@@ -1,7 +1,7 @@
 // "Teach it me": an example of each class, which is taught, and then another of each, which is only scored.
 // It runs on the person's own clock, so it waits while they are out of view.
 import { hear, isLive, send } from "./link.js";
-import { isTracked, SYNTHETIC } from "./people.js";
+import { SYNTHETIC } from "./people.js";
 import { holdNarration } from "./playing.js";
 import { notify, on, set, state } from "./store.js";
 
@@ -9,7 +9,7 @@ const SECONDS = { teach: { ready: 2, act: 13 }, check: { ready: 2, act: 7 } };
 
 export function startLesson() {
   const kind = state.takes.get(state.shown)?.kind ?? "tracker";
-  if (!isTracked() || state.shown === SYNTHETIC || ["file", "video"].includes(kind)) {
+  if (!state.shown || state.shown === SYNTHETIC || ["file", "video"].includes(kind)) {
     return notify("It has to see you first: press “Use my camera”, and stand where it can see you.");
   }
   const classes = Object.keys(state.status.classes);
