@@ -16,7 +16,7 @@ EASE_FRAMES = 4  # a push builds up over twice this many frames
 # An arm is a set of balls. Each lies a fraction of the way between two of its joints: (from, to, fraction, radius).
 # The radii are in finger radii.
 _ELBOW, _WRIST, _KNUCKLES = 1, 2, range(3, 23, 4)
-_LAST_BONE = (0, 1), (0.45, 0.85), (0.85, 0.75)
+_LAST_BONE = (0, 1), (0.5, 0.85), (1, 0.7)
 _BALLS = [
     *((_ELBOW, _WRIST, fraction, 2.75) for fraction in (0.3, 0.5, 0.7)),
     (_ELBOW, _WRIST, 0.95, 2),
