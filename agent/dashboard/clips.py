@@ -105,11 +105,3 @@ def _traces(animator: Animator, cue: Cue, now: float) -> list[Json]:
         }
         for hand in cue.hands
     ]
-
-
-def clip(animator: Animator, now: float) -> Json:
-    return _clip(animator, now, MAX_DURATION_S)
-
-
-def traces(animator: Animator, _: Output, now: float) -> list[Json]:
-    return list(_motion(animator, now, AHEAD_S)["traces"])

@@ -5,7 +5,7 @@ import { GLTFLoader, VRMLoaderPlugin, VRMUtils } from "../vendor/vrm.js";
 const LONGEST_STEP_S = 0.05; // for its hair and clothes, which fly apart on a longer one
 
 /** `fitting` is the server's answer to the same bytes. */
-export async function loadAvatar(bytes, rig, { scale, position, rest } = { scale: 1, position: [0, 0, 0] }) {
+export async function loadAvatar(bytes, rig, { scale, position, rest }) {
   const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
   const { vrm } = (await loader.parseAsync(bytes, "").catch(refuse)).userData;
   if (!vrm) refuse({ message: "it has no humanoid" });
@@ -25,7 +25,7 @@ export async function loadAvatar(bytes, rig, { scale, position, rest } = { scale
     joints,
     rest,
     vrm,
-    update(seconds, { eyesLeft = 0, eyesDown = 0, ...weights } = {}) {
+    update(seconds, { eyesLeft, eyesDown, ...weights }) {
       for (const [i, { quaternion: q }] of joints.entries()) {
         vrm.humanoid.getNormalizedBoneNode(rig.names[i])?.quaternion.set(flip * q.x, q.y, flip * q.z, q.w);
       }

@@ -26,7 +26,10 @@ export class Face extends Mesh {
     const map = Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace });
     const start = (Math.PI - SPAN) / 2;
     const patch = new SphereGeometry(1.008, 24, 24, start, SPAN, start, SPAN);
-    super(patch, new MeshStandardMaterial({ map, transparent: true, roughness: 0.7, emissive: 0x555555, emissiveMap: map }));
+    super(
+      patch,
+      new MeshStandardMaterial({ map, transparent: true, roughness: 0.7, emissive: 0x555555, emissiveMap: map }),
+    );
     this.name = "face";
     this.#pen = canvas.getContext("2d");
     this.#pen.translate(SIZE / 2, SIZE / 2);

@@ -1,5 +1,13 @@
 // The built-in figure: rigid parts on the rig's joints. Pale hands on a dark suit read from the back of a room.
-import { Group, LatheGeometry, Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry, Vector2 } from "../vendor/three.js";
+import {
+  Group,
+  LatheGeometry,
+  Mesh,
+  MeshStandardMaterial,
+  SphereGeometry,
+  TorusGeometry,
+  Vector2,
+} from "../vendor/three.js";
 import { Face } from "./face.js";
 import { limb, loft } from "./solids.js";
 
@@ -71,7 +79,7 @@ export class Figure {
 
   /** Called after the joints have been turned. */
   update(_seconds, face) {
-    if (face) this.#face.show(face);
+    this.#face.show(face);
   }
 
   #dress(joint, name) {

@@ -10,7 +10,7 @@ export class Trace extends Mesh {
   #stopped = Infinity;
 
   /** Its times count from `now`. With no `until`, it stays. */
-  constructor({ ids, start, end, until, points }, now = 0) {
+  constructor({ ids, start, end, until, points }, now) {
     const path = new CatmullRomCurve3(points.map((point) => new Vector3(...point)));
     path.getUtoTmapping = (u) => u; // one ring of the tube for each moment, so that it keeps pace with the hand
     super(new TubeGeometry(path, points.length - 1, RADIUS_M, SIDES), GLOW);
