@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from agent.language.reader import LENGTHS
@@ -25,7 +26,8 @@ from benchmarks.timing import Result, race
 TEXTS = Path(__file__).parent / "texts"
 SPEECH = Path(os.environ.get("GESTURE_AGENT_SHARED", Path(__file__).parents[2] / "shared")) / "speech"
 
-MIN_CAPTIONS, MAJORITY = 5, 2 / 3  # before a noun counts as one that people give a certain outline
+MIN_CAPTIONS = 5, 20  # a noun with few captions is rare, or is described only when its shape is unusual
+MAJORITY = 2 / 3
 OUTLINES = {
     "round": (("round", "oval"), ("round2d", "round3d", "cylinder")),
     "oblong or square": (("rectangle", "square"), ("longish", "flat", "box")),
@@ -83,16 +85,19 @@ def gestured_word(planner: Planner, phrases: list[dict]) -> str:
     return share(hits, len(phrases))
 
 
-def noun_shapes(planner: Planner, rows: list[dict[str, str]], outline: str) -> str:
+def noun_shapes(planner: Planner, rows: list[dict[str, str]], outline: str, min_captions: int) -> str:
     columns, shapes = OUTLINES[outline]
     outcomes: Counter[str] = Counter()
+    mistakes: Counter[str] = Counter()
     for row in rows:
         captions = sum(int(count) for column, count in row.items() if column != "noun")
-        if captions >= MIN_CAPTIONS and sum(int(row[column]) for column in columns) >= MAJORITY * captions:
+        if captions >= min_captions and sum(int(row[column]) for column in columns) >= MAJORITY * captions:
             gestures = planner.say(f"There is a {row['noun']}.").gestures
-            drawn = [gesture.referent.shape for gesture in gestures if gesture.referent]
+            drawn = [gesture.referent.shape or gesture.name for gesture in gestures if gesture.referent]
             outcomes["none" if not drawn else "right" if drawn[0] in shapes else "wrong"] += 1
-    return f"right {share(outcomes['right'], outcomes.total())}, wrong {share(outcomes['wrong'], outcomes.total())}"
+            mistakes.update(shape for shape in drawn[:1] if shape not in shapes)
+    right, wrong = (share(outcomes[outcome], outcomes.total()) for outcome in ("right", "wrong"))
+    return f"right {right}, wrong {wrong} ({', '.join(f'{count} {shape}' for shape, count in mistakes.most_common())})"
 
 
 def points(gesture: Gesture, way: str) -> bool:
@@ -158,8 +163,9 @@ def main() -> None:
     for half, first in (("seen", 0), ("unseen", 1)):
         if half in sys.argv[1:] or not sys.argv[1:]:
             print(f"The gestured word, {half} half: {gestured_word(planner, phrases[first::2])}")
-            for outline in OUTLINES:
-                print(f"Nouns called {outline}, {half} half: {noun_shapes(planner, nouns[first::2], outline)}")
+            for outline, least in product(OUTLINES, MIN_CAPTIONS):
+                figures = noun_shapes(planner, nouns[first::2], outline, least)
+                print(f"Nouns called {outline}, with {least} captions or more, {half} half: {figures}")
             print(f"Directions shown the right way, {half} half: {route_directions(planner, routes[first::2])}")
     print(f"Other senses of left and right, pointed at: {other_senses(planner, lines('other_senses.txt'))}")
     print(f"Beats on prominent words: {beats_on_prominent_words()}")

@@ -9,25 +9,11 @@ from agent.errors import UserError
 from agent.language.looks import MAX_METRES
 from agent.language.words import PAUSES
 from agent.messages.gestures import Vector
-from agent.tables import Row, column_name, read_table
+from agent.tables import Row, column_name, read_strict_table
 
 SEPARATORS = re.compile(r"[|,;\n]")
 
 Classes = Mapping[str, frozenset[str]]
-
-
-def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
-    """An unknown column is refused, since it may be a mistyped condition. A missing optional one is empty."""
-    allowed = [*required, *optional, "note"]
-    columns, rows = read_table(path, allowed)
-    for column in required:
-        if column not in columns:
-            raise UserError(f"{path} has no `{column}` column: add it")
-    for column in columns:
-        if column not in allowed and not column.startswith(("note", "comment", "remark")):
-            raise UserError(f"{path} has an unknown column `{column}`: choose from {', '.join(allowed)}")
-    empty = dict.fromkeys(optional, "")
-    return [Row(row.place, empty | row.cells) for row in rows]
 
 
 def layers(
@@ -36,8 +22,8 @@ def layers(
     """The rows of the model folder's table and then those of the shipped one, each with whether it is shipped."""
     shipped, own = (models.find(folder, f"language/{name}") for folder in (None, model))
     for path in dict.fromkeys((own, shipped)):
-        for row in read_rows(path, required, optional):
-            yield row, path == shipped
+        for row in read_strict_table(path, required, optional):
+            yield Row(row.place, dict.fromkeys(optional, "") | row.cells), path == shipped
 
 
 def typed(row: Row, column: str) -> str:
