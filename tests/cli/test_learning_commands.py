@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -15,7 +16,8 @@ from agent.models import SHIPPED
 from agent.planner.planner import Planner
 from agent.training.gestures.corpus.reading import read_corpus
 
-RELEASED = Path(__file__).parent.parent / "released/learned_speakers"
+ROOT = Path(__file__).parents[2]
+RELEASED = ROOT / "tests/released/learned_speakers"
 NET = 'node handedness { states = ("rh" "lh"); } potential (handedness) { data = (%s); }'
 
 
@@ -93,6 +95,19 @@ def test_an_export_replaces_a_file_only_when_forced(run, tmp_path):
     assert path.read_text() == "my work"
     run("network", "--export", path, "--force")
     assert "potential" in path.read_text()
+
+
+def test_the_guides_mapping_learns_which_hand_each_speaker_draws_with(run, tmp_path):
+    example, guide = ROOT / "examples/dyad.txt", (ROOT / "docs/how-to/learn-a-speaker.md").read_text("utf-8")
+    (tiers := tmp_path / "tiers.toml").write_text(run("inspect", example).printed)
+    assert "'trace-outline' (7)" in run("inspect", example, "--tiers", tiers, status=2).said
+    tiers.write_text(re.findall(r"```toml(.*?)```", guide, re.DOTALL)[-1])
+    assert f"`{run('inspect', example, '--tiers', tiers).printed.splitlines()[-1]}`" in guide
+    run("train", "gestures", example, "--tiers", tiers, "--out", tmp_path / "lab")
+    planner = Planner(tmp_path / "lab")
+    for speaker, hand in [("P1", "rh"), ("P2", "lh")]:
+        gesture = planner.plan(Request(speaker=speaker, referent=Referent(shape="round2d")))
+        assert (gesture.technique, gesture.handedness) == ("drawing", hand)
 
 
 def test_a_released_mapping_gives_the_rows_that_it_gave():

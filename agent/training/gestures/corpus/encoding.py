@@ -71,7 +71,7 @@ def _with_a_choice(path: Path, rows: list[Row]) -> list[Row]:
     if not filled:
         raise UserError(f"{path} has nothing to learn: fill in a column named {', '.join(CHOICES)}")
     if blank:
-        advice = ' If a blank `gesture` means no, give --renames a file with `values.gesture."" = "no"`.'
+        advice = ' If a blank `gesture` means no, write `"" = "no"` under `[values.gesture]` in a --renames file.'
         log.warning(
             "%d of %d rows are left out, because they have no choice filled in (the first is %s).%s",
             *(len(blank), len(rows), blank[0].place, advice if "gesture" in blank[0].cells else ""),

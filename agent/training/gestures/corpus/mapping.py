@@ -30,8 +30,8 @@ class Mapping(Strict):
     phrases: Names = ""  # the tier of noun phrases; without it, each gesture is a row
     gestures: Names = ""  # the tier that marks the gestures of either hand
     hands: Hands | None = None  # the tiers that mark each hand's gestures
-    keep: Names | None = None  # the labels that are gestures
-    skip: Names | None = None  # the labels that are not
+    keep: Names = ""  # the labels that are gestures
+    skip: Names = ""  # the labels that are not
     people: Names = "*"  # what may stand for {person} in the names of tiers
     speaker: str = ""  # how a speaker's name is made from {file}, {participant} and {person}
     columns: dict[str, Names] = msgspec.field(default_factory=dict)
@@ -61,8 +61,10 @@ def read_mapping(path: Path | None) -> Mapping:
     return mapping
 
 
-def each(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) and names else list(names or ())
+def each(names: Names) -> list[str]:
+    if isinstance(names, str):
+        return [names] if names else []
+    return names
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:

@@ -40,8 +40,8 @@ class OddValues:
             for name, column in self._columns.items()
         ]
         name, column = next(iter(self._columns.items()))
-        label, value = next(iter(column.counts))[:MAX_SHOWN_LENGTH], next(iter(column.allowed))
+        label = quoted(next(iter(column.counts))[:MAX_SHOWN_LENGTH])
         raise UserError(
-            f"{' '.join(complaints)} To rename them, write lines such as `values.{name}.{quoted(label)} = "
-            f'{quoted(value)}` at the top of a TOML file, and give it as --renames or --tiers. "" means missing'
+            f"{' '.join(complaints)} Rename them in the TOML file of --renames or --tiers: under `[values.{name}]`, "
+            f'write a line such as `{label} = "VALUE"` for each, with "" for missing'
         )

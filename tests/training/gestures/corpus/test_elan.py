@@ -140,12 +140,25 @@ def test_a_hand_that_makes_no_gesture_does_not_count(tmp_path, learn, label, set
     assert learn(file, HANDS + setting, "handedness") == ["rh", "2h"]
 
 
+def test_what_is_annotated_on_a_resting_hand_does_not_label_the_other_hands_gesture(tmp_path, learn):
+    eaf = Eaf()
+    eaf.add_linguistic_type("association", "Symbolic_Association", False)
+    for hand, label, shape in [("R", "rest", "S"), ("L", "drawing", "G")]:
+        eaf.add_tier(hand)
+        eaf.add_tier(f"{hand} shape", "association", hand)
+        eaf.add_annotation(hand, 0, 900, label)
+        eaf.add_ref_annotation(f"{hand} shape", hand, 10, shape)
+    eaf.to_file(tmp_path / "a.eaf")
+    mapping = HANDS + 'columns = { technique = ["R", "L"], handshape = ["R shape", "L shape"] }'
+    assert learn(tmp_path, mapping, "handedness", "technique", "handshape") == [("lh", "drawing", "ASL-G")]
+
+
 def test_only_strokes_count_where_phases_are_marked(tmp_path, learn, caplog):
     caplog.set_level(logging.INFO, "agent")
     phases = {"R": in_turn("Prep", "stroke", "post-stroke hold", "retraction"), "L": in_turn(None, "hold", "stroke")}
     assert learn(write_eaf(tmp_path / "a.eaf", phases), HANDS, "handedness") == ["rh", "lh"]
     assert "'Prep' (1)" in caplog.text
-    assert len(learn(tmp_path / "a.eaf", HANDS + "skip = []", "handedness")) == 4
+    assert len(learn(tmp_path / "a.eaf", HANDS + 'keep = "*"', "handedness")) == 4
     no_strokes = {"R": in_turn("hold", "draw"), "L": []}
     assert learn(write_eaf(tmp_path / "b.eaf", no_strokes), HANDS, "handedness") == ["rh", "rh"]
 

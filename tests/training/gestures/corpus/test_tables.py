@@ -1,6 +1,5 @@
 """A corpus as a CSV table."""
 
-import logging
 import tomllib
 
 import pytest
@@ -67,8 +66,7 @@ def test_rows_with_no_choice_are_counted_or_renamed_to_no_gesture(write_csv, tmp
     assert [row["gesture"] for row in rows(path, renames)] == ["true", "false", "false", "false"]
 
 
-def test_two_unicode_forms_are_one_value_and_escapes_are_spelled_out(write_csv, caplog):
-    caplog.set_level(logging.INFO, "agent")
+def test_two_unicode_forms_are_one_value_and_escapes_are_spelled_out(write_csv):
     columns = {"speaker": ["Zo\u00eb", "Zoe\u0308"], "handshape": ["\x1b[2JFist", "\x1b[2Jfist"]}
     states = read_corpus(write_csv(columns)).cases.states
     assert (states["speaker"], states["handshape"]) == (("Zo\u00eb",), ("\\x1b[2JFist",))
@@ -78,8 +76,8 @@ def test_every_odd_value_is_listed_at_once_with_a_rename_that_works(write_csv, t
     path = write_csv({"handedness": ["B", "right hand", "B", "rh"], "technique": ["", "", "drawing", "sizing"]})
     with pytest.raises(UserError, match=r"line 2.*'B' \(2\), 'right hand' \(1\).*line 5.*'sizing' \(1\)") as refusal:
         read_corpus(path)
-    example = str(refusal.value).split("such as `")[1].split("`")[0]
-    assert tomllib.loads(example) == {"values": {"handedness": {"B": "rh"}}}
+    *_, section, _, line, _ = str(refusal.value).split("`")
+    assert tomllib.loads(f"{section}\n{line}") == {"values": {"handedness": {"B": "VALUE"}}}
     (renames := tmp_path / "renames.toml").write_text(
         'values.handedness = { b = "2h" }\npatterns.handedness = { "* hand" = "{1}" }\nvalues.technique.sizing = ""'
     )

@@ -12,6 +12,7 @@ class Annotation(NamedTuple):
 
 
 class Tier(NamedTuple):
+    name: str
     participant: str
     annotations: list[Annotation]  # in order of time
     parent: str = ""

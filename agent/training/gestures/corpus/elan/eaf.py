@@ -57,7 +57,7 @@ def _tiers(root: Element) -> dict[str, Tier]:
                 raise ValueError(f"the annotation {note.attrib['ANNOTATION_ID'][:80]!r} refers to none with a time")
             annotations.append(Annotation(*span, cleaned[text]))
         participant, parent = clean(tier.get("PARTICIPANT", "")), clean(tier.get("PARENT_REF", ""))
-        read[clean(name)] = Tier(participant, sorted(annotations), parent)
+        read[clean(name)] = Tier(clean(name), participant, sorted(annotations), parent)
     return read
 
 

@@ -85,13 +85,14 @@ def read_export(path: Path) -> list[Document]:
         for column, name in layout.labels.items():
             if cells[column] or not name:
                 participant = cleaned(cells[layout.participant]) if layout.participant else ""
-                tier = tiers.setdefault(name or cleaned(cells[0]), Tier(participant, []))
+                tier_name = name or cleaned(cells[0])
+                tier = tiers.setdefault(tier_name, Tier(tier_name, participant, []))
                 tier.annotations.append(Annotation(start, end, cleaned(cells[column])))
     return [_document(path, file, tiers, layout) for file, tiers in files.items()]
 
 
 def _empty_tiers(layout: _Layout) -> dict[str, Tier]:
-    return {name: Tier("", []) for name in layout.labels.values() if name}
+    return {name: Tier(name, "", []) for name in layout.labels.values() if name}
 
 
 def _document(path: Path, file: str, tiers: dict[str, Tier], layout: _Layout) -> Document:

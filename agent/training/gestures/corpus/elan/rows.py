@@ -2,7 +2,6 @@
 
 import logging
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
@@ -13,17 +12,16 @@ from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, NO_PREVIOUS, 
 from agent.tables import Row, clean, column_name
 from agent.training.gestures.corpus.cases import SPEAKER
 from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
+from agent.training.gestures.corpus.elan.overlaps import longest, merged, outside, overlapped
 from agent.training.gestures.corpus.encoding import MAX_NAME
 from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renames, each, matching
 
 log = logging.getLogger(__name__)
 
-# Unless the mapping says which labels are gestures, these are not, and neither are the phases around a stroke.
+# Unless the mapping has `keep`, these are not gestures, and neither are the phases around a stroke.
 NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "rest", "rest*position")
 STROKES = ("stroke*", "* stroke")
 OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "recovery", "recoil", "return")
-
-MAX_OVERLAPPING = 100
 
 _HANDEDNESS = {(True, True): "2h", (True, False): "rh", (False, True): "lh", (False, False): ""}
 _GESTURE_SPELLINGS = spellings(FIXED_STATES["gesture"])
@@ -57,6 +55,19 @@ class _Person:
     def tiers(self, names: Names) -> list[Tier]:
         return [tier for name in each(names) if (tier := self.tier(name))]
 
+    def labels(self, tier: Tier, idle: dict[str, list[Annotation]]) -> list[Annotation]:
+        """The tier's filled annotations. What belongs to a non-gesture, such as a resting hand's shape, is left out.
+
+        `idle` has the spans of the non-gestures on each tier that marks gestures.
+        """
+        lineage: set[str] = set()
+        ancestor: Tier | None = tier
+        while ancestor and ancestor.name not in lineage:
+            lineage.add(ancestor.name)
+            ancestor = self.document.tiers.get(ancestor.parent)
+        spans = merged([span for name in lineage for span in idle.get(name, ())])
+        return outside(spans, [note for note in tier.annotations if note.label])
+
 
 class _Extraction:
     """Applies a mapping to one document after another, and keeps count of what is left out."""
@@ -88,7 +99,7 @@ class _Extraction:
             log.warning("`%s` is missing where there is no tier for it: %s", column, listed(places))
         if self._skipped:
             counts = [f"{label[:80]!r} ({count})" for label, count in self._skipped.most_common()]
-            log.info("Passed over as no gestures: %s. `keep` or `skip` in the mapping changes that.", listed(counts))
+            log.info("Passed over as no gestures: %s. `keep` in the mapping changes that.", listed(counts))
         if self._instants:
             log.warning("%d annotations are left out, because they have no length.", self._instants)
 
@@ -132,21 +143,23 @@ class _Extraction:
         off_gestures = non_gestures(gesture_labels) if mapping.hands else self._not_gestures(gesture_labels)
         hands = [self._marked(person.tiers(names), off_hands) for names in self._hands]
         gestures = self._marked(person.tiers(mapping.gestures), off_gestures)
+        idle = {tier.name: _spans_of(tier, off_gestures) for tier in person.tiers(mapping.gestures)}
+        idle |= {tier.name: _spans_of(tier, off_hands) for names in self._hands for tier in person.tiers(names)}
         if mapping.phrases:
-            spans = _merged(self._marked(person.tiers(mapping.phrases), set()))
+            spans = merged(self._marked(person.tiers(mapping.phrases), set()))
         else:
-            spans = _merged(gestures if mapping.gestures else [*hands[0], *hands[1]])
+            spans = merged(gestures if mapping.gestures else [*hands[0], *hands[1]])
 
         columns = {SPEAKER: [self._speaker(person)] * len(spans)}
         if hands:
-            right, left = (_overlapped(spans, hand) for hand in hands)
+            right, left = (overlapped(spans, hand) for hand in hands)
             columns["handedness"] = [_HANDEDNESS[used] for used in zip(right, left, strict=True)]
         for column, names in mapping.columns.items():
-            labelled = [note for note in _annotations(person.tiers(names)) if note.label]
-            columns[column] = [self._rename[column](note.label if note else "") for note in _longest(spans, labelled)]
+            labelled = [note for tier in person.tiers(names) for note in person.labels(tier, idle)]
+            columns[column] = [self._rename[column](note.label if note else "") for note in longest(spans, labelled)]
         later = [columns[choice] for choice in CHOICES[1:] if choice in columns]
         if mapping.phrases and "gesture" not in columns and (later or mapping.gestures):
-            signs = zip(_overlapped(spans, gestures), *later, strict=True)
+            signs = zip(overlapped(spans, gestures), *later, strict=True)
             columns["gesture"] = ["true" if any(sign) else "false" for sign in signs]
         for span, *cells in zip(spans, *columns.values(), strict=True):
             place = f"{person.document.place}, {span.start_ms / 1000:.3f} to {span.end_ms / 1000:.3f} s"
@@ -154,10 +167,8 @@ class _Extraction:
 
     def _not_gestures(self, labels: set[str]) -> set[str]:
         keep, skip = self._mapping.keep, self._mapping.skip
-        if keep is None and skip is None:
-            return non_gestures(labels)
-        kept = labels if keep is None else matching(each(keep), labels)
-        return (labels - kept) | matching(each(skip), labels)
+        not_kept = labels - matching(each(keep), labels) if keep else non_gestures(labels)
+        return not_kept | matching(each(skip), labels)
 
     def _renamed_away(self, hand_labels: set[str]) -> set[str]:
         """Where the hands' tiers give `handedness`, a label that is renamed to "" says that the hand took no part."""
@@ -205,35 +216,8 @@ def _annotations(tiers: list[Tier]) -> Iterator[Annotation]:
     return (note for tier in tiers for note in tier.annotations)
 
 
-def _merged(annotations: list[Annotation]) -> list[Annotation]:
-    """Annotations that overlap, as the two hands' do, are one row."""
-    merged: list[Annotation] = []
-    for note in sorted(annotations):
-        if merged and note.start_ms < merged[-1].end_ms:
-            merged[-1] = Annotation(merged[-1].start_ms, max(merged[-1].end_ms, note.end_ms))
-        else:
-            merged.append(note)
-    return merged
-
-
-def _longest(spans: list[Annotation], annotations: list[Annotation]) -> list[Annotation | None]:
-    """For each span, the annotation that overlaps it longest. The spans are in order, and don't overlap."""
-    starts, ends = [span.start_ms for span in spans], [span.end_ms for span in spans]
-    longest: list[Annotation | None] = [None] * len(spans)
-    longest_ms = [-1.0] * len(spans)
-    reaches = [range(bisect_right(ends, note.start_ms), bisect_left(starts, note.end_ms)) for note in annotations]
-    if sum(map(len, reaches)) > len(annotations) + MAX_OVERLAPPING * len(spans):
-        raise UserError(f"over {MAX_OVERLAPPING} annotations for one column overlap each other: move them apart")
-    for note, reach in zip(annotations, reaches, strict=True):
-        for i in reach:
-            shared_ms = round(min(ends[i], note.end_ms) - max(starts[i], note.start_ms), 3)  # so that even parts tie
-            if shared_ms > longest_ms[i]:
-                longest[i], longest_ms[i] = note, shared_ms
-    return longest
-
-
-def _overlapped(spans: list[Annotation], annotations: list[Annotation]) -> list[bool]:
-    return [note is not None for note in _longest(spans, _merged(annotations))]
+def _spans_of(tier: Tier, labels: set[str]) -> list[Annotation]:
+    return [note for note in tier.annotations if note.label in labels]
 
 
 def _with_previous(rows: Iterable[Row]) -> Iterator[Row]:
