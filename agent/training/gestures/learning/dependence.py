@@ -29,7 +29,7 @@ class _Strata(NamedTuple):
     """The rows, grouped by the values of the given variables. Stratum 0 has those in which one is missing."""
 
     cells: Codes  # each row's place in a table of (choice, stratum)
-    count: int
+    size: int  # the number of strata
 
 
 class Family:
@@ -93,7 +93,7 @@ class Family:
     def _counts(self, variable: str, given: frozenset[str]) -> Codes:
         """How many rows have each (value of the variable, value of the choice, stratum), of those with none missing."""
         strata = self._strata(given)
-        shape = self._sizes[variable] + 1, self._sizes[self.choice], strata.count
+        shape = self._sizes[variable] + 1, self._sizes[self.choice], strata.size
         cells = (self.cases.codes[variable] - MISSING) * (shape[1] * shape[2]) + strata.cells
         return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)[1:, :, 1:]
 
