@@ -72,12 +72,9 @@ class Directions:
         if following in is_["not_a_side"]:
             return False
         if governor in is_["turning"]:  # but not "two turns left", "your turn right now" or "turn right around"
-            reverses = following in ("back", "away", "around", "round") and bare[i + 2] in (*_LINKS, "around", "if")
-            return not (
-                counted
-                or (reverses and bare[i] == "right")
-                or (earlier in _OWNERS and earlier != "the" and not in_route)
-            )
+            about = following in ("back", "away") or (following in ("around", "round") and bare[i + 2] in _LINKS)
+            owned = earlier in _OWNERS and earlier != "the" and not in_route
+            return not (counted or owned or (about and bare[i] == "right"))
         if governor in _OWNERS or (governor == "you" and earlier in ("on", "to")):
             return self._follows_owner(bare, i, lead, stands_alone, in_route)
         if governor in ("a", "an", "another") or (governor in is_["number"] and in_route):
@@ -111,6 +108,8 @@ class Directions:
         if bare[i] == "left":
             return earlier not in self._is["determiner"] or in_route
         following = bare[i + 1]
+        if following == "at" and bare[i - 1].startswith(("look", "point")):
+            return False
         if following in self._is["preposition"] and following not in ("at", "toward", "towards", "onto", "until"):
             return in_route and bare[i + 1 : i + 3] not in (["up", "to"], ["in", "front"])
         commands = earlier in _BEFORE_COMMAND and not (

@@ -62,3 +62,8 @@ def test_a_corner_is_pointed_at_once_and_diagonally(read):
 def test_the_listeners_left_is_the_speakers_right_for_the_eyes_too(read):
     assert ways(read("Go up the stairs and turn left.", listener=True)) == ["up", "right"]
     assert ways(read("Turn left.", head=True, listener=True)) == ["right"]
+
+
+def test_a_doubtful_side_is_a_direction_only_near_a_route(read):
+    assert ways(read("Go into the hall. It is the right door.")) == ["right"]
+    assert ways(read("Go into the hall. Relax. Sit. Think. It is the right door.")) == []

@@ -122,3 +122,7 @@ def test_a_landmark_brings_its_own_referent_and_draws_the_eyes(read):
     [(word, intent)] = [found for found in read("That is the old town hall.", **options) if found[1].referent]
     assert (word, intent.referent) == ("hall.", landmark)
     assert (0, 0, 1) in [intent.direction for _, intent in read("That is the old town hall.", head=True, **options)]
+
+
+def test_another_of_a_kind_that_was_mentioned_is_new(read):
+    assert things(read("There is a church.", mentioned={"church"}))[0].discourse.information_state == "private"
