@@ -75,6 +75,14 @@ def test_training_again_keeps_the_other_speakers_and_replaces_one_only_when_forc
     assert "Ann" not in Planner(model).styles.names
 
 
+def test_an_earlier_corpuss_unused_columns_are_still_passed_over_as_evidence(run, corpus, tmp_path):
+    (first := tmp_path / "first.csv").write_text("speaker,notes,handedness\n" + "Cy,,lh\n" * 20)
+    for table in (first, corpus):
+        run("train", "gestures", table, "--out", tmp_path / "model")
+    request = Request(speaker="Cy", referent=Referent(shape="round2d"), evidence={"notes": "none"})
+    assert Planner(tmp_path / "model").plan(request).handedness == "lh"
+
+
 def test_an_import_needs_a_name_and_replaces_a_speaker_only_when_forced(run, tmp_path):
     def add(odds, *options, status=0):
         (tmp_path / "a.net").write_text(NET % odds)
