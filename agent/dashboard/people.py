@@ -30,7 +30,8 @@ class History:
             self.skeleton = message
 
     def messages(self) -> list[Personal]:
-        return [*self.emotions, *self.segments, *filter(None, (self.strategy, self.skeleton))]
+        latest: list[Personal | None] = [self.strategy, self.skeleton]
+        return [*self.emotions, *self.segments, *(message for message in latest if message)]
 
     def _add_emotion(self, emotion: Emotion) -> None:
         if self.emotions and emotion.t < self.emotions[-1].t:  # the source's clock restarted
@@ -58,4 +59,4 @@ class People(dict[str, History]):
 
 
 def subject_of(message: Personal) -> str:
-    return (message.frame.subject or "") if isinstance(message, Skeleton) else message.subject
+    return str(message.frame.subject) if isinstance(message, Skeleton) else message.subject

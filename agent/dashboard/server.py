@@ -1,7 +1,6 @@
 """The web server: loopback only, and only for its own page."""
 
 import asyncio
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -77,7 +76,7 @@ async def serve(
     try:
         await web.TCPSite(runner, "127.0.0.1", port).start()
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        cause = error.strerror if isinstance(error, OSError) else error
         raise UserError(f"cannot serve the page on port {port} ({cause}): choose another port") from None
     listening(f"http://127.0.0.1:{runner.addresses[0][1]}/")
     stand.set_result(await asyncio.to_thread(load))

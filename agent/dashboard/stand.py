@@ -128,7 +128,7 @@ class Stand:
                 self.people.clear()
         elif isinstance(message, Performance):
             self._note_playing(message, message.duration)
-        elif isinstance(message, Gesture) and message.word is None:
+        elif isinstance(message, Gesture) and message.utterance is None:
             self._note_playing(message, message.timing.end if message.timing else 0)
 
     def _note_playing(self, message: Performance | Gesture, seconds: float) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from agent.dashboard.orders import POSE_POINTS, Pose
 from agent.errors import UserError
-from agent.messages.frame import Frame
+from agent.messages.frame import Frame, TrackerPoint
 from agent.messages.wire import pack
 from agent.motion.skeleton import POSITIONS, Motion
 from agent.streams.files import SUFFIXES, read_blocks
@@ -129,7 +129,8 @@ class Recorder:
         if self._poses == MAX_POSES_PER_S + 1:
             raise UserError(f"the page sends more than {MAX_POSES_PER_S} poses a second, so some are dropped")
         if self._poses <= MAX_POSES_PER_S and self.take.state == "playing":
-            frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", points=[*map(list, pose.points)])
+            points: list[TrackerPoint] = [list(point) for point in pose.points]
+            frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", points=points)
             send(self._sender, [b"frame"], pack(frame))
 
 

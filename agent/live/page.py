@@ -26,7 +26,7 @@ async def keep_page(port: int, arguments: list[str], opened: Callable[[str], obj
     while True:
         command = [sys.executable, "-P", "-m", "agent.dashboard", "--port", str(port), *arguments]
         # Not asyncio's subprocesses: Windows has none on the selector loop.
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as page:
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8") as page:
             try:
                 assert page.stdout
                 url = (await asyncio.to_thread(page.stdout.readline)).strip()

@@ -55,6 +55,15 @@ def test_the_samples_show_every_kind_of_gesture(visit, rig):
     assert kinds == {"iconic", "deictic", "beat", "metaphoric", "emblem"}
 
 
+@pytest.mark.parametrize("text", ["[wave]", "[wave] [point left] [shrug] Hi", "你好 🙂 — 3.5%, isn't it?"])
+def test_odd_texts_keep_a_mark_for_every_gesture(visit, rig, text):
+    page = visit()
+    type_and_send(page, text)
+    [performance] = wait_for(lambda: rig.published("performance"))
+    expect(page.locator(".word.said").first).to_be_visible()
+    expect(page.locator(".mark")).to_have_count(len(performance["gestures"]))
+
+
 def test_streamed_text_grows_on_the_page(visit, rig):
     page = visit()
     rig.client.say("First this. ", id="s", more=True)

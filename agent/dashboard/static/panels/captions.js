@@ -10,14 +10,17 @@ let marks = []; // the node of each gesture
 function drawWords({ playing }) {
   const { words = [], gestures = [] } = playing ?? {};
   nodes = words.map(({ word }) => element("span", "word", word));
+  const extras = words.map(() => []); // the marks of a word's further gestures
   marks = gestures.map((gesture, i) => {
-    const text = element("span", "", words[gesture.word]?.word ?? "");
+    const isFirst = gestures[i - 1]?.word !== gesture.word;
+    const text = element("span", "", isFirst ? words[gesture.word].word : "…");
     const node = button("word", () => select(i), text, element("span", "mark", markOf(gesture)));
     node.title = "Why this gesture?";
-    if (gesture.word < nodes.length) nodes[gesture.word] = node;
+    if (isFirst) nodes[gesture.word] = node;
+    else extras[gesture.word].push(node);
     return node;
   });
-  $("words").replaceChildren(...nodes.flatMap((node) => [node, " "]));
+  $("words").replaceChildren(...nodes.flatMap((node, i) => [node, ...extras[i], " "]));
   $("words").scrollTop = 0;
 }
 

@@ -19,6 +19,7 @@ function verdict() {
   const take = state.takes.get(state.shown);
   const emotion = state.person.emotions.at(-1);
   const problem = reported()?.problem;
+  if (["connecting", "starting"].includes(state.link)) return ["Not ready yet", ""];
   if (!isLive()) return ["No agent", "Nothing is being read."];
   if (state.capture && !state.capture.subject) return ["Getting ready", "The pictures never leave this browser."];
   if (!state.shown) return ["Nobody here yet", "Use your camera, open a video or a motion file, or start a tracker."];

@@ -60,7 +60,7 @@ for (const type of ["pointermove", "keydown"]) addEventListener(type, () => idle
 function begin(cause) {
   const before = state.playing?.more && state.playing.id === cause.id ? state.playing : null;
   const { words, gestures } = before && before.words.length < MAX_WORDS ? before : { words: [], gestures: [] };
-  const added = cause.type === "performance" ? timedWords(cause) : [phrase(cause)];
+  const added = cause.words?.length || cause.gestures?.length === 0 ? timedWords(cause) : [phrase(cause)];
   const newGestures = (cause.gestures ?? [cause]).map((gesture) => ({
     ...gesture,
     word: words.length + (gesture.word ?? 0),
@@ -73,9 +73,9 @@ function begin(cause) {
   });
 }
 
-/** A lone gesture's text has no word times, so it stands as one word. */
+/** A lone gesture's text has no word times, so it stands as one word. So does a text of nothing but tags. */
 function phrase({ text, referent }) {
-  return { word: text ?? referent?.name ?? "", start: 0, end: 0 };
+  return { word: text || referent?.name || "…", start: 0, end: 0 };
 }
 
 /** Each word with the punctuation around it, as the text has it. */
