@@ -3,7 +3,9 @@
 import codecs
 import contextlib
 import json
+import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -81,7 +83,7 @@ class Refusals:
 
 def print_pieces(pieces: Iterable[bytes], path: Path | None) -> None:
     """A program that writes to our pipe may want each answer before it asks again."""
-    waiting = path in (None, Path("-")) and not sys.stdin.buffer.seekable()
+    waiting = path in (None, Path("-")) and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
     with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as out:
         for piece in pieces:
             out.write(piece)

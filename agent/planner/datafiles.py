@@ -8,7 +8,7 @@ from agent.errors import MessageError, UserError
 from agent.files import read_text
 from agent.messages.spelling import Typed, convert
 from agent.planner.gnetic.vocabulary import spellings
-from agent.tables import Row, column_name, read_table
+from agent.tables import Row, column_name, read_strict_table
 
 MAX_ROWS = 500
 
@@ -21,15 +21,7 @@ def read_toml(path: Path, layout: type[Typed]) -> Typed:
 
 
 def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
-    """One of the planner's tables. An unknown column is refused, since it may be a mistyped condition."""
-    columns, rows = read_table(path, dict.fromkeys([*required, *optional]))
-    for column in required:
-        if column not in columns:
-            raise UserError(f"{path} has no `{column}` column: add it")
-    for column in columns:
-        allowed = dict.fromkeys([*required, *optional, "note"])
-        if column not in allowed and not column.startswith(("note", "comment", "remark")):
-            raise UserError(f"{path} has an unknown column `{column}`: choose from {', '.join(allowed)}")
+    rows = read_strict_table(path, required, optional)
     if not 0 < len(rows) <= MAX_ROWS:
         raise UserError(f"{path} has {len(rows)} rows: it needs from 1 to {MAX_ROWS}")
     return rows

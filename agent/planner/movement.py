@@ -1,8 +1,8 @@
 """What a generator returns: an untimed path of hand poses, and the words that describe it."""
 
-from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import NamedTuple
+
+import msgspec
 
 from agent.messages.gestures import Gesture, Vector
 from agent.planner.gnetic.vocabulary import words
@@ -16,7 +16,7 @@ OPPOSITE = {"right": "left", "left": "right"}
 SIDES = {handedness: sides for sides, handedness in HANDEDNESS.items()}
 
 
-class Pose(NamedTuple):
+class Pose(msgspec.Struct, frozen=True, gc=False):
     """A `Waypoint` without its time."""
 
     position: Vector
@@ -32,8 +32,7 @@ class Pose(NamedTuple):
 Hands = dict[str, list[Pose]]  # by side; a hand takes the same time from each pose to the next
 
 
-@dataclass(slots=True)
-class Movement:
+class Movement(msgspec.Struct, gc=False):
     """`gesture` has its form, and lacks only what the scheduler adds: `strokes` and `timing`."""
 
     gesture: Gesture

@@ -5,10 +5,13 @@ It plans a clause at a time and never revises an earlier one, so a text gets the
 
 import math
 from bisect import bisect
-from dataclasses import dataclass
+from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
 
+import msgspec
+
+from agent.language.intents import Intent
 from agent.messages.gestures import Expressivity, Gesture, Timing, Waypoint
 from agent.planner.movement import Movement
 
@@ -25,25 +28,22 @@ SPOKEN_STROKE_S = 0.75  # in speech, a longer stroke is hurried by half of what 
 SQUEEZE = 0.65  # the part of its time that a stroke can be squeezed into
 TRAVEL_S, HURRIED_TRAVEL_S = 0.55, 0.3  # between two strokes
 URGENT = 0.6  # the strength from which a gesture is hurried sooner than dropped
-HOLD_S, LONGEST_HOLD_S = 0.18, 0.9
-FALL_S = 0.45
+HOLD_S, LONGEST_HOLD_S = 0.14, 0.9
+FALL_S = 0.55
 FLOW_S = 1.65  # between strokes that are nearer than this, the hands stay up
 FLOW_WORTH = 0.15  # a beat that carries on from another gesture is worth this much more
 MAX_DEBT_S = 1.5  # how far the arms may run behind their share, or ahead of it
 
 
-@dataclass(slots=True, eq=False)
-class Cue:
+class Cue(msgspec.Struct, eq=False, gc=False):
     """A stroke that wants to land on a word. Times are seconds of the utterance's speech."""
 
-    token: int
+    intent: Intent
     onset: float
     word_end: float
     hold_until: float
     seconds: float  # of the stroke, at ordinary speed
-    strength: float
-    forced: bool = False
-    movement: Movement | None = None  # a beat gets its own once its neighbours are known
+    movement: Movement | None = None  # may come later, once the stroke has its place
     # The scheduler's answer:
     start: float = 0.0
     stroke_start: float = 0.0
@@ -52,8 +52,7 @@ class Cue:
     end: float = 0.0
 
 
-@dataclass(slots=True)
-class Stretch:
+class Stretch(msgspec.Struct, gc=False):
     """A clause's time."""
 
     start: float
@@ -98,7 +97,10 @@ def _stamp(movement: Movement, timing: Timing) -> None:
     start, strokes = timing.stroke_start, {}
     for side, poses in movement.hands.items():
         step = (timing.stroke_end - start) / max(len(poses) - 1, 1)
-        strokes[side] = [Waypoint(round((start + i * step) * 1000) / 1000, *pose) for i, pose in enumerate(poses)]
+        strokes[side] = [
+            Waypoint(round((start + i * step) * 1000) / 1000, pose.position, pose.palm, pose.fingers, pose.handshape)
+            for i, pose in enumerate(poses)
+        ]
     movement.gesture.timing, movement.gesture.strokes = timing, strokes
 
 
@@ -114,19 +116,20 @@ class Scheduler:
         self._spoken_s = self._busy_s = 0.0
 
     def schedule(
-        self, cues: list[Cue], optional: list[Cue], stretch: Stretch, manner: Expressivity, share: float
+        self, cues: list[Cue], optional: Iterable[Cue], stretch: Stretch, manner: Expressivity, share: float
     ) -> list[Cue]:
         """The cues that fit, in order, with enough optional ones to keep the arms busy for `share` of the speech."""
         line = _Line(self.last, stretch, manner)
         for cue in cues:
-            if cue.forced:
+            if cue.intent.forced:
                 line.force(cue)
-        for cue in sorted(cues, key=lambda cue: -cue.strength):
-            if not cue.forced and not line.fit(cue, TRAVEL_S) and cue.strength >= URGENT:
+        for cue in sorted(cues, key=lambda cue: -cue.intent.strength):
+            if not cue.intent.forced and not line.fit(cue, TRAVEL_S) and cue.intent.strength >= URGENT:
                 line.fit(cue, HURRIED_TRAVEL_S)
         self._spoken_s += stretch.end - stretch.start
         wanted_s = share * self._spoken_s - self._busy_s
-        busy_s, waiting = line.busy_s(), optional.copy()
+        busy_s = line.busy_s()
+        waiting = list(optional) if busy_s < wanted_s - RISE_S else []
         while waiting and busy_s < wanted_s - RISE_S:
             cue = max(waiting, key=line.worth)
             waiting.remove(cue)
@@ -159,7 +162,9 @@ class _Line:
         start = max(min(cue.onset - LEAD_S, high - seconds), cue.onset - EARLIEST_S, low)
         end = min(start + seconds, high)
         latest = min(cue.onset + LATEST_S, cue.word_end - OVERLAP_S)
-        if cue.strength >= URGENT and cue.movement:  # a first word that cannot wait for the hand still gets its gesture
+        if (
+            cue.intent.strength >= URGENT and cue.intent.kind != "beat"
+        ):  # a first word that cannot wait for the hand still gets its gesture
             latest = max(latest, self._stretch.earliest + QUICKEST_RISE_S)
         on_word = start <= latest and end >= cue.onset + OVERLAP_S
         if not on_word or end - start < SQUEEZE * seconds:
@@ -178,7 +183,7 @@ class _Line:
         """A gesture with a meaning goes before a beat, and a beat that carries on from another stroke gains."""
         others = [self._before, *self.cues] if self._before else self.cues
         near = any(other.stroke_start - FLOW_S < cue.onset < other.stroke_end + FLOW_S for other in others)
-        return cue.movement is not None, cue.strength + FLOW_WORTH * near
+        return cue.intent.kind != "beat", cue.intent.strength + FLOW_WORTH * near
 
     def busy_s(self) -> float:
         """For how much of the clause the hands are away from rest."""

@@ -5,6 +5,7 @@ import zlib
 from collections import deque
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from random import Random
 
 from agent.language.intents import POINT, THING, Clause, Intent, Token
@@ -17,6 +18,7 @@ from agent.planner.generators.iconic import Iconic
 from agent.planner.generators.repertoire import Named
 from agent.planner.history import Conversation
 from agent.planner.intents import selection, words
+from agent.planner.intents.selection import BEAT
 from agent.planner.intents.words import Span
 from agent.planner.manner import Manner
 from agent.planner.movement import Movement
@@ -71,8 +73,8 @@ class Speech:
         if given:
             self._origin = now if self._origin is None else self._origin
             earliest = now - self._origin
-            for start_s, end_s, word in words.match(tokens, given):
-                spans.append(Span(start_s + earliest, end_s + earliest, word))
+            for span in words.match(tokens, given):
+                spans.append(Span(span.start + earliest, span.end + earliest, span.word))
                 yield
             self._spoken_s = given[-1].end + earliest
         matched = len(spans)
@@ -108,56 +110,62 @@ class Speech:
     def _plan(self, clause: Clause, spans: list[Span], earliest: float, manner: Manner, piece: Piece) -> list[Cue]:
         """The clause's scheduled cues. Its head moves and its things join the piece."""
         pick = self._pick = self._pick or Random(zlib.crc32(clause.text.strip().encode(errors="replace")))
-        meant, fillers = selection.for_hands(clause, manner, self._recent, self._draw)
-        wanted = [self._cue(intent, clause, spans, manner, pick) for intent in meant]
-        optional = [self._cue(intent, clause, spans, manner, pick) for intent in fillers]
-        things = [cue for cue in wanted + optional if cue.movement and cue.movement.gesture.name == THING]
-        for i, worth in selection.beat_sites(clause).items():
-            optional.append(Cue(i, spans[i].start, spans[i].end, spans[i].end, beat.STROKE_S, worth))
+        meant, optional = selection.for_hands(clause, manner, self._recent, self._draw)
+        wanted = [self._cue(intent, spans, manner) for intent in meant]
+        fillers = [self._cue(intent, spans, manner) for intent in optional]
+        things = [(cue, cue.movement.gesture) for cue in wanted + fillers if cue.movement]
 
-        before = self._scheduler.last
-        cues = self._schedule(wanted, optional, clause, spans, earliest, manner) if manner.gestures else []
+        before, cues = self._scheduler.last, list[Cue]()
+        if manner.gestures:
+            share = min(manner.habits.share * math.sqrt(manner.stance_rate), 1)
+            beats = (self._cue(intent, spans, manner) for intent in selection.beats(clause))
+            stretch = _stretch(clause, spans, earliest)
+            cues = self._scheduler.schedule(
+                _made(wanted), chain(_made(fillers), beats), stretch, manner.expressivity, share
+            )
         for cue in cues:
-            token = clause.tokens[cue.token]
-            if cue.movement is None:
-                raised = before.movement if before and scheduler.flows(before, cue) else None
-                cue.movement = self._beats.generate(manner, token.prominence, raised, pick)
+            intent, raised = cue.intent, before.movement if before and scheduler.flows(before, cue) else None
+            cue.movement = cue.movement or self._generate(intent, manner, raised, pick)
+            shown = clause.tokens[intent.word : max(intent.until or 0, intent.word) + 1]
             gesture, before = cue.movement.gesture, cue
-            gesture.word, gesture.text = spans[cue.token].word, gesture.text or token.text
-            self._recent.append(gesture.name or "")
-        for cue in things:
-            assert cue.movement
-            cue.movement.gesture.gesture = cue in cues
-            self._conversation.note(cue.movement.gesture)
-            piece.things.append(cue.movement.gesture)
+            gesture.word, gesture.text = spans[intent.word].word, " ".join([token.text for token in shown])
+            gesture.why.reason = intent.reason
+            self._recent.append(intent.name)
+        for cue, gesture in things:
+            gesture.gesture = cue in cues
+            self._conversation.note(gesture)
+            piece.things.append(gesture)
         piece.head += head.generate(selection.for_head(clause, manner, pick), spans, manner.expressivity, pick)
         return cues
 
-    def _schedule(
-        self, wanted: list[Cue], optional: list[Cue], clause: Clause, spans: list[Span], earliest: float, manner: Manner
-    ) -> list[Cue]:
-        end = spans[-1].end
-        still = [(span.start, span.end) for span, token in zip(spans, clause.tokens, strict=True) if token.still]
-        resumes = None if clause.closes_sentence else end + clause.tokens[-1].pause_s
-        share = min(manner.habits.share * math.sqrt(manner.stance_rate), 1)
-        stretch = Stretch(spans[0].start, end, resumes, earliest, still)
-        return self._scheduler.schedule(_made(wanted), _made(optional), stretch, manner.expressivity, share)
+    def _cue(self, intent: Intent, spans: list[Span], manner: Manner) -> Cue:
+        """Only a thing needs its movement already: GNetIc decides whether there is one, and how long it takes."""
+        span, movement = spans[intent.word], None
+        if intent.name == BEAT:
+            seconds = beat.STROKE_S
+        elif intent.name == POINT:
+            seconds = deictic.STROKE_S
+        elif intent.name == THING:
+            movement = self._iconic.generate(intent, manner, self._conversation, self._draw)
+            seconds = movement.seconds
+        else:
+            seconds = self._repertoire[intent.name]["right"].seconds
+        return Cue(intent, span.start, span.end, spans[intent.until or intent.word].end, seconds, movement)
 
-    def _cue(self, intent: Intent, clause: Clause, spans: list[Span], manner: Manner, pick: Random) -> Cue:
-        last, span = max(intent.until or 0, intent.word), spans[intent.word]
-        cue = Cue(intent.word, span.start, span.end, spans[last].end, beat.STROKE_S, intent.strength, intent.forced)
-        if intent.name != "beat":
-            movement = cue.movement = self._generate(intent, manner, pick)
-            movement.gesture.text = " ".join([token.text for token in clause.tokens[intent.word : last + 1]])
-            movement.gesture.why.reason, cue.seconds = intent.reason, movement.seconds
-        return cue
-
-    def _generate(self, intent: Intent, manner: Manner, pick: Random) -> Movement:
-        if intent.name == THING:
-            return self._iconic.generate(intent, manner, self._conversation, self._draw)
+    def _generate(self, intent: Intent, manner: Manner, raised: Movement | None, pick: Random) -> Movement:
+        if intent.name == BEAT:
+            return self._beats.generate(manner, intent.strength, raised, pick)
         if intent.name == POINT:
             return deictic.generate(intent.direction or (0, 0, 1), manner)
         return named.generate(self._repertoire[intent.name], manner, pick)
+
+
+def _stretch(clause: Clause, spans: list[Span], earliest: float) -> Stretch:
+    end = spans[-1].end
+    still = [(spans[i].start, spans[i].end) for i, token in enumerate(clause.tokens) if token.still]
+    return Stretch(
+        spans[0].start, end, None if clause.closes_sentence else end + clause.tokens[-1].pause_s, earliest, still
+    )
 
 
 def _made(cues: list[Cue]) -> list[Cue]:

@@ -20,7 +20,7 @@ class Beats:
         self._form: Named | None = None
         self._outward = 1
 
-    def generate(self, manner: Manner, prominence: float, raised: Movement | None, pick: Random) -> Movement:
+    def generate(self, manner: Manner, strength: float, raised: Movement | None, pick: Random) -> Movement:
         """`raised` is the movement that the hands come straight from."""
         habits = manner.habits
         if raised:
@@ -33,7 +33,5 @@ class Beats:
             self._form = pick.choice([form for form in self._forms if form is not self._form] or self._forms)
         self._outward = -self._outward
         shift = self._outward * pick.uniform(*DRIFT_M), pick.uniform(-0.02, 0.03), pick.uniform(-0.015, 0.015)
-        expressivity = scaled(manner.expressivity, 0.6 + 0.3 * prominence + 0.3 * pick.random())
-        movement = named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
-        movement.seconds, movement.gesture.why.reason = STROKE_S, "A beat marks this word."
-        return movement
+        expressivity = scaled(manner.expressivity, 0.6 + 0.3 * strength + 0.3 * pick.random())
+        return named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)

@@ -81,7 +81,7 @@ class Iconic:
             describe(gesture, hands)
         else:
             hands = lay_out(form, technique, handedness, known.get("position", "none"), extents, expressivity.extent)
-        return Movement(gesture, hands, HOLD_S + SEGMENT_S * max(len(form.steps) - 1, 0))
+        return Movement(gesture, hands, HOLD_S + SEGMENT_S * max(len(form.figure.steps) - 1, 0))
 
     def _analyse(self, stated: Referent) -> Features:
         """With the shape, stated or derived, spelled as the model spells it."""

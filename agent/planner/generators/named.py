@@ -42,15 +42,16 @@ def place(variant: Variant, expressivity: Expressivity, shift: Vector) -> Moveme
 
 def _resized(hands: Hands, extent: float, shift: Vector) -> Hands:
     """Each path grows from its innermost pose, so that hands which meet still meet."""
-    resized = {}
+    resized: Hands = {}
     for side, poses in hands.items():
         outward = 1 if side == "left" else -1
-        x0, y0, z0 = min([pose.position for pose in poses], key=lambda position: outward * position[0])
+        x0, y0, z0 = (min if side == "left" else max)([pose.position for pose in poses])
         x1 = x0 + outward * (shift[0] + WIDEN * (extent - 1) * max(outward * x0 - CENTRE_M, 0))
         y1, z1 = y0 + shift[1] + LIFT_M * (extent - 1), z0 + shift[2]
         depth = min(extent, 1)  # an arm has no reach to spare
-        resized[side] = [
-            Pose(rounded((x1 + (x - x0) * extent, y1 + (y - y0) * extent, z1 + (z - z0) * depth)), palm, fingers, shape)
-            for (x, y, z), palm, fingers, shape in poses
-        ]
+        path = resized[side] = []
+        for pose in poses:
+            x, y, z = pose.position
+            position = rounded((x1 + (x - x0) * extent, y1 + (y - y0) * extent, z1 + (z - z0) * depth))
+            path.append(Pose(position, pose.palm, pose.fingers, pose.handshape))
     return resized

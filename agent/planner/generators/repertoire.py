@@ -49,7 +49,7 @@ class _Entry(Strict, kw_only=True):
     kind: Kind
     hands: Literal["one", "both", "left", "right"] = "one"
     handshape: Name
-    seconds: Annotated[float, msgspec.Meta(ge=0.1, le=5)]
+    seconds: Annotated[float, msgspec.Meta(ge=0.1, le=5)] = 0.5  # all beats take the same time, whatever this says
     path: Keys
     other: Keys | None = None  # the second hand's path, where it does not mirror the first
     curved: bool = False

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from agent.messages.gestures import Clash, Features, Vector
 from agent.planner.gnetic.check import clash, depicted
+from agent.planner.gnetic.figures import Figure, trace
 from agent.planner.gnetic.referent import PLANES, main_axis, normal
 from agent.planner.gnetic.rules import Case, Rules
 from agent.planner.gnetic.shapes import Image, Shape, load_handshapes
-from agent.planner.gnetic.vocabulary import FORM, States, Step, spellings, step
+from agent.planner.gnetic.vocabulary import FORM, States, spellings
 from agent.tables import column_name
 
 _SHAPELESS = Shape({}, {"x": (4, 1, 1), "y": (1, 4, 1), "z": (1, 1, 4), None: (2, 2, 2)})
@@ -20,7 +21,7 @@ class Form(NamedTuple):
     fingers: str
     movement_type: str | None
     movement_direction: tuple[str, ...]
-    steps: tuple[Step, ...]
+    figure: Figure
     cupped: bool  # whether the handshape is a round one
     depicts: Image
 
@@ -39,6 +40,11 @@ class Formulator:
         self._hands = {spelled.get(column_name(name), name): hand for name, hand in load_handshapes(model).items()}
         self._shapes = shapes
         self._rules = Rules(model, states["shape"], tuple(dict.fromkeys([*states["handshape"], *self._hands])))
+        self._figures = {
+            (segments, curved): trace(segments, curved)
+            for segments in self._rules.movements
+            for curved in (False, True)
+        }
 
     def view(self, referent: Features, side: str | None) -> tuple[Vector, tuple[str | None, ...]]:
         """The extents, and the fields of a `Case` after the three choices. A sizeless referent gets a typical size."""
@@ -74,14 +80,7 @@ class Formulator:
     def _form_of(
         self, technique: str, handedness: str, handshape: str, palm: str, fingers: str, kind: str, path: str
     ) -> Form:
-        hand, steps, curved = self._hands.get(handshape, {}), list(map(step, path.split())), kind == "curved"
+        hand, figure = self._hands.get(handshape, {}), self._figures[path, kind == "curved"]
+        depicts = depicted(technique, handedness == "2h", hand, figure.steps, kind == "curved")
         cupped = "round" in hand.get("profile", ())
-        return Form(
-            palm,
-            fingers,
-            kind if steps else None,
-            tuple(segment.partition("/")[0] for segment in path.split()),
-            tuple(steps),
-            cupped,
-            depicted(technique, handedness == "2h", hand, steps, curved),
-        )
+        return Form(palm, fingers, kind if figure.steps else None, figure.directions, figure, cupped, depicts)

@@ -5,12 +5,11 @@ describe the right hand when both move.
 """
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from agent.body.proportions import STANDARD
 from agent.messages.gestures import Vector
+from agent.planner.gnetic.figures import Moves
 from agent.planner.gnetic.form import Form
 from agent.planner.gnetic.referent import SPECK_M
 from agent.planner.gnetic.vocabulary import Step, step
@@ -28,8 +27,6 @@ _ACROSS = {"own": (-0.21, 0.32), "none": (-0.11, 0.44), "far": (0.035, 0.21)}
 _BOTH_MIDDLE_M = {"left": 0.1, "right": -0.1, "none": 0.0}
 _BOTH_REACH_M = 0.39
 
-Moves = tuple[bool, bool, bool]  # whether a path moves along each axis
-
 
 class _Zone(NamedTuple):
     """Where the wrist is at ease: the path's height and distance, and the room for each."""
@@ -43,15 +40,13 @@ class _Zone(NamedTuple):
 def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vector, extent: float) -> Hands:
     """The path for a referent of these `extents` on this `side`, at the size `extent`."""
     both, palm_step, finger_step = handedness == "2h", step(form.palm), step(form.fingers)
-    xs, ys, zs = zip((0, 0, 0), *form.steps, strict=True)
-    moves = any(xs), any(ys), any(zs)
+    moves, path = form.figure.moves, form.figure.points
     ring = form.cupped and finger_step == (0, 1, 0)  # held upright, for the onlooker to see through
     fingers = unit(finger_step) if ring else _lean(finger_step, both and palm_step == (0, -1, 0), moves[2])
     palm = perpendicular(palm_step, fingers)
     zone = _zone(technique, finger_step, moves, ring)
     y = zone.y if moves[1] else zone.y + LIFT_M * (extent - 1)
     z = zone.z if moves[2] else zone.z + EXTEND_M * (extent - 1)
-    path = _unit_path(form.steps, form.movement_type == "curved")
     facing = rounded(palm, 10_000), rounded(fingers, 10_000)
 
     def size(room_x: float) -> Vector:
@@ -122,36 +117,3 @@ def _zone(technique: str, fingers: Step, moves: Moves, ring: bool) -> _Zone:
     if upright and technique != "placing":
         return _Zone(-0.08, 0.42, 0.29 if sideways else 0.35, 0.1)
     return _Zone(-0.18, 0.1, 0.28 if sideways else 0.31, 0.22 if deep else 0.1)
-
-
-def _unit_path(steps: Sequence[Step], curved: bool) -> list[Vector]:
-    """Points that fill -0.5..0.5 on each axis that moves. A curve turns its corners on quarter ellipses."""
-    corners: list[Vector] = [(0.0, 0.0, 0.0)]
-    if not steps:
-        return corners
-    for dx, dy, dz in steps:
-        x, y, z = corners[-1]
-        corners.append((x + dx, y + dy, z + dz))
-    axes = [(min(axis), max(axis)) for axis in zip(*corners, strict=True)]
-    (x0, wide), (y0, high), (z0, deep) = [((low + top) / 2, max(top - low, 1)) for low, top in axes]
-    corners = [((x - x0) / wide, (y - y0) / high, (z - z0) / deep) for x, y, z in corners]
-    count = 8 if len(steps) - curved < 3 else 5 if len(steps) == 3 else 4  # points to a segment
-    fractions = [(i + 1) / count for i in range(count)]
-    if not curved:
-        path = corners[:1]
-        for (ax, ay, az), (bx, by, bz) in pairwise(corners):
-            path += [(ax + (bx - ax) * u, ay + (by - ay) * u, az + (bz - az) * u) for u in fractions]
-        return path
-    joints = [((ax + bx) / 2, (ay + by) / 2, (az + bz) / 2) for (ax, ay, az), (bx, by, bz) in pairwise(corners)]
-    if corners[0] == corners[-1]:
-        joints.append(joints[0])
-    else:
-        joints[0], joints[-1] = corners[0], corners[-1]
-    arc = [(math.sin(u * math.pi / 2), 1 - math.cos(u * math.pi / 2)) for u in fractions]
-    path = joints[:1]
-    for (ax, ay, az), (bx, by, bz), (cx, cy, cz) in zip(joints, corners[1:], joints[1:], strict=False):
-        path += [
-            (ax + (bx - ax) * s + (cx - bx) * v, ay + (by - ay) * s + (cy - by) * v, az + (bz - az) * s + (cz - bz) * v)
-            for s, v in arc
-        ]
-    return path

@@ -50,6 +50,7 @@ class Rules:
             table = _read(models.find(model, f"rules/{node}.csv"), node, states)
             self._tables.append(((1 << len(table)) - 1) << len(self._rules))
             self._rules += table
+        self.movements = {segments for rule in table for segments in rule.values}  # the last table's answers
         self._matching = [
             {
                 value: sum(1 << i for i, rule in enumerate(self._rules) if value in rule.conditions.get(name, (value,)))

@@ -1,17 +1,18 @@
 """Which of a clause's intents this speaker, in this stance, acts on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from agent.language.intents import POINT, THING, Clause, Intent
 from agent.planner.manner import Manner
 
+BEAT = "beat"
 THRESHOLD = 0.5  # the strength from which the average speaker, in the neutral stance, makes a gesture
 FILLER = 0.35  # the same, for the one gesture of a clause that has no other
 JUST_MADE, RECENTLY_MADE = 0.05, 0.3  # multiply the odds of a named gesture that would come again
 PROMINENT = 0.7  # the prominence from which a word may take a beat
 MAX_IN_CLAUSE = 64  # gestures; only a pile of tags comes near it
-SERIAL = (THING, POINT, "list", "beat")  # these may come in a row
+SERIAL = (THING, POINT, "list", BEAT)  # these may come in a row
 MEANT = 0.15  # a word whose own gesture was passed over is this much more worth a beat
 
 
@@ -52,11 +53,10 @@ def _reweighed(probability: float, odds: float) -> float:
     return odds * probability / (odds * probability + 1 - probability)
 
 
-def beat_sites(clause: Clause) -> dict[int, float]:
-    """The tokens that may take a beat, and how much each is worth one."""
+def beats(clause: Clause) -> Iterator[Intent]:
+    """One for each word that may take a beat. Its strength is how much the word is worth one."""
     meant = {intent.word for intent in clause.intents}
-    return {
-        i: token.prominence + MEANT * (i in meant)
-        for i, token in enumerate(clause.tokens)
-        if token.prominence >= PROMINENT and not token.still
-    }
+    for i, token in enumerate(clause.tokens):
+        if token.prominence >= PROMINENT and not token.still:
+            worth = min(token.prominence + MEANT * (i in meant), 1)
+            yield Intent("beat", BEAT, i, strength=worth, reason="A beat marks this prominent word.")

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+
+import msgspec
 
 from agent.errors import MessageError
 from agent.language.intents import Token
@@ -14,7 +15,7 @@ LOOKAHEAD = 24  # tokens or words that may differ in a row before the two agree 
 _NOT_SPOKEN = re.compile(r"[\W_]+")
 
 
-class Span(NamedTuple):
+class Span(msgspec.Struct, gc=False):
     """A token's time in seconds, and the index of its word in the performance."""
 
     start: float

@@ -30,7 +30,7 @@ def test_a_human_arm_can_make_every_gesture_at_every_size(shipped):
         sizes = [Expressivity(MIN_EXTENT), Expressivity(MAX_EXTENT)]
         made = [named.place(variants["left"], size, shift).hands for size, shift in product(sizes, shifts)]
         for side in made[0]:
-            poses = np.array([pose[:3] for hands in made for pose in hands[side]])
+            poses = np.array([(pose.position, pose.palm, pose.fingers) for hands in made for pose in hands[side]])
             assert not strain(side, *poses.transpose(1, 0, 2)), name
 
 
