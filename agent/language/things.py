@@ -16,6 +16,7 @@ SHAPED, SIZED, LANDMARK, NEW, GIVEN = 0.95, 0.9, 0.85, 0.58, 0.4  # strengths
 MAX_LANDMARK_WORDS = 5
 MAX_ADJECTIVE_WORDS = 9
 BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
+_PLACING = frozenset(("back", "first", "next", "left", "right", "opposite", "outside", "inside"))  # "the back wheel"
 _LIKENESS = (["shaped", "like"], ["shape", "of"])
 _ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships")
 
@@ -146,8 +147,10 @@ class Things:
             return True
         if following in is_["function"]:
             return not any(" ".join(bare[end:after]) in self._lexicon.nouns for after in (end + 2, end + 3))
-        if following in is_["stative"] or following[:1].isdigit() or following in is_["route_verb"]:
+        if following in is_["stative"] or following[:1].isdigit():
             return True
+        if following in is_["route_verb"]:  # "at the table turn left", but not "the bus stop"
+            return following not in ("stop", "head", "exit", "stand", "step", "pass") and bare[end + 2] not in PAUSES
         if following in self._lexicon.nouns or (following == "shaped" and end + 1 in changes):
             return False
         if following in is_["verb"]:  # a singular takes no plain verb, so "a door handle" is one name
@@ -167,7 +170,8 @@ class Things:
                 continue
             joins = word in (COMMA, "and") and i < start - 1 and (i - 1 in changes or bare[i - 1] in is_["adjective"])
             verb = word in is_["verb"] and bare[i - 1] not in is_["determiner"] and word not in is_["adjective"]
-            if (word in is_["function"] or word.isdigit() or verb) and not joins and word not in is_["degree"]:
+            places = word in _PLACING and bare[i - 1] in is_["determiner"]
+            if (word in is_["function"] or word.isdigit() or verb) and not (joins or places or word in is_["degree"]):
                 break
             i -= 1
         return _Phrase(i, start, end, applied)

@@ -29,6 +29,7 @@ def test_the_lexicon_knows_the_shapes_of_three_thousand_nouns(language):
         ("It is a house in the shape of an L.", "L"),
         ("The tent is shaped like a giant ball.", "round3d"),
         ("Sit at the kitchen table.", "flat"),
+        ("Check the back wheel.", "round2d"),
         ("I lost my key.", "longish"),
     ],
 )
@@ -48,6 +49,7 @@ def test_a_thing_has_the_shape_of_its_noun_unless_the_text_gives_another(read, t
         "It was a window of opportunity.",
         "He has good table manners.",
         "Ask Mr. Bell.",
+        "Wait at the bus stop.",
         "The chair said no.",
         "Keep left at the fork.",
         "There is no elevator.",
