@@ -127,7 +127,7 @@ def measure() -> Iterator[Result]:
     yield beside_pyagrum("Whole plan, half the features unknown", distinct(planner, pick, ROUNDS * COUNT, 0.5))
     yield beside_pyagrum("Whole plan, the town's trees", list(map(pack, requests(load_scene(None)))) * 50)
 
-    for what, text in (("prose", " ".join(REPLIES * 2)), ("short directions", "Turn left. " * 400)):
+    for what, text in (("prose", " ".join(REPLIES)), ("short directions", "Turn left. " * 400)):
         longest = text[:MAX_TEXT]
         (whole_s,) = race(partial(planner.say, longest))
         yield Result(f"The longest utterance, of {what}, in all", whole_s, "the limit on a step", 0.01)

@@ -1,9 +1,10 @@
-"""How the agent performs 30 varied replies, beside what people do. Nothing here is a speed."""
+"""How the agent performs varied replies, beside what people do. Nothing here is a speed."""
 
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +17,21 @@ from agent.messages.utterances import Performance, Utterance
 from agent.planner.planner import Planner
 from benchmarks.timing import Result
 
-REPLIES = Path(__file__).with_name("replies.txt").read_text(encoding="utf-8").splitlines()
+TEXTS = Path(__file__).with_name("texts")
+REPLIES = [
+    line
+    for name in ("varied_replies.txt", "replies.txt")
+    for line in (TEXTS / name).read_text("utf-8").splitlines()
+    if line
+]
 GRW_LEAD_S, GRW_LENGTH_S = (0.4, 0.68, 0.88), (1.08, 1.44, 1.96)  # quartiles of 17,340 depictive gestures
 QUARTILES = ("lower quartile", "median", "upper quartile")
 RAISED_M = 0.1  # a wrist this far above its resting height is taking part
 DIRECTIONS = 300
 
 
-def performed(planner: Planner, **fields: str) -> list[Performance]:
-    return [planner.say(Utterance(text=text, **fields)) for text in REPLIES]  # type: ignore[arg-type]
+def performed(planner: Planner, **fields: Any) -> list[Performance]:
+    return [planner.say(Utterance(text=text, **fields)) for text in REPLIES]
 
 
 def depictive_timing(performances: list[Performance]) -> tuple[list[float], list[float]]:
@@ -84,6 +91,10 @@ def beat_differences_m(performances: list[Performance]) -> list[float]:
     ]
 
 
+def per_100_words(performances: list[Performance]) -> float:
+    return 100 * sum(len(one.gestures) for one in performances) / sum(len(one.words) for one in performances)
+
+
 def measure() -> Iterator[Result]:
     planner, handshapes = Planner(), Handshapes()
     performances = performed(planner)
@@ -99,8 +110,8 @@ def measure() -> Iterator[Result]:
     yield Result("Speech with a wrist raised", 100 * raised, "the aim", 200 / 3, "%")
     for field, names in (("speaker", planner.speakers[1:]), ("stance", planner.stances.names[1:])):
         for name in names:
-            _, theirs_raised = share_with_arms(performed(planner, **{field: name})[::2], handshapes)
-            yield Result(f"The same, {name}", 100 * theirs_raised, "average, neutral", 100 * raised, "%")
+            rate = per_100_words(performed(planner, **{field: name}))
+            yield Result(f"Gestures in 100 words, {name}", rate, "average, neutral", per_100_words(performances), "")
 
     errors = pointing_errors(planner, handshapes)
     yield Result("Pointing error, median", statistics.median(errors), "the limit", 10, "degrees")

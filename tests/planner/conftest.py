@@ -51,4 +51,4 @@ def edited(tmp_path):
 @pytest.fixture(scope="session")
 def replies():
     """Thirty varied things for an agent to say."""
-    return (Path(__file__).parents[2] / "benchmarks/replies.txt").read_text(encoding="utf-8").splitlines()
+    return (Path(__file__).parents[2] / "benchmarks/texts/varied_replies.txt").read_text(encoding="utf-8").splitlines()

@@ -45,7 +45,7 @@ def _resized(hands: Hands, extent: float, shift: Vector) -> Hands:
     resized: Hands = {}
     for side, poses in hands.items():
         outward = 1 if side == "left" else -1
-        x0, y0, z0 = (min if side == "left" else max)([pose.position for pose in poses])
+        x0, y0, z0 = min(poses, key=lambda pose: outward * pose.position[0]).position
         x1 = x0 + outward * (shift[0] + WIDEN * (extent - 1) * max(outward * x0 - CENTRE_M, 0))
         y1, z1 = y0 + shift[1] + LIFT_M * (extent - 1), z0 + shift[2]
         depth = min(extent, 1)  # an arm has no reach to spare
