@@ -66,10 +66,13 @@ def vrm(version=1, without=(), chest=0.11, edit=None, **proportions):
     if version:
         meta = {"name": "test", "authors": ["test"], "licenseUrl": "https://vrm.dev/licenses/1.0/"}
         extensions = {"VRMC_vrm": {"specVersion": "1.0", "meta": meta, "humanoid": {"humanBones": bones}}}
+        extensions["VRMC_vrm"]["expressions"] = {"preset": {"aa": {}, "blink": {}}}
     else:
         old = {side + new: side + old for side in ("left", "right") for new, old in OLD_THUMB.items()}
         listed = [bone | {"bone": old.get(name, name)} for name, bone in bones.items()]
         extensions = {"VRM": {"meta": {"title": "test"}, "humanoid": {"humanBones": listed}}}
+        groups = [{"name": name, "presetName": name} for name in ("a", "blink")]
+        extensions["VRM"]["blendShapeMaster"] = {"blendShapeGroups": groups}
     primitive = {"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}, "indices": 3}
     document = {
         "asset": {"version": "2.0"},

@@ -34,6 +34,15 @@ JOINTS = """async ({ fitting, animation, times }) => {
     return Object.fromEntries(names.map((name) => [name, node(name).getWorldPosition(new Vector3()).toArray()]));
   });
 }"""
+EXPRESSIONS = """async ({ fitting, animation }) => {
+  const avatar = await loadAvatar(await (await fetch("/avatar.vrm")).arrayBuffer(), welcome.rig, fitting);
+  player.wear(avatar);
+  player.play(animation);
+  return [[0.5, 0], [1.5, 0], [0.5, 1.3]].map(([time, now]) => {
+    player.update(time, now);
+    return ["aa", "blink"].map((name) => Math.round(avatar.vrm.expressionManager.getValue(name)));
+  });
+}"""
 FACE_PIXELS = """({ animation, time, now }) => {
   player.play(animation);
   player.update(time, now);
@@ -82,6 +91,14 @@ def test_an_avatars_fingertips_are_on_the_line_and_its_hands_apart(tab, run, sha
     points = {name: np.array([frame[name] for frame in found]) for name in found[0]}
     assert norm(points["leftIndexEnd"] - line["points"][::5], axis=1).max() < 0.02
     assert hand_gap(points) > 0.015
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_an_avatars_own_expressions_move_its_lips_and_eyelids(tab, run, version):
+    tab.route("**/avatar.vrm", lambda route: route.fulfill(body=vrm(version)))
+    fitting = clips.fitting(parse_vrm(vrm(version)), HANDSHAPES)
+    animation = clips.animate(playing(), say(mouth=[Viseme("aa", 1, 2)]), 0)
+    assert run(EXPRESSIONS, {"fitting": fitting, "animation": animation}) == [[0, 0], [1, 0], [0, 1]]
 
 
 def test_the_figures_lips_open_and_its_eyes_blink(run):
