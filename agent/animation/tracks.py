@@ -13,6 +13,7 @@ from agent.animation.schedule import SHORTEST_PREPARATION_S, Cue, Turn
 from agent.animation.strokes import Stroke, read_strokes
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
+from agent.body.geometry import smoothstep
 from agent.body.proportions import STANDARD, Body
 from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
@@ -77,7 +78,10 @@ class TrackMaker:
         retraction_s = max(cue.end - relax, SHORTEST_RETRACTION_S)
         states = _transit(times - relax, retraction_s, keys[-1], np.zeros(STATE), rest)
         states[times < relax] = _through(times[times < relax], key_times, keys)
-        return _transit(times - times[0], preparation_s, state, velocity, states)
+        states = _transit(times - times[0], preparation_s, state, velocity, states)
+        if not keys[:, SHRUG].any():  # both shoulders drop together, however long this hand takes
+            states[:, SHRUG] *= 1 - smoothstep((times - times[0]) / RETRACTION_S)
+        return states
 
     def _keys(self, cue: Cue, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""

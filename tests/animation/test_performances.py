@@ -154,6 +154,11 @@ def test_a_shrug_raises_the_shoulders_and_leaves_the_hands_in_place():
     assert points["rightHand"][1] == pytest.approx((-0.3, -0.25, 0.28), abs=0.002)
 
 
+def test_a_shoulder_does_not_stay_up_while_its_hand_drifts_to_the_next_gesture():
+    shrug = make([(-0.3, -0.25, 0.28)], UP, both=True, shrug=1)
+    assert joints(playing(say(gestures=[shrug, hold(HIGH, 2.9)])), 2.2)["rightUpperArm"][0, 1] < 0.001
+
+
 def moving(kind, **fields):
     return playing(say(head=[HeadMove(kind=kind, word=1, start=0.5, end=1.5, **fields)]))
 
