@@ -37,6 +37,7 @@ def main() -> None:
     if testing:
         os.chdir(ROOT)
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the cores go to the tests' processes
+        os.environ["PYTHONUTF8"] = "1"  # for the tests' own files
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[2:]]
     if os.name != "nt":
         os.execv(PYTHON, command)

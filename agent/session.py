@@ -1,6 +1,6 @@
 """Sensing joined to planning. It has no socket, clock, thread or global random state, so inputs fix outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import assert_never
@@ -17,6 +17,7 @@ from agent.motion.skeleton import Motion
 from agent.people import People, Person
 from agent.planner.planner import Planner
 from agent.planner.scene import Scene
+from agent.planner.stance import User
 from agent.sensing.model import EmotionModel
 from agent.streams.recording import Entry
 
@@ -63,6 +64,16 @@ class Session:
         self._numbering.stamp(outcome.published)
         return outcome
 
+    def saying(self, utterance: Utterance, now: float) -> Generator[None, None, Outcome]:
+        """What `handle` does, in short steps. Frames and ticks may be handled between them, but no command."""
+        user, problem = self._addressee(utterance.subject)
+        try:
+            outcome = _performed((yield from self.planner.saying(utterance, user, now)), utterance.preview, problem)
+        except MessageError as error:
+            return self.refuse(utterance.id, error)
+        self._numbering.stamp(outcome.published)
+        return outcome
+
     def refuse(self, id: Id | None, error: MessageError) -> Outcome:
         reply = Error(id=id, code=error.code, message=str(error))
         self._numbering.stamp([reply])
@@ -92,7 +103,8 @@ class Session:
     def _obey(self, command: Command, now: float) -> Outcome:
         match command:
             case Request() | Utterance():
-                return self._plan(command, now)
+                user, problem = self._addressee(command.subject)
+                return _performed(self.planner.plan(command, user, now), command.preview, problem)
             case Perform():
                 return _performed(self.planner.perform(command.id, now))
             case Cancel():
@@ -110,14 +122,11 @@ class Session:
             case _:
                 assert_never(command)
 
-    def _plan(self, command: Request | Utterance, now: float) -> Outcome:
-        person = self.people.find(command.subject)
-        user = person.as_user(self.planner.align) if person else None
-        planned = self.planner.plan(command, user, now)
-        outcome = Outcome(reply=planned) if command.preview else _performed(planned)
-        if command.subject and not person:
-            outcome.problem = f"a request got the neutral stance, because {self._not_found(command.subject)}"
-        return outcome
+    def _addressee(self, name: str | None) -> tuple[User | None, str | None]:
+        """Whose emotion to answer, or else what is wrong with the name."""
+        if person := self.people.find(name):
+            return person.as_user(self.planner.align), None
+        return None, f"a request got the neutral stance, because {self._not_found(name)}" if name else None
 
     def _reset(self, command: Reset) -> Outcome:
         everything = not (command.subject or command.conversation)
@@ -167,6 +176,7 @@ class Session:
         return f"nobody is called {name!r}; the agent knows {known}"
 
 
-def _performed(planned: Gesture | Performance) -> Outcome:
+def _performed(planned: Gesture | Performance, preview: bool | None = False, problem: str | None = None) -> Outcome:
     """A performance's gestures are published on their own too, for subscribers that know only `gesture`."""
-    return Outcome([planned, *planned.gestures] if isinstance(planned, Performance) else [planned], planned)
+    published = [planned, *planned.gestures] if isinstance(planned, Performance) else [planned]
+    return Outcome(() if preview else published, planned, problem=problem)

@@ -20,6 +20,7 @@ import paho.mqtt.client as paho
 import psutil
 import zmq
 
+from agent.messages.gestures import MAX_TEXT
 from agent.motion.skeleton import Motion
 from agent.sensing.sensor import Sensor
 from agent.streams.zeromq import free_endpoint
@@ -58,6 +59,7 @@ CLAUSES = (
 def measure() -> Iterator[Result]:
     yield from latency()
     yield from clauses()
+    yield longest_utterance()
     yield from start_up()
     yield from capacity()
     yield from trackers()
@@ -159,6 +161,24 @@ def clauses() -> Iterator[Result]:
                 while run.subscriber.poll(20):
                     run.subscriber.recv()
         yield Result(what, np.median(times), "budget", budget_s)
+
+
+def longest_utterance() -> Result:
+    """Frames that each cause an `emotion` go back to back, from the sending of the text until it is all published."""
+    frames, waits = iter(frames_of(rows_of(600, fps=10))), []
+    with Running() as run:
+        hear_only(run, "emotion")
+        for seed in range(9):
+            text = " ".join(np.random.default_rng(seed).choice(CLAUSES, 200))[:MAX_TEXT]
+            run.requester.send(msgpack.packb({"type": "utterance", "text": text}))
+            times, after = [], 5
+            while after := after - bool(run.requester.poll(0)):
+                times.append(timed(lambda: run.send([next(frames)]), run.subscriber.recv_multipart, 0.0005))
+            run.requester.recv()
+            waits.append(max(times))
+    return Result(
+        "The longest wait of a frame during the longest utterance, median of 9", np.median(waits), "budget", 0.01
+    )
 
 
 def start_up() -> Iterator[Result]:

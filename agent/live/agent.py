@@ -21,6 +21,7 @@ from agent.live.notices import Notices
 from agent.live.outlet import Outlet
 from agent.live.start import Sockets
 from agent.live.subjects import Names
+from agent.live.turns import Turns
 from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
 from agent.people import ABSENT_S
@@ -51,8 +52,16 @@ class Agent:
         self._backlog = Backlog(self._sense)
         self._feeds = [Feed(Source.parse(url), self._names, self._backlog) for url in settings.source]
         self._outlet = Outlet(sockets.publisher)
-        desk = Desk(self._journal, self._outlet, self._health, self._names.serves)
-        self._jobs: list[Job] = [feed.run for feed in self._feeds]
+        turns = Turns(self._journal)
+        self._jobs: list[Job] = [turns.run, *(feed.run for feed in self._feeds)]
+        obey = turns.obey
+        if settings.speaks:
+            from agent.live.speaking import Speaking
+
+            voice = Speaking(settings, self.session, turns, self._outlet, self._notices)
+            self._jobs.append(voice.run)
+            obey = voice.obey
+        desk = Desk(self.session, obey, self._outlet, self._health, self._names.serves)
         self._jobs.append(partial(desk.serve, sockets.router))
         self._mirror = None
         if settings.mqtt:
@@ -61,11 +70,6 @@ class Agent:
             self._mirror = Mirror(settings.mqtt, self._health.run_id, desk.answer_shared, settings.subjects)
             self._outlet.mirror = self._mirror.publish
             self._jobs.append(self._mirror.run)
-        if settings.speaks:
-            from agent.live.speaking import Speaking
-
-            desk.voice = Speaking(settings, self._journal, self._outlet, self._notices)
-            self._jobs.append(desk.voice.run)
         if scene or settings.greet:
             self._jobs.append(Host(desk, self.session, scene, self._journal.seed, settings.greet).run)
         rehearse(self.session.model)

@@ -2,36 +2,38 @@
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from agent.errors import MessageError
 from agent.live.health import Health
-from agent.live.journal import Journal
 from agent.live.outlet import Outlet
+from agent.live.turns import Finish
 from agent.messages.commands import Command, command_id, decode_command
 from agent.messages.control import Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Cancelled, Perform, Request, Reset
 from agent.messages.utterances import Performance, Utterance
 from agent.messages.wire import Error, Id, Output, is_json, pack, to_json
 from agent.motion.skeleton import DEFAULT_SUBJECT
-from agent.session import Outcome
+from agent.session import Outcome, Session
 from agent.streams.zeromq import Socket, read_forever, send
-
-if TYPE_CHECKING:
-    from agent.live.speaking import Speaking
 
 Respond = Callable[[Output], None]
 
 
 class Desk:
-    """Every command is answered once: at once, or after the voice has spoken its text."""
+    """Every command is answered once: at once, or when its text has been planned or synthesised."""
 
-    def __init__(self, journal: Journal, outlet: Outlet, health: Health, serves: Callable[[str], bool]) -> None:
-        self.voice: Speaking | None = None
+    def __init__(
+        self,
+        session: Session,
+        obey: Callable[[Command, Finish], None],
+        outlet: Outlet,
+        health: Health,
+        serves: Callable[[str], bool],
+    ) -> None:
         self.on_request: Callable[[], None] = lambda: None  # called before a client makes the agent gesture
         self.speaks_until = 0.0  # on `time.monotonic`
         self._speaking: Id | None = None
-        self._journal, self._outlet, self._health, self._serves = journal, outlet, health, serves
+        self._session, self._obey, self._outlet, self._health, self._serves = session, obey, outlet, health, serves
 
     async def serve(self, router: Socket) -> None:
         """Answer REQ and DEALER clients, each in its own encoding, until cancelled."""
@@ -47,20 +49,14 @@ class Desk:
         self._answer(payload, respond, shared=True)
 
     def obey(self, command: Command, respond: Respond = lambda _: None) -> None:
-        def finish(outcome: Outcome) -> None:
-            self._finish(outcome, respond)
-
-        if self.voice:
-            self.voice.obey(command, finish)
-        else:
-            finish(self._journal.handle(command))
+        self._obey(command, lambda outcome: self._finish(outcome, respond))
 
     def _answer(self, payload: bytes, respond: Respond, shared: bool) -> None:
         arrived = time.perf_counter()
         try:
             command = decode_command(payload)
         except MessageError as error:
-            self._finish(self._journal.session.refuse(command_id(payload), error), respond)
+            self._finish(self._session.refuse(command_id(payload), error), respond)
         else:
             if shared and not self._concerns_us(command):
                 return
@@ -84,6 +80,6 @@ class Desk:
             case Request() | Utterance() | Teach():
                 return self._serves(command.subject or DEFAULT_SUBJECT)
             case Perform() | Cancel():
-                return self._journal.session.planner.holds(command.id) or self._serves(DEFAULT_SUBJECT)
+                return self._session.planner.holds(command.id) or self._serves(DEFAULT_SUBJECT)
             case Reset() | Marker() | Configure():
                 return True

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Generator
 
 import msgspec
 
@@ -12,6 +13,7 @@ from agent.live.lessons import LessonFolder
 from agent.live.notices import Notices
 from agent.messages.control import Taught
 from agent.messages.gestures import Reset
+from agent.messages.utterances import Utterance
 from agent.messages.wire import Lessons
 from agent.planner.scene import Scene
 from agent.session import Outcome, Session
@@ -19,7 +21,7 @@ from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
 
 
 class Journal:
-    """Every input of the session goes through `handle`, so that a recording holds them all."""
+    """Every input of the session goes through here, so that a recording holds them all."""
 
     def __init__(self, settings: Settings, scene: Scene | None, notices: Notices) -> None:
         self.seed = secrets.randbits(32)
@@ -49,9 +51,7 @@ class Journal:
             self.recorder.close()
 
     def handle(self, entry: Entry) -> Outcome:
-        elapsed_s = time.perf_counter() - self._began
-        if self.recorder:
-            self.recorder.write(entry, elapsed_s)
+        elapsed_s = self._record(entry)
         if self._lessons and isinstance(entry, Reset) and not entry.keep_taught:
             for name in [entry.subject] if entry.subject else [] if entry.conversation else self.session.people:
                 self._lessons.set_aside(name)
@@ -64,6 +64,19 @@ class Journal:
             except UserError as error:
                 self._notices.add(str(error))
         return outcome
+
+    def saying(self, utterance: Utterance) -> Generator[None, None, Outcome]:
+        outcome = yield from self.session.saying(utterance, self._record(utterance))
+        if outcome.problem:
+            self._notices.add(outcome.problem)
+        return outcome
+
+    def _record(self, entry: Entry) -> float:
+        """Gives the entry's time."""
+        elapsed_s = time.perf_counter() - self._began
+        if self.recorder:
+            self.recorder.write(entry, elapsed_s)
+        return elapsed_s
 
     def _keep_lessons(self, folder: LessonFolder, outcome: Outcome) -> None:
         if isinstance(outcome.reply, Taught):

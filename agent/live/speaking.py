@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -13,15 +12,15 @@ from agent.config import Settings
 from agent.errors import MessageError, UserError
 from agent.language.intents import Clause
 from agent.language.reader import Reader
-from agent.live.journal import Journal
 from agent.live.notices import Notices
 from agent.live.outlet import Outlet
+from agent.live.turns import Finish, Turns
 from agent.messages.commands import Command, decode_command
 from agent.messages.gestures import Cancel, Perform
 from agent.messages.utterances import Performance, Speech, Utterance, Viseme, Word
 from agent.messages.wire import Error, Id, Numbering, pack
 from agent.planner.planner import MAX_STREAMS
-from agent.session import Outcome
+from agent.session import Outcome, Session
 from agent.voice.loudspeaker import Loudspeaker
 from agent.voice.synthesis import SAMPLE_BYTES, Spoken
 from agent.voice.synthesiser import Synthesiser
@@ -32,7 +31,6 @@ PIECE_S = 5  # of sound in one `speech` message
 MAX_WAITING = 2000  # utterances, or pieces of them
 MAX_PREVIEWS = 16  # whose sound is kept for `perform`
 
-Finish = Callable[[Outcome], None]
 Kept = TypeVar("Kept")
 
 
@@ -52,8 +50,8 @@ class _Stream:
 class Speaking:
     """The agent has one mouth: an utterance with a new id interrupts the one that is being spoken."""
 
-    def __init__(self, settings: Settings, journal: Journal, outlet: Outlet, notices: Notices) -> None:
-        self._journal, self._outlet, self._notices = journal, outlet, notices
+    def __init__(self, settings: Settings, session: Session, turns: Turns, outlet: Outlet, notices: Notices) -> None:
+        self._session, self._turns, self._outlet, self._notices = session, turns, outlet, notices
         self._synthesiser = Synthesiser(settings.voice_model)
         self._jobs: list[_Job] = []  # the first is being synthesised
         self._has_jobs = asyncio.Event()
@@ -73,15 +71,19 @@ class Speaking:
         if isinstance(command, Utterance) and command.words is None and not (command.preview and command.id is None):
             if len(self._jobs) >= MAX_WAITING:
                 error = MessageError(f"over the limit of {MAX_WAITING} utterances waiting for the voice", "limit")
-                return finish(self._journal.session.refuse(command.id, error))
+                return finish(self._session.refuse(command.id, error))
             self._jobs.append(_Job(command, finish))
             return self._has_jobs.set()
         if isinstance(command, Cancel):
             self._drop(command.id)
-        outcome = self._journal.handle(command)
-        if isinstance(command, Perform) and (spoken := self._previews.pop(command.id, None)):
-            self._sound(outcome, spoken, LEAD_S)
-        finish(outcome)
+        spoken = self._previews.pop(command.id, None) if isinstance(command, Perform) else None
+
+        def sound_and_finish(outcome: Outcome) -> None:
+            if spoken:
+                self._sound(outcome, spoken, LEAD_S)
+            finish(outcome)
+
+        self._turns.obey(command, sound_and_finish)
 
     async def run(self) -> None:
         with contextlib.ExitStack() as stack:
@@ -95,7 +97,7 @@ class Speaking:
                         job.finish(await self._speak(job))
                     except MessageError as error:
                         self._streams.pop(job.utterance.id, None)
-                        job.finish(self._journal.session.refuse(job.utterance.id, error))
+                        job.finish(self._session.refuse(job.utterance.id, error))
                     del self._jobs[0]
                     await asyncio.sleep(0)
                 self._has_jobs.clear()
@@ -116,17 +118,19 @@ class Speaking:
         if spoken:
             timed.words = [Word(word.word, start + word.start, start + word.end) for word in spoken.words]
             timed.mouth = [Viseme(lips.shape, start + lips.start, start + lips.end) for lips in spoken.mouth]
-        outcome = self._journal.handle(decode_command(pack(timed)))  # within the limits, or it could not be replayed
+        planned: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self._turns.obey(decode_command(pack(timed)), planned.set_result)  # within the limits, so that it replays
+        outcome = await planned
         if stream.preview and not isinstance(outcome.reply, Error):
             stream.preview.samples += spoken.samples if spoken else b""
             _keep(self._previews, utterance.id, stream.preview, MAX_PREVIEWS)
-        elif spoken:
+        elif spoken and not job.cancelled:
             self._sound(outcome, spoken, start)
         return outcome
 
     def _stream_of(self, utterance: Utterance) -> _Stream:
         stream = self._streams.pop(utterance.id, None) or _Stream(
-            self._journal.session.planner.language.reader(),
+            self._session.planner.language.reader(),
             Spoken(self._synthesiser.rate_hz) if utterance.preview else None,
         )
         if utterance.more:

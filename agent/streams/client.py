@@ -1,5 +1,6 @@
 """A small client of a running agent."""
 
+import asyncio
 import logging
 import math
 import time
@@ -10,7 +11,6 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 import zmq
-import zmq.asyncio
 
 from agent.config import PUBLISH, REQUESTS
 from agent.errors import MessageError, UserError
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 Reply = TypeVar("Reply", bound=Output)
 
 POLL_S = 0.2  # on Windows, Ctrl-C is noticed only between two polls
+LOOK_S = 0.002
 SPOKEN_PER_S = 20  # characters: a slow computer's voice takes this long over a text before the reply comes
 
 _DECODERS = {topic.encode(): Decoder(kind, MAX_OUTPUT_BYTES) for topic, kind in OUTPUTS.items()}
@@ -113,11 +114,11 @@ class Client:
         return iter(self.receive, None)
 
     async def __aiter__(self) -> AsyncIterator[Output]:
-        reader = zmq.asyncio.Socket.from_socket(self._subscriber)
-        with reader:
-            while True:
-                if message := _decode(await reader.recv_multipart()):
-                    yield message
+        """It looks at the socket every few milliseconds, since Windows' default event loop cannot watch one."""
+        while True:
+            if message := self.receive(0):
+                yield message
+            await asyncio.sleep(0 if message else LOOK_S)
 
     def close(self) -> None:
         self._subscriber.close()

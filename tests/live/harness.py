@@ -87,6 +87,9 @@ class Running:
 
     def stop(self, number=signal.SIGTERM):
         """Checks that it exits cleanly, and gives its log."""
+        if sys.platform == "win32":  # where one process can only kill another
+            self.process.terminate()
+            return self.process.communicate(timeout=PATIENCE_S)[1]
         self.process.send_signal(number)
         log = self.process.communicate(timeout=PATIENCE_S)[1]
         assert (self.process.returncode, "Traceback" in log) == (0, False), log

@@ -1,7 +1,6 @@
 """What survives when a part fails."""
 
 import asyncio
-import signal
 import socket
 import time
 import urllib.request
@@ -145,6 +144,10 @@ def test_a_killed_page_comes_back_and_none_outlives_the_agent(free_port):
     assert (again.pid != page.pid, again.is_running()) == (True, False)
 
 
+needs_rlimit = pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs to limit another process")
+
+
+@needs_rlimit
 def test_a_full_disk_stops_the_recording_and_nothing_else(cli, tmp_path):
     resource, recording = pytest.importorskip("resource"), tmp_path / "run.rec"
     with Running("--record", recording) as run:
@@ -163,7 +166,7 @@ def test_a_recording_cut_anywhere_opens_up_to_its_last_whole_entry(tmp_path):
             run.send([frame])
             run.ask(WINDOW)
         run.until("emotion", lambda emotion: emotion["tracking"] == "lost")
-        run.process.send_signal(signal.SIGKILL)
+        run.process.kill()
     whole, data = list(map(repr, Recording(recording))), recording.read_bytes()
     assert sum(entry.startswith("Request") for entry in whole) == 9
     counts = []
@@ -177,6 +180,7 @@ def test_a_recording_cut_anywhere_opens_up_to_its_last_whole_entry(tmp_path):
     assert list(map(repr, Recording(cut))) == whole
 
 
+@needs_rlimit
 def test_input_past_the_limits_is_refused_under_a_cap_on_memory():
     resource = pytest.importorskip("resource")
     deep = {"extents": [1, 1, 1]}

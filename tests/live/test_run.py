@@ -4,12 +4,14 @@ import json
 import os
 import signal
 import subprocess
+import sys
 
 import msgpack
 import numpy as np
 import pytest
 import zmq
 
+from agent.messages.gestures import MAX_TEXT
 from agent.messages.wire import to_json
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
@@ -69,6 +71,27 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
     endpoints = ["--publish", free_endpoint(), "--requests", free_endpoint(), "--source", free_endpoint()]
     assert "exists" in cli("run", "--record", recording, *endpoints, status=2).stderr
     assert recording.read_bytes() == kept
+
+
+def test_the_longest_utterance_is_planned_between_frames_and_answered_in_its_turn(cli, tmp_path):
+    text = ("Go past the round window, push the big door and turn left. " * 80)[:MAX_TEXT]
+    commands = [{"type": "utterance", "id": "long", "text": text, "mode": "sample"}, {"type": "cancel", "id": "long"}]
+    commands += [WINDOW | {"mode": "sample"}, {"type": "utterance", "text": text + "!"}]
+    with Running("--record", tmp_path / "run.rec") as run, connect(zmq.DEALER, run.requests) as client:
+        for command in commands:
+            client.send_json(command)
+        run.send(frames_of(rows_of(1)))
+        replies = [client.recv_json() for _ in commands]
+        run.until("gesture", lambda gesture: gesture["id"] == "w")
+        run.stop()
+    performance, *others = [reply for reply in replies if reply["type"] != "error"]
+    assert (len(performance["words"]), [reply["type"] for reply in others]) == (
+        len(text.split()),
+        ["cancel", "gesture"],
+    )
+    replayed = lines(cli("replay", tmp_path / "run.rec"))
+    for kind in ("performance", "gesture", "cancel"):
+        assert [m for m in replayed if m["type"] == kind] == [m for m in run.heard if m["type"] == kind]
 
 
 def test_bad_frames_are_counted_and_bad_requests_answered():
@@ -161,9 +184,10 @@ def test_curve_keys_admit_their_holders_and_no_one_else(cli, tmp_path):
         finally:
             run.terminate()
             player.terminate()
-    assert (run.returncode, player.returncode) == (0, 0)
+    assert (run.returncode, player.returncode) == (0, 0) or sys.platform == "win32"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs to send Ctrl-C to another process")
 def test_the_headless_demo_shows_everything_and_says_that_it_is_synthetic(tmp_path):
     seen = set()
     with agent_process(
