@@ -26,7 +26,8 @@ from agent.motion.symptoms import FAULTS, NO, UNSURE, YES
 
 NONE = -1
 JUMP_M = 0.25  # of any joint in one frame: the tracker jumped, or the sender changed
-WALKING_M_PER_S = 0.3
+WALKING_M_PER_S, RUNNING_M_PER_S = 0.3, 4.0
+QUICKEST_WAVE_S = 0.15  # there and back
 
 _COUNT, _JOINTS = len(FAULTS), len(JOINTS)
 _NOTICE_S = np.array([fault.notice_s for fault in FAULTS])
@@ -109,8 +110,9 @@ def _vote(row: Array, last: Array, last_but_one: Array, state: Any) -> None:
     for fault in range(_COUNT):
         votes[fault] = NO
 
-    went_back = mean_way > 0.02 and s.travel(row, last_but_one)[0] < mean_way / 3
-    teleported = mean_way > 0.3 and step_s < s.SPARSE_S
+    too_quick_to_wave = row[TIME] - last_but_one[TIME] < QUICKEST_WAVE_S
+    went_back = too_quick_to_wave and mean_way > 0.02 and s.travel(row, last_but_one)[0] < mean_way / 3
+    teleported = mean_way > JUMP_M + RUNNING_M_PER_S * step_s
     width = s.distance(row, LEFT_SHOULDER, row, RIGHT_SHOULDER)
     human = s.SHOULDERS_M[0] < width < s.SHOULDERS_M[1]
     if step_s < 0 or (human and (went_back or teleported)):

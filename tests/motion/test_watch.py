@@ -110,9 +110,9 @@ def bowing(rows):
         lambda rows: np.repeat(rows, 2, axis=0),
         lambda rows: to_rows(rows[:, TIME], np.repeat(positions(rows)[::4], 4, axis=0)),
         lambda rows: rows[np.random.default_rng(0).random(len(rows)) > 0.4],
-        lambda rows: rows[::10],
+        lambda rows: to_rows(rows[:, TIME], positions(rows) + 2 * rows[:, TIME, None, None] * (1, 0, 0))[::12],
     ],
-    ids=["noise", "head", "elbows", "nobody", "bow", "sent twice", "held poses", "lost frames", "6 fps"],
+    ids=["noise", "head", "elbows", "nobody", "bow", "sent twice", "held poses", "lost frames", "running at 5 fps"],
 )
 def test_what_is_no_fault_raises_no_alarm(change):
     assert Watch().push(np.ascontiguousarray(change(ROWS.copy()))) == []
