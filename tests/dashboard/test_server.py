@@ -88,6 +88,21 @@ async def test_a_page_hears_only_the_subject_that_it_watches(http, url, rig):
         assert [(await next_of(page, "strategy"))["subject"] for _ in range(2)] == ["b", "b"]
 
 
+async def test_a_persons_history_is_there_for_any_page_until_they_are_reset(http, url, rig):
+    async def history(page):
+        await page.send_json({"type": "watch", "subject": "Ann"})
+        return [message["t"] for message in (await next_of(page, "history"))["messages"] if "t" in message]
+
+    rig.people = {"Ann": {}}
+    async with http.ws_connect(url + "live") as page:
+        await history(page)
+        times = [(await next_of(page, "emotion"))["t"] for _ in range(3)]
+        assert set(times) <= set(await history(page))
+        rig.client.reset("Ann")
+        await next_of(page, "reset")
+        assert not set(times) & set(await history(page))
+
+
 async def test_bad_orders_and_gestures_get_an_error_and_the_page_lives_on(http, url, rig):
     bad = ["[" * 100_000, '{"type": "perform", "id": 1}', '{"type": "request", "referent": {"shape": "?"}}']
     async with http.ws_connect(url + "live") as page:

@@ -204,7 +204,7 @@ def test_a_new_choice_stops_the_gesture_before_it(visit, rig):
     assert wait_for(lambda: rig.published("cancel"))[0]["id"] == slow.id
 
 
-def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, shared):
+def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, rig, shared):
     page = visit(size=SMALL, stage=True)
     whole = (shared / "data/avatar-cc0.vrm").read_bytes()
     damaged = whole[: len(whole) // 2].ljust(len(whole), b"\0")
@@ -219,3 +219,18 @@ def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, s
     expect(page.locator("#notice")).to_contain_text("Wearing")
     expect(page.locator(".speaker")).to_have_count(0)
     pixels(page, "#stage", PURPLE, at_least=300)
+
+    # The avatar's own fingertips end on the lines, and its hands stay on their own sides.
+    form = {"gesture": True, "technique": "drawing", "handedness": "2h"}
+    gesture = rig.client.request({"shape": "pointed"}, text="a pointed roof", evidence=form)
+    expect(page.locator("#why h3")).to_have_text("“a pointed roof”: draws with both hands")
+    at_the_strokes_end = """{
+      const lines = booth.player.root.children.filter((part) => part.ids);
+      booth.player.update(%f, 0, { calm: true });
+      const tip = (side) => booth.scene.getObjectByName(`index_04_leaf_${side}`).getWorldPosition(new three.Vector3());
+      const ends = lines.map((line) => line.geometry.parameters.path.points.at(-1));
+      return [..."lr"].map(tip).map((at) => [at.x, Math.min(...ends.map((end) => end.distanceTo(at)))]);
+    }"""
+    (left_x, left_miss), (right_x, right_miss) = on_stage(page, at_the_strokes_end % gesture.timing.stroke_end)
+    assert left_x > right_x
+    assert max(left_miss, right_miss) < 0.02

@@ -38,7 +38,9 @@ def test_each_file_gets_the_reading_that_sense_gives_it_and_keeps_it(visit, rig,
     files = [motion_file("take1.jsonl", clock(0, 3), vigour=vigour) for vigour in (0.1, 1.0)]
     for i, file in enumerate(files):
         (tmp_path / f"{i}.jsonl").write_bytes(file["buffer"])
-    sensed = [json.loads(cli("sense", tmp_path / f"{i}.jsonl").stdout.splitlines()[-1]) for i in range(2)]
+    lines = cli("sense", tmp_path / "0.jsonl", tmp_path / "1.jsonl").stdout.splitlines()
+    emotions = [message for message in map(json.loads, lines) if message["type"] == "emotion"]
+    sensed = [emotions[len(emotions) // 2 - 1], emotions[-1]]  # the last of each file
     assert sensed[0]["probabilities"] != pytest.approx(sensed[1]["probabilities"], abs=0.01)
 
     page = visit()

@@ -24,7 +24,7 @@ export const KINDS = {
 export function markOf({ gesture, kind, name, technique }) {
   if (!gesture) return "no gesture";
   if (kind === "iconic") return VERBS[technique] ?? technique ?? kind;
-  return kind === "beat" ? "beat" : (name ?? kind).replaceAll("_", " ");
+  return kind === "deictic" ? "points" : (name ?? kind).replaceAll("_", " ");
 }
 
 export function describe(gesture) {

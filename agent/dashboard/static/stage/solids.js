@@ -50,11 +50,3 @@ export function limb(end, radii, sides = 20) {
     new Quaternion().setFromUnitVectors(UP, end.clone().normalize()),
   );
 }
-
-/** Move each point of a geometry. */
-export function reshape(geometry, move) {
-  const points = geometry.attributes.position;
-  for (let i = 0; i < points.count; i++) points.setXYZ(i, ...move(new Vector3().fromBufferAttribute(points, i)));
-  geometry.computeVertexNormals();
-  return geometry;
-}
