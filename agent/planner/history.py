@@ -42,7 +42,10 @@ class Conversation:
 
 
 class Expiring(Generic[Key, Value]):
-    """A table of limited size, whose entries last `lifetime_s` from when they were last put in."""
+    """A table of limited size, whose entries last `lifetime_s` from the time that they were last put in with.
+
+    Entries expire in the order that they were put in, so one may outlast its time behind another.
+    """
 
     def __init__(self, limit: int, lifetime_s: float, what: str, remedy: str) -> None:
         self._limit, self._lifetime_s = limit, lifetime_s

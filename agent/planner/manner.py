@@ -1,5 +1,6 @@
 """How the agent gestures at one moment: its speaker's habits, under a stance, perhaps aligned with the user."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from agent.planner.gnetic.speakers import Speakers
 from agent.planner.gnetic.vocabulary import AVERAGE
 from agent.planner.movement import MAX_EXTENT, MIN_EXTENT
 from agent.planner.stance import RANGES, Stance, User
+
+log = logging.getLogger(__name__)
 
 ALIGNMENT = 0.5  # the agent goes this part of the way to the user's size and tempo, on a log scale
 
@@ -51,6 +54,9 @@ class Speaking:
             )
             for name, row in by_name(read_rows(path, ["speaker", *Habits._fields]), "speaker").items()
         }
+        strangers = self._habits.keys() - map(str.casefold, speakers.names)
+        if strangers and path.parent != models.SHIPPED:
+            log.warning("%s names speakers that the model lacks: %s", path, ", ".join(sorted(strangers)))
         if AVERAGE not in self._habits:
             raise UserError(f"{path} has no `{AVERAGE}` speaker: add it, for the speakers that have no row")
 

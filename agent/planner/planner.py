@@ -11,11 +11,11 @@ import msgspec
 from agent.errors import MessageError
 from agent.language.intents import THING, Intent
 from agent.language.reader import Language
-from agent.messages.gestures import Gesture, Request
-from agent.messages.spelling import convert
+from agent.messages.gestures import MAX_TEXT, Gesture, Request
 from agent.messages.utterances import Performance, Utterance
 from agent.messages.wire import Id
 from agent.planner import scheduler
+from agent.planner.generators.beat import Beats
 from agent.planner.generators.iconic import Iconic
 from agent.planner.generators.repertoire import load_repertoire
 from agent.planner.gnetic.speakers import listed
@@ -32,6 +32,7 @@ MAX_PREVIEWS, PREVIEW_S = 1024, 60.0
 MAX_STREAMS, STREAM_IDLE_S = 256, 60.0
 MAX_STREAM_TEXT = 8192  # characters, in all the pieces of one utterance
 MAX_PLAYING, PLAYING_S = 256, 660.0  # utterances that can still be cancelled, and for how long at most
+MAX_UNFINISHED = 4096  # gestures under one id, which a client may use again and again
 
 _STRANGER, _PLAIN = Conversation(), Habits()
 
@@ -70,6 +71,7 @@ class Planner:
         self.speakers = self.styles.names
         self.stances = Stances(model)
         self.repertoire = load_repertoire(model)
+        self._beat_forms = [named for named in self.repertoire.values() if named["right"].gesture.kind == "beat"]
         self._speaking = Speaking(model, self.styles)
         kinds = {name: named["right"].gesture.kind for name, named in self.repertoire.items()}
         self.language = Language(model, {name: kind for name, kind in kinds.items() if kind != "beat"})
@@ -119,9 +121,7 @@ class Planner:
 
     def say(self, utterance: Utterance | str, user: User | None = None, now: float = 0.0) -> Performance:
         """The performance of a text, or of the clauses that this piece of a streamed text makes whole."""
-        steps = self.saying(
-            convert({"text": utterance}, Utterance) if isinstance(utterance, str) else utterance, user, now
-        )
+        steps = self.saying(Utterance(text=utterance) if isinstance(utterance, str) else utterance, user, now)
         while True:
             try:
                 next(steps)
@@ -146,7 +146,7 @@ class Planner:
         performance = self._perform_piece(id, piece, utterance, manner, user)
         yield
         if utterance.more:
-            self._streams.put(id, stream or _Stream(utterance, speech), now)
+            self._streams.put(id, stream or _Stream(utterance, speech), max(now, speech.ends))
         else:
             self._streams.drop(id)
         if not utterance.preview:
@@ -215,6 +215,10 @@ class Planner:
     def _admit(self, id: Id, utterance: Utterance, stream: _Stream | None) -> None:
         """Refuse a piece before it changes anything, so that its stream can go on."""
         words.check(utterance.words or ())
+        if len(utterance.text) > MAX_TEXT:
+            raise MessageError(
+                f"`text` is over the limit of {MAX_TEXT} characters: send it in pieces, with `more`", "too_large"
+            )
         if len(utterance.text) + (stream.speech.characters if stream else 0) > MAX_STREAM_TEXT:
             raise MessageError(
                 f"the utterance is over the limit of {MAX_STREAM_TEXT} characters: end it, and go on under a new `id`",
@@ -233,12 +237,12 @@ class Planner:
             seed = self._random.getrandbits(63) if utterance.seed is None else utterance.seed
         conversation = self._recall(utterance.conversation).copy()
         reader = self.language.reader(self._landmarks, set(conversation.mentions), utterance.perspective == "listener")
-        return Speech(reader, self._iconic, self.repertoire, conversation, seed)
+        return Speech(reader, self._iconic, self.repertoire, Beats(self._beat_forms), conversation, seed)
 
     def _perform_piece(
         self, id: Id, piece: Piece, utterance: Utterance, manner: Manner, user: User | None
     ) -> Performance:
-        ends = [0.0, *(word.end for word in piece.words), *(move.end for move in piece.head)]
+        ends = [0.0] + [word.end for word in piece.words] + [move.end for move in piece.head]
         for gesture in piece.gestures:
             gesture.id, gesture.utterance = f"{id!s:.100}.{next(self._gesture_numbers)}", id
             _sign(gesture, utterance, manner, user)
@@ -264,7 +268,7 @@ class Planner:
             new = [(g.id, now + g.timing.end) for g in preview.reply.gestures if g.id and g.timing]
             if not self._playing.has_room(id):
                 self._playing.drop_oldest()
-            self._playing.put(id, self._unfinished(id, now) + new, now)
+            self._playing.put(id, (self._unfinished(id, now) + new)[-MAX_UNFINISHED:], now)
 
     def _unfinished(self, id: Id, now: float) -> list[tuple[Id, float]]:
         return [(gesture, end) for gesture, end in self._playing.get(id) or () if end > now]

@@ -44,17 +44,28 @@ class Speech:
     """Plans in the time of the speech, which runs on from clause to clause however late their text comes."""
 
     def __init__(
-        self, reader: Reader, iconic: Iconic, repertoire: dict[str, Named], conversation: Conversation, seed: int | None
+        self,
+        reader: Reader,
+        iconic: Iconic,
+        repertoire: dict[str, Named],
+        beats: beat.Beats,
+        conversation: Conversation,
+        seed: int | None,
     ) -> None:
         """With a `seed` the choices are sampled. Without, they are the most probable, and the text varies the beats."""
         self._reader, self._iconic, self._repertoire, self._conversation = reader, iconic, repertoire, conversation
         self._draw = self._pick = None if seed is None else Random(seed)
-        self._beats = beat.Beats([forms for forms in repertoire.values() if "both" in forms])
+        self._beats = beats
         self._scheduler = Scheduler()
         self._recent: deque[str] = deque(maxlen=RECENT)
         self._spoken_s = 0.0  # where the next clause starts
         self._origin: float | None = None  # the caller's clock, at the speech's time 0
         self.characters = 0
+
+    @property
+    def ends(self) -> float:
+        """When the words so far will have been said, on the caller's clock."""
+        return -math.inf if self._origin is None else self._origin + self._spoken_s
 
     def go_on(
         self, text: str, given: Sequence[Word] | None, more: bool, manner: Manner, now: float

@@ -252,6 +252,11 @@ def test_a_bad_value_is_refused_with_the_allowed_ones(plan, referent, fields, co
         plan(referent, **fields)
 
 
+def test_habits_for_a_mistyped_speaker_are_pointed_out(edited, caplog):
+    Planner(edited("habits.csv", "builder", "buidler"))
+    assert "names speakers that the model lacks: buidler" in caplog.text
+
+
 def test_a_lab_can_add_a_style(edited, request_for):
     added = "[speakers.leftie]\nhandedness = { always = { lh = 100 } }\n[speakers.sculptor]"
     planner = Planner(edited("styles.toml", "[speakers.sculptor]", added), speaker="leftie")

@@ -186,6 +186,7 @@ def test_streams_are_limited_in_number_length_and_idle_time():
         planner.say(Utterance(id=0, text="so, " * (MAX_TEXT // 4), more=True), now=50)
     assert planner.say(Utterance(id=1, text="left."), now=59).text == "Turn left."
     assert planner.say(Utterance(id=2, text="left."), now=61).text == "left."
+    assert planner.say(Utterance(id=0, text="."), now=200).words[0].start > 10  # it was still speaking
     with pytest.raises(MessageError, match=str(MAX_TEXT)):
         planner.say("a" * (MAX_TEXT + 1))
 
