@@ -80,9 +80,20 @@ def test_speaker_and_stance_set_the_share(shipped):
 
 def test_no_two_beats_in_a_row_are_alike(shipped):
     gestures = shipped.say(Utterance(text=ABSTRACT * 3, speaker="builder")).gestures
-    beats = [[w.position for stroke in g.strokes.values() for w in stroke] for g in gestures if g.kind == "beat"]
-    assert len(beats) > 20
-    assert all(len(a) != len(b) or np.abs(np.subtract(a, b)).max() > 0.01 for a, b in pairwise(beats))
+    beats = [[w for stroke in g.strokes.values() for w in stroke] for g in gestures if g.kind == "beat"]
+    same_form = [(a, b) for a, b in pairwise(beats) if [w.palm for w in a] == [w.palm for w in b]]
+    assert 5 < len(same_form) < 0.7 * len(beats)
+    assert all(np.linalg.norm(np.subtract(a[0].position, b[0].position)) > 0.03 for a, b in same_form)
+
+
+def test_a_thing_that_loses_a_collision_counts_as_said_without_a_gesture(shipped):
+    def last_gesture(gap_s):
+        starts = {"The": 1, "round": 1.1, "window": 1.3, "so.": 1.3 + gap_s, "An": 9, "arched": 9.1, "door.": 9.4}
+        words = [Word(word, start, start + 0.1) for word, start in starts.items()]
+        said = shipped.say(Utterance(text="The round window [wave] so. An arched door.", words=words))
+        return said.gestures[-1].why.evidence["last_gesture"]
+
+    assert (last_gesture(0.1), last_gesture(3)) == ("false", "true")
 
 
 def test_a_named_gesture_is_not_made_twice_in_a_row(shipped):
