@@ -14,6 +14,7 @@ import zmq
 from playwright.sync_api import sync_playwright
 
 from agent.animation.export import export
+from agent.messages.gestures import Cancelled
 from agent.messages.sensing import Emotion
 from agent.messages.wire import Output, pack
 from agent.motion.files.bvh import parse_bvh
@@ -69,6 +70,12 @@ async def over_the_socket(served: Served) -> list[Result]:
             await until(page, kind)
             return time.perf_counter() - start
 
+        async def sentence_delay_s() -> float:
+            performance = Planner().say(SENTENCE)
+            seconds = await delay_s("animation", performance)
+            await delay_s("animation", Cancelled(id=performance.id))  # or the sentences would pile up
+            return seconds
+
         async def pose_delay_s(t: float) -> float:
             await asyncio.sleep(FRAME[1])
             start = time.perf_counter()
@@ -85,7 +92,7 @@ async def over_the_socket(served: Served) -> list[Result]:
         one = statistics.median([await delay_s("emotion", crowd[-1]) for _ in range(500)])
         many = statistics.median([await delay_s("emotion", *crowd) for _ in range(20)])
         clip = statistics.median([await delay_s("animation", gesture) for gesture in gestures])
-        said = statistics.median([await delay_s("animation", planner.say(SENTENCE, None, 60 * i)) for i in range(20)])
+        said = statistics.median([await sentence_delay_s() for _ in range(20)])
         pose = statistics.median([await pose_delay_s(i / 60) for i in range(100)])
         results = [
             Result("`emotion` published to the browser's socket, median", one, *FRAME),

@@ -24,7 +24,7 @@ from agent.streams.frame_source import play
 from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
 
 SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
-SECONDS, STEP_MS, STEPS_PER_PICTURE = 8, 40, 2
+SECONDS, STEP_MS, STEPS_PER_PICTURE = 7, 40, 2
 SIZE = {"width": 1000, "height": 560}
 GIF = Path(__file__).with_name("page.gif")
 

@@ -52,12 +52,15 @@ export class Booth {
     this.#model?.dispose();
     this.#model = gesture ? new Referent(gesture) : null;
     this.label.textContent = gesture?.referent.name ?? "";
-    this.#wanted = frontView();
     if (!gesture) return;
     this.#appeared = now;
     this.scene.add(this.#model);
     const hand = gesture.technique === "indexing" && Object.values(gesture.strokes)[0]?.at(-1);
     this.#wanted = hand ? this.#placeWherePointed(hand) : this.#placeBeside(gesture.referent);
+  }
+
+  centre() {
+    this.#wanted = frontView();
   }
 
   /** With `calm`, nothing moves but the gesture. */

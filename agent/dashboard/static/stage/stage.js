@@ -37,6 +37,7 @@ function compare(animations) {
     spares[i] ??= new Booth(state.welcome);
     const booth = spares[i];
     booth.player.clear();
+    booth.centre();
     booth.play(animation, now());
     booth.describe(hasModel(animation.cause) ? animation.cause : null, now());
     booth.pause = { at: strokeEnd(animation), until: CALM.matches ? Infinity : holdEnd };
@@ -73,10 +74,13 @@ on(["comparing"], ({ comparing, avatar }) => {
   if (comparing && avatar) notify("Speakers are compared on the built-in figure. Your avatar returns afterwards.");
 });
 
-// The model is that of the latest gesture that has one, up to the gesture in focus.
+// The model is that of the gesture in focus, and stays through the beats that follow it.
 on(["playing", "progress", "selected", "comparing"], ({ playing, comparing }) => {
   if (comparing) return;
-  live?.describe(playing?.gestures.slice(0, focusIndex() + 1).findLast(hasModel), now());
+  const soFar = playing?.gestures.slice(0, focusIndex() + 1) ?? [];
+  const latest = soFar.findLast(({ kind }) => kind !== "beat");
+  live?.describe(hasModel(latest) ? latest : null, now());
+  if (!soFar.some(hasModel)) live?.centre(); // between two models of one sentence, the camera holds still
   renderer.redraw();
 });
 
