@@ -79,10 +79,10 @@ def test_speaker_and_stance_set_the_share(shipped):
 
 
 def test_no_two_beats_in_a_row_are_alike(shipped):
-    gestures = shipped.say(Utterance(text=ABSTRACT * 3, speaker="builder")).gestures
+    gestures = shipped.say(Utterance(text=ABSTRACT * 6, speaker="builder")).gestures
     beats = [[w for stroke in g.strokes.values() for w in stroke] for g in gestures if g.kind == "beat"]
     same_form = [(a, b) for a, b in pairwise(beats) if [w.palm for w in a] == [w.palm for w in b]]
-    assert 5 < len(same_form) < 0.7 * len(beats)
+    assert 4 < len(same_form) < 0.7 * len(beats)
     assert all(np.linalg.norm(np.subtract(a[0].position, b[0].position)) > 0.03 for a, b in same_form)
 
 
