@@ -16,6 +16,7 @@ from agent.motion.skeleton import (
     LEFT_ELBOW,
     LEFT_SHOULDER,
     LEFT_WRIST,
+    NECK,
     POSITIONS,
     RIGHT_ELBOW,
     RIGHT_SHOULDER,
@@ -135,6 +136,15 @@ def jitter(row: Array, before: Array) -> float:
             total, count = total + change, count + 1
     # Four noisy coordinates go into a change, so its deviation is twice theirs, and its mean size 0.8 of that.
     return total / count / 1.6 if count else math.nan
+
+
+@formula
+def lacks_shoulders(row: Array) -> bool:
+    """The neck can stand in for one shoulder. With no joint at all, nobody is there, which is no fault."""
+    somebody = False
+    for slot in range(_JOINTS):
+        somebody |= is_tracked(row, slot)
+    return somebody and is_tracked(row, LEFT_SHOULDER) + is_tracked(row, NECK) + is_tracked(row, RIGHT_SHOULDER) < 2
 
 
 @formula

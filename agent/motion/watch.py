@@ -12,7 +12,6 @@ from agent.motion import symptoms as s
 from agent.motion.kinematics import formula
 from agent.motion.skeleton import (
     HIPS,
-    JOINTS,
     LEFT_ELBOW,
     LEFT_SHOULDER,
     LEFT_WRIST,
@@ -29,7 +28,7 @@ JUMP_M = 0.25  # of any joint in one frame: the tracker jumped, or the sender ch
 WALKING_M_PER_S, RUNNING_M_PER_S = 0.3, 4.0
 QUICKEST_WAVE_S = 0.15  # there and back
 
-_COUNT, _JOINTS = len(FAULTS), len(JOINTS)
+_COUNT = len(FAULTS)
 _NOTICE_S = np.array([fault.notice_s for fault in FAULTS])
 _CLEAR_S = np.array([fault.clear_s for fault in FAULTS])
 _LEAST = np.array([-fault.trust_s / fault.notice_s for fault in FAULTS])
@@ -122,9 +121,7 @@ def _vote(row: Array, last: Array, last_but_one: Array, state: Any) -> None:
     votes[s.BURSTS] = _yes_if(step_s < 0.2 * state.usual_step_s)
 
     if not math.isfinite(width):
-        for slot in range(_JOINTS):
-            if s.is_tracked(row, slot):  # with no joint at all, nobody is there, which is no fault
-                votes[s.NO_SHOULDERS] = YES
+        votes[s.NO_SHOULDERS] = _yes_if(s.lacks_shoulders(row))
     elif longest_way < s.STILL_M:
         # A slow tracker's pose may be sent several times over, so a repeat clears nothing.
         for fault in range(s.FROZEN, _COUNT):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from agent.motion.frames import decode_frame
-from agent.motion.skeleton import HIPS, LEFT_SHOULDER, ROTATION, TIME, positions, to_rows
+from agent.motion.skeleton import HIPS, LEFT_SHOULDER, NECK, ROTATION, TIME, positions, to_rows
 from agent.motion.watch import Watch
 from tests.motion.takes import performer
 
@@ -62,7 +62,7 @@ SPOILED = {
     "bursts": in_bursts,
     "shake": noisy(0.03),
     "two senders": with_another,
-    "shoulders are not tracked": without([LEFT_SHOULDER]),
+    "shoulders are not tracked": without([LEFT_SHOULDER, NECK]),
     "head_rotation": scalar_first,
     "skeleton is frozen": frozen,
 }
@@ -106,13 +106,25 @@ def bowing(rows):
         without([HIPS, *ELBOWS, *WRISTS]),
         without([HIPS, *WRISTS]),
         without(slice(None)),
+        without([LEFT_SHOULDER]),
         bowing,
         lambda rows: np.repeat(rows, 2, axis=0),
         lambda rows: to_rows(rows[:, TIME], np.repeat(positions(rows)[::4], 4, axis=0)),
         lambda rows: rows[np.random.default_rng(0).random(len(rows)) > 0.4],
         lambda rows: to_rows(rows[:, TIME], positions(rows) + 2 * rows[:, TIME, None, None] * (1, 0, 0))[::12],
     ],
-    ids=["noise", "head", "elbows", "nobody", "bow", "sent twice", "held poses", "lost frames", "running at 5 fps"],
+    ids=[
+        "noise",
+        "head",
+        "elbows",
+        "nobody",
+        "side",
+        "bow",
+        "sent twice",
+        "held poses",
+        "lost frames",
+        "running at 5 fps",
+    ],
 )
 def test_what_is_no_fault_raises_no_alarm(change):
     assert Watch().push(np.ascontiguousarray(change(ROWS.copy()))) == []
