@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from agent.errors import UserError
 from agent.files import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of a part that names no other
 MAX_ARRAY_BYTES = 1 << 30
 
 _PACKAGE = Path(__file__).parent
@@ -42,15 +42,17 @@ def find(folder: Path | None, name: str) -> Path:
     return folder / name if (folder / name).exists() else SHIPPED / name
 
 
-def load(folder: Path | None, part: str, manifest_type: type[Manifest]) -> tuple[Manifest, Arrays]:
+def load(
+    folder: Path | None, part: str, manifest_type: type[Manifest], newest: int = FORMAT_VERSION
+) -> tuple[Manifest, Arrays]:
     """One part of a model folder, checked against its checksum."""
     directory = find(folder, part)
     try:
         text = (directory / "manifest.json").read_bytes()
         header = msgspec.json.decode(text, type=_Header)
-        if header.format_version > FORMAT_VERSION:
+        if header.format_version > newest:
             raise UserError(
-                f"{directory} has model format {header.format_version}, newer than the {FORMAT_VERSION} "
+                f"{directory} has model format {header.format_version}, newer than the {newest} "
                 "that this version reads: upgrade gesture-agent"
             )
         manifest = msgspec.json.decode(text, type=manifest_type)
@@ -85,11 +87,13 @@ def damaged(directory: Path, cause: object) -> UserError:
     return UserError(f"the model in {directory} is damaged ({cause}): copy it again or retrain it")
 
 
-def save(folder: Path, part: str, manifest: msgspec.Struct, arrays: Mapping[str, NDArray[Any]]) -> None:
+def save(
+    folder: Path, part: str, manifest: msgspec.Struct, arrays: Mapping[str, NDArray[Any]], version: int = FORMAT_VERSION
+) -> None:
     """Write one part. Renaming the manifest is the commit, so a failure leaves the earlier model whole."""
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
-    header = _Header(FORMAT_VERSION, hashlib.sha256(buffer.getvalue()).hexdigest())
+    header = _Header(version, hashlib.sha256(buffer.getvalue()).hexdigest())
     fields = msgspec.to_builtins(header) | msgspec.to_builtins(manifest)
     current = folder / part / _arrays_name(header.sha256)
     write_whole(current, buffer.getvalue())

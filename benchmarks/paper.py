@@ -9,9 +9,9 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut
 from sklearn.svm import SVC
 
+from agent.training.emotion.examples.pieces import unbroken
 from agent.training.emotion.paper import aca
 from agent.training.emotion.paper.tuning import MARGINS, SIGMAS, tune
-from agent.training.emotion.pieces import view
 from benchmarks.timing import Result, python, race
 from tests.motion.takes import performer
 from tests.training.emotion.paper.corpora import write_corpus
@@ -32,7 +32,7 @@ def measure() -> Iterator[Result]:
         yield Result(f"Tuning C and sigma, {count} recordings", ours, "GridSearchCV, the whole grid", theirs)
 
     for seconds in (4, 180):
-        run = view(performer(60 * seconds).rows()).runs[0].hands
+        run = unbroken(performer(60 * seconds).rows(), "bones")[0].hands
         ours, floor = race(lambda x=run: aca.segment([x], 50), lambda x=run: rbf_kernel(x[:: aca.BLOCK]), rounds=2)
         yield Result(f"ACA, {seconds} s of motion", ours, "its frame kernel alone", floor)
 

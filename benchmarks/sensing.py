@@ -10,16 +10,16 @@ import numpy as np
 
 from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import Motion
+from agent.sensing.salient.viterbi import Viterbi
 from agent.sensing.sensor import Sensor
-from agent.sensing.viterbi import Decoder
-from agent.training.emotion.patterns import decode
-from agent.training.emotion.pieces import view
+from agent.training.emotion.examples.pieces import unbroken
+from agent.training.emotion.fitting.patterns import decode
 from benchmarks.timing import Result, python, race
 from tests.motion.takes import performer
 from tests.sensing.motions import shipped
-from tests.sensing.oracle import as_hmmlearn
+from tests.sensing.salient.oracle import as_hmmlearn
 
-PEER = "hmmlearn `decode`, 500 states x 24"
+PEER = "hmmlearn `decode`, the same 300 states x 18"
 
 
 def corpus_files(folder: Path) -> tuple[str, list[Path]]:
@@ -41,16 +41,16 @@ def measure() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         kind, files = corpus_files(Path(folder))
         clips = [read_bvh(path) for path in files]
-        total, patterns = sum(len(clip.rows) for clip in clips), shipped().hands.patterns
+        total, patterns = sum(len(clip.rows) for clip in clips), shipped().salient.hands.patterns
         long = np.concatenate([clip.rows for clip in clips[::8]])
         long[:, 0] = np.arange(len(long)) / 60
-        features = np.concatenate([run.hands for run in view(long).runs])
+        features = np.concatenate([run.hands for run in unbroken(long, shipped().salient.kind)])
         hmm, sample, singles = as_hmmlearn(patterns), features[:2000].astype(float), list(features[:, None])
 
         def one_by_one() -> None:
-            push = Decoder(patterns).push
+            decoder = Viterbi(patterns)
             for frame in singles:
-                push(frame)
+                list(decoder.spans(frame))
 
         def sense_files() -> None:
             sensor = Sensor(shipped())
@@ -64,7 +64,7 @@ def measure() -> Iterator[Result]:
                 sensor.feed(Motion("user", row))
 
         contenders = {
-            "Decoder, one frame per call, emissions included": (one_by_one, len(singles)),
+            "Viterbi, one frame per call, emissions included": (one_by_one, len(singles)),
             f"`Sensor` and `read_bvh`, {kind} {len(files)} files to emotions at 10 Hz": (sense_files, total),
             "`sense` on those files, start-up and printing included": (python("-m", "agent", "sense", *files), total),
             "`Sensor`, one 10-minute take": (lambda: Sensor(shipped()).feed(Motion("user", long)), len(long)),
@@ -78,7 +78,7 @@ def measure() -> Iterator[Result]:
 
     paths = []
     for limits in ((), (len(features),) * 2):
-        decoder = Decoder(patterns, *limits, states=True)
+        decoder = Viterbi(patterns, *limits, states=True)
         paths.append(np.concatenate([decoder.states(span) for span in decode(decoder, features)]))
     yield Result(
         "Frames whose state, at the default limits, is the unbounded one",

@@ -4,7 +4,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +27,14 @@ def edit_manifest(folder, **fields):
     path.write_text(json.dumps(json.loads(path.read_text()) | fields))
 
 
+def edit_array(folder, name, array):
+    models.save(folder, "emotion", shipped().manifest, shipped().arrays | {name: array})
+
+
 def test_a_model_comes_back_whole_and_the_rest_is_the_shipped_one(folder):
-    assert np.array_equal(EmotionModel.load(folder).frame.hidden, shipped().frame.hidden)
+    loaded = EmotionModel.load(folder)
+    assert loaded.manifest == shipped().manifest
+    assert all(np.array_equal(loaded.arrays[name], array) for name, array in shipped().arrays.items())
     assert models.find(folder, "gestures") == models.SHIPPED / "gestures"
 
 
@@ -47,15 +52,13 @@ def test_the_shipped_models_are_small():
         (lambda folder: next(folder.glob("emotion/*.npz")).write_bytes(b"PK"), "checksum"),
         (lambda folder: next(folder.glob("emotion/*.npz")).unlink(), "damaged"),
         (lambda folder: shutil.rmtree(folder / "emotion"), "not a model folder"),
-        (
-            lambda folder: replace(shipped(), frame=replace(shipped().frame, kinds=np.arange(10))).save(folder),
-            "damaged",
-        ),
-        (lambda folder: replace(shipped(), svm=replace(shipped().svm, centre=np.zeros(3))).save(folder), "shape"),
-        (
-            lambda folder: replace(shipped(), svm=replace(shipped().svm, centre=np.full(3, np.nan))).save(folder),
-            "numbers",
-        ),
+        (lambda folder: edit_array(folder, "window.discriminant.kinds", np.arange(9)), "match the classes"),
+        (lambda folder: edit_array(folder, "window.discriminant.levels", np.zeros((2, 4))), "does not rise"),
+        (lambda folder: edit_array(folder, "hands.patterns.means", np.zeros(3)), "shape"),
+        (lambda folder: edit_array(folder, "window.gains", np.full((2, 4), np.nan)), "numbers"),
+        (lambda folder: edit_array(folder, "lessons", np.zeros(3, np.uint8)), "damaged"),
+        (lambda folder: edit_manifest(folder, features={"smile": {}}), "the feature `smile`"),
+        (lambda folder: edit_manifest(folder, channels={"movement": {"smoothing": 0.5}}), "the feature `movement`"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused_by_cause(folder, damage, cause):
@@ -86,7 +89,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(folder):
 import resource, pathlib
 from agent.sensing.model import EmotionModel
 model = EmotionModel.load(None)
-model.frame.person += 1
+model.arrays["window.gains"] += 1
 resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 model.save(pathlib.Path({str(folder)!r}))
 """
@@ -103,8 +106,8 @@ def test_kernels_run_from_an_install_with_nowhere_to_write(tmp_path):
     for package in tmp_path.rglob("__init__.py"):
         (package.parent / "__pycache__").touch()
     blocked = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(tmp_path / "agent/__pycache__"))
-    script = "import numpy, agent.sensing.evidence as e\n"
-    script += "print(e.__file__, e.Evidence(1).push(numpy.ones((1, 4, 1)), 1)[0, 0])"
+    script = "import numpy as n, agent.motion.resample as r\n"
+    script += "print(r.__file__, r.Resampler().push(n.ones((1, r.ROW)), n.array([r.RESTART]))[0][0, 1])"
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | blocked, text=True)
-    assert printed.split() == [str(tmp_path / "agent/sensing/evidence.py"), "1.0"]
+    assert printed.split() == [str(tmp_path / "agent/motion/resample.py"), "1.0"]
     assert not list(tmp_path.rglob("*.nbi"))

@@ -2,11 +2,15 @@
 
 import re
 import sys
+from collections.abc import Collection
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from agent.cli.options import Classes, Fps, Json, Labels, Mapping, Report, Scale, Seed
+from agent.cli.options import Classes, Force, Json, Labels, Report, Scale, Seed
+from agent.cli.reading import Fps, Mapping, Up
 from agent.errors import UserError
 
 MOST_VALUES, LARGEST = 20, 200  # of --salient and --patterns
@@ -35,8 +39,24 @@ def command(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the folds on a Dask cluster.")] = None,
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
     json: Json = False,
     report: Report = None,
+    force: Force = False,
+    leave_out: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CORPUS", help="Leave out this whole corpus, and test on it. Repeatable."),
+    ] = None,
+    only: Annotated[str | None, typer.Option(metavar="CORPUS", help="Test only this corpus's subjects.")] = None,
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Train nothing, and test this model.")] = None,
+    tests: Annotated[
+        str | None,
+        typer.Option(metavar="NAME,...", help="Of clips, whole, streams, eased, noisy, teaching. Default: all."),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PART", help="Train without a feature, `profile` or `varied`. Repeatable."),
+    ] = None,
     method: Annotated[
         Literal["default", "profile", "low-level", "markov", "graph"] | None,
         _paper("`default` is the live model. Any of the next six options implies `profile`."),
@@ -55,13 +75,17 @@ def command(
     partner: Annotated[bool, _paper("Recognise each label from `partner_file`'s motion.", "--partner")] = False,
     atlas: Annotated[bool, _paper("Add the patterns' t-SNE map and poses to the report.", "--map")] = False,
 ) -> None:
-    """Evaluate the emotion model, or one of the paper's methods, with each subject left out in turn."""
+    """Evaluate the emotion model, or one of the paper's methods, on people who are left out of training."""
     options: dict[str, Any] = {"channel": channel, "features": features, "kernel": kernel, "segmentation": segmentation}
     options |= {"salient": _numbers("salient", salient), "patterns": _numbers("patterns", patterns)}
     options = {name: value for name, value in options.items() if value}
     method = method or ("profile" if options else "default")
     if unused := sorted(options.keys() - OPTIONS[method]):
         raise UserError(f"--{unused[0]} does not apply to --method {method}: leave one of them out")
+    if method != "default" and (model or tests or without):
+        raise UserError(f"--model, --tests and --without apply to the live model: leave out --method {method}")
+    if (model and (leave_out or without)) or (leave_out and only):
+        raise UserError("--leave-out and --without train models, and --only and --model choose what to test: use fewer")
     if jobs and scheduler:
         raise UserError("the cluster's workers decide how many folds run at once: leave out --jobs")
     if atlas and not report:
@@ -70,27 +94,45 @@ def command(
         raise UserError("--map draws the HMMs' patterns of bone directions: leave out --features and --segmentation")
 
     from agent.messages.wire import to_json
-    from agent.training.emotion import summary, workers
+    from agent.sensing.model import EmotionModel
+    from agent.training.emotion import workers
     from agent.training.emotion.corpus import read_corpus
-    from agent.training.emotion.evaluation import default_fold, each_left_out, summarise
+    from agent.training.emotion.evaluation import folds, summary
+    from agent.training.emotion.evaluation.live_model import Plan, cross_validate, try_model
+    from agent.training.emotion.evaluation.protocol import TESTS
+    from agent.training.emotion.fitting.fit import PARTS
     from agent.training.emotion.paper.evaluation import Settings, paper_fold, prepare, summarise_paper
     from agent.training.emotion.paper.partner import apart, swap
     from agent.training.report import Table, print_tables, write_page
 
-    corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping)
-    corpus, guard = (swap(corpus, fps, mapping), [apart]) if partner else (corpus, [])
-    names = list(corpus.classes)
+    plan = Plan(
+        shuffles, seed, _names("tests", [tests], TESTS) if tests else tuple(TESTS), _names("without", without, PARTS)
+    )
     settings = Settings(method, seed=seed, **({"channel": "both"} if method == "default" else options))
+    corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping, up=up)
+    corpus = swap(corpus, fps, mapping, up) if partner else corpus
     if method != "default":
-        with workers.local(corpus, jobs):
-            corpus = prepare(corpus, settings, fps, mapping)
-    with workers.cluster(corpus, scheduler) if scheduler else workers.local(corpus, jobs):
-        if method == "default":
-            figures = summarise(each_left_out(corpus, *guard, default_fold, shuffles, seed), names)
+        corpus = prepare(corpus, settings, fps, mapping, up, workers.local(corpus, jobs))
+    tested = folds.only(corpus, only) if only else corpus
+    with workers.cluster(scheduler) if scheduler else nullcontext(workers.local(corpus, jobs)) as pool:
+        if model:
+            figures = try_model(EmotionModel.load(model), tested, plan, pool)
         else:
-            figures = summarise_paper(each_left_out(corpus, *guard, paper_fold, settings), names)
+            grouped = method == "default"
+            parts = (
+                folds.by_corpus(corpus, leave_out) if leave_out else folds.by_subject(corpus, tested.subjects, grouped)
+            )
+            parts = [apart(fold) for fold in parts] if partner else parts
+            if method == "default":
+                figures = cross_validate(corpus, parts, plan, pool)
+            else:
+                figures = summarise_paper(
+                    folds.run_folds(parts, paper_fold, settings, workers=pool), list(corpus.classes)
+                )
     used = {name: getattr(settings, name) for name in ("method", *OPTIONS[method], "seed")} | {"partner": partner}
     used |= {"shuffles": shuffles} if method == "default" else {}
+    chosen = {"leave_out": leave_out, "only": only, "model": model and str(model), "without": plan.without}
+    used |= {name: value for name, value in chosen.items() if value}
     try:
         if json:
             sys.stdout.buffer.write(to_json({"settings": used, **figures}) + b"\n")
@@ -105,6 +147,13 @@ def command(
 
                 sections += [plot for size in settings.sizes for plot in plots(corpus, size, seed)]
             write_page(report, f"Emotion recognition on {labels.name}", sections)
+
+
+def _names(option: str, texts: list[str] | None, known: Collection[str]) -> list[str]:
+    words = [word.casefold() for text in texts or [] for word in re.split("[, ]+", text.strip(", "))]
+    if unknown := [word for word in words if word not in known]:
+        raise UserError(f"--{option} has no `{unknown[0]}`: choose from {', '.join(known)}")
+    return list(dict.fromkeys(words))
 
 
 def _numbers(option: str, texts: list[str] | None) -> list[int]:

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.options import EmotionRate, Fps, Mapping, Model
+from agent.cli.options import EmotionRate, Model
+from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
 from agent.config import EMOTION_RATE
 from agent.errors import UserError
 
@@ -15,16 +16,17 @@ log = logging.getLogger(__name__)
 
 
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="BVH, JSON lines of frames, or recordings.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=MOTION_FILE)],
     model: Model = None,
     emotion_rate: EmotionRate = None,
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
 ) -> None:
     """Print the `segment` and `emotion` messages that `run` would publish, then one last `emotion` per subject."""
     import msgspec
 
-    from agent.sensing.gate import BAD_TIMES
+    from agent.sensing.front.gate import BAD_TIMES
     from agent.sensing.sensor import Sensor
     from agent.streams.files import read_blocks
 
@@ -32,11 +34,16 @@ def command(
     lines = msgspec.json.Encoder().encode_lines
     for file in files:  # each stands alone, even where two share a subject's name
         frames, refused = 0, sensor.refused
-        for block in read_blocks(file, fps=fps, mapping=mapping):
+        said: set[tuple[str, str]] = set()
+        for block in read_blocks(file, fps=fps, mapping=mapping, up=up):
             frames += len(block.rows)
             for warning in block.warnings:
                 log.warning("%s: %s", file, warning)
             sys.stdout.buffer.write(lines(sensor.feed(block)))
+            problem = sensor.problem(block.subject)
+            if problem and (block.subject, problem) not in said:
+                said.add((block.subject, problem))
+                log.warning("%s: %s gets no label: %s", file, block.subject, problem)
         if refused := sensor.refused - refused:
             log.warning("%s: skipped %d frames whose `t` is %s", file, refused, BAD_TIMES)
         if frames - refused < 2:

@@ -2,12 +2,17 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.options import Classes, Fps, Labels, Mapping, Out, Scale, Seed
+from agent.cli.options import Classes, Force, Labels, Out, Scale, Seed
+from agent.cli.reading import Fps, Mapping, Up
 from agent.errors import UserError
+from agent.files import check_replaceable
+
+if TYPE_CHECKING:
+    from agent.sensing.manifest import Manifest
 
 log = logging.getLogger(__name__)
 
@@ -24,33 +29,56 @@ def command(
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="The model to adapt. Default: shipped.")] = None,
     credit: Annotated[str | None, typer.Option(metavar="TEXT", help="The corpus's source, for the manifest.")] = None,
     performer: Annotated[bool, typer.Option("--performer", help="Also fit the demo's synthetic performer.")] = False,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes in which to simulate trackers.")] = 1,
     fps: Fps = None,
     mapping: Mapping = None,
+    up: Up = None,
+    force: Force = False,
 ) -> None:
     """Train the emotion model on labelled motion, or adapt one to a person."""
     if model and not adapt:
         raise UserError("--model names the model to adapt: add --adapt, or leave it out")
+    for part in ["emotion", "performer"][: 1 + performer]:
+        check_replaceable(out / part / "manifest.json", force)
     out.mkdir(parents=True, exist_ok=True)
 
     from agent.sensing.model import EmotionModel
-    from agent.training.emotion import adapt as adaptation
+    from agent.training.emotion import workers
     from agent.training.emotion.corpus import UNRATED, read_corpus
-    from agent.training.emotion.fit import fit
-    from agent.training.emotion.performer import save_performer
+    from agent.training.emotion.fitting import adapt as adaptation
+    from agent.training.emotion.fitting.fit import train
+    from agent.training.emotion.fitting.performer import save_performer
 
-    corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping)
-    trained = adaptation.adapt(EmotionModel.load(model), corpus) if adapt else fit(corpus, seed)
+    corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping, up=up)
+    if adapt:
+        trained = adaptation.adapt(EmotionModel.load(model), corpus)
+    else:
+        trained = train(corpus, seed, workers.local(corpus, jobs))
     if credit:
         trained.manifest.data["adapted_credit" if adapt else "credit"] = credit
     trained.save(out)
     if performer:
         save_performer(corpus, trained, out)
-    unplaced = [name for name, place in corpus.classes.items() if place == (0, 0) and name != "neutral"]
-    if unplaced and corpus.coordinates == UNRATED:
+    unplaced = [name for name, place in corpus.classes.items() if place == (0, 0) and name.casefold() != "neutral"]
+    if unplaced and corpus.coordinates == UNRATED and not adapt:
         log.warning("%s stand at activation 0, valence 0: add those columns to place them", ", ".join(unplaced))
     print(f"{out}: {', '.join(trained.manifest.classes)}, from {len(corpus.recordings)} recordings")
-    if not adapt:
-        right, chance = float(trained.manifest.scores["calibration_balanced_accuracy"]), 1 / len(corpus.classes)
-        print(f"{right:.0%} right on motion that was held out for calibration; chance is {chance:.0%}")
-        if right < chance + NEAR_CHANCE:
-            log.warning("that is near chance, so it will seldom show a label: add motion, or --adapt the shipped model")
+    (_report_gain if adapt else _report_accuracy)(trained.manifest)
+
+
+def _report_gain(manifest: "Manifest") -> None:
+    before, after = (manifest.scores[f"{when}_balanced_accuracy"] for when in ("unadapted", "adapted"))
+    print(f"on this person's motion that was held out: {before:.0%} right before adapting, and {after:.0%} after")
+    if after <= before:
+        log.warning("that is no gain: record more of each class, or keep the model as it was")
+
+
+def _report_accuracy(manifest: "Manifest") -> None:
+    emotions = len(manifest.classes) - (manifest.neutral is not None)
+    if emotions < 2:
+        print("with one emotion beside neutral there is none to tell it from: `evaluate emotion` gives the accuracy")
+        return
+    right, chance = manifest.scores["calibration_balanced_accuracy"], 1 / emotions
+    print(f"{right:.0%} right among the emotions on motion that was held out for calibration; chance is {chance:.0%}")
+    if right < chance + NEAR_CHANCE:
+        log.warning("that is near chance, so it will seldom show a label: add motion, or --adapt the shipped model")

@@ -1,120 +1,107 @@
-"""The emotion model: what it holds, and how it is stored."""
+"""The emotion model: a manifest and arrays, and the scorers that they make."""
 
-import dataclasses
-from collections.abc import Mapping
-from dataclasses import dataclass
+import hashlib
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Self
 
-import msgspec
 import numpy as np
 
 from agent import models
-from agent.messages.wire import Name
-from agent.sensing.features import HANDS, HEAD
-from agent.sensing.profile import MOST_SALIENT, Background, Svm
-from agent.sensing.scorer import VOTE, FrameModel
-from agent.sensing.viterbi import Patterns
-from agent.sensing.window import INPUTS, STATISTICS
+from agent.errors import UserError
+from agent.sensing.evidence.lessons import Lessons
+from agent.sensing.manifest import MAX_CLASSES as MAX_CLASSES
+from agent.sensing.manifest import Manifest
+from agent.sensing.released.arrays import read_network, read_svm
+from agent.sensing.released.network import NetworkModel
+from agent.sensing.salient.channels import KINDS
+from agent.sensing.salient.profile import profile_size
+from agent.sensing.salient.scorer import Classifier, ProfileWeights, SalientModel
+from agent.sensing.stored import Stored
+from agent.sensing.window.discriminant import Discriminant
+from agent.sensing.window.features import FEATURES, columns
+from agent.sensing.window.scorer import WindowModel
 
 PART = "emotion"
-MAX_CLASSES = 32
-
-Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e6)]
-Coordinate = Annotated[float, msgspec.Meta(ge=-1, le=1)]
+FORMAT_VERSION = 2
+LESSONS = "lessons"  # the array of an adapted model that holds them, as bytes
 
 
-class Manifest(msgspec.Struct, kw_only=True):
-    classes: Annotated[dict[Name, tuple[Coordinate, Coordinate]], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
-    coordinates: str  # where the classes' activation and valence come from
-    usual_extent: Positive  # see `Subject.manner`
-    usual_tempo: Positive
-    data: dict[str, Any] = {}
-    settings: dict[str, Any] = {}
-    scores: dict[str, Any] = {}
-
-
-@dataclass
-class Channel:
-    patterns: Patterns
-    background: Background
-
-
-@dataclass
 class EmotionModel:
-    manifest: Manifest
-    hands: Channel
-    head: Channel
-    svm: Svm
-    frame: FrameModel
+    """Raises KeyError or ValueError unless the arrays fit the manifest."""
 
-    def save(self, folder: Path) -> None:
-        models.save(folder, PART, self.manifest, _flatten(self, ""))
+    def __init__(self, manifest: Manifest, arrays: models.Arrays) -> None:
+        _check_features(manifest)
+        self.manifest, self.arrays = manifest, arrays
+        stored, [kind] = Stored(arrays), manifest.channels
+        hands, head = stored.channel("hands", KINDS[kind].hands), stored.channel("head", KINDS[kind].head)
+        size = profile_size(hands.background) + profile_size(head.background)
+        self.window: WindowModel | NetworkModel
+        classifier: Classifier | None
+        if manifest.scorer == "network":
+            self.window, classifier = read_network(stored, manifest), read_svm(stored, len(manifest.classes), size)
+        else:
+            self.window = _read_window(stored, manifest)
+            classifier = _read_profile_weights(stored, self.window.discriminant.classes, size)
+        self.salient = SalientModel(kind, hands, head, classifier)
+        self.skips_moving = manifest.scorer != "network"
+        self.reads_head_alone = len(self.window.discriminant.levels) > 1
+        self.lessons()
 
     @classmethod
     def load(cls, folder: Path | None) -> Self:
-        manifest, arrays = models.load(folder, PART, Manifest)
         try:
-            model: Self = _assemble(cls, "", arrays, manifest)
-            model._check()
+            return cls(*models.load(folder, PART, Manifest, FORMAT_VERSION))
         except (KeyError, ValueError) as error:
             raise models.damaged(models.find(folder, PART), error) from None
-        return model
 
-    def _check(self) -> None:
-        """Compiled code trusts every shape and index, so a stranger's model must have the right ones."""
-        frame, svm, classes = self.frame, self.svm, len(self.manifest.classes)
-        (levels,), (kinds,), (_, hidden), (rank, supports) = (
-            array.shape for array in (frame.levels, frame.kinds, frame.hidden, svm.support)
-        )
-        shapes: list[tuple[Any, tuple[int, ...]]] = []
-        profile = 0
-        for channel, size in ((self.hands, HANDS), (self.head, HEAD)):
-            patterns, background = channel.patterns, channel.background
-            (length, count), (components,) = patterns.stay.shape, background.weights.shape
-            profile += components * (MOST_SALIENT + size * (size + 1) // 2)
-            shapes += [(patterns.means, (length, count, size)), (patterns.variances, (length, count, size))]
-            shapes += [(patterns.prior, (count,))]
-            shapes += [(background.means, (components, size)), (background.variances, (components, size))]
-            positive = patterns.variances, patterns.stay, 1 - patterns.stay, patterns.prior, background.variances
-            if not (2 <= length <= 50 and 1 <= count <= 500 and 1 <= components <= 256):
-                raise ValueError("the number of patterns, states or components is out of range")
-            if any((array <= 1e-12).any() for array in (*positive, background.weights)):
-                raise ValueError("a variance or probability is out of range")
-        shapes += [(svm.centre, (profile,)), (svm.projection, (rank, profile))]
-        shapes += [(svm.coefficients, (classes, supports)), (svm.intercepts, (classes,))]
-        shapes += [(frame.scalers, (2, levels, 2, STATISTICS + INPUTS)), (frame.hidden, (INPUTS + 1, hidden))]
-        shapes += [(frame.discriminant, (2, levels, kinds, STATISTICS + 1)), (frame.gains, (levels, VOTE + 1))]
-        shapes += [(frame.resting, (classes,))]
-        shapes += [(frame.output, (classes, 2 * hidden + 1)), (frame.person, (classes, STATISTICS + 1))]
-        for array, shape in shapes:
-            if array.shape != shape:
-                raise ValueError(f"an array has shape {array.shape} where {shape} is needed")
-        if not levels or hidden > 8192 or set(frame.kinds.tolist()) != set(range(classes)):
-            raise ValueError("the frame-level model does not match its classes")
+    def save(self, folder: Path) -> None:
+        models.save(folder, PART, self.manifest, self.arrays, FORMAT_VERSION)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Lessons are in the discriminant's units, so they hold only for a model with the same one."""
+        return hashlib.sha256(self.window.discriminant.weights.tobytes()).hexdigest()[:16]
+
+    def lessons(self) -> Lessons:
+        """Those that every subject starts with: none, unless the model was adapted to someone."""
+        lessons = Lessons(len(self.manifest.classes), len(self.window.discriminant.columns), self.window.start().width)
+        if LESSONS in self.arrays:
+            lessons.load(self.arrays[LESSONS].tobytes(), self.fingerprint)
+        return lessons
+
+    def with_lessons(self, manifest: Manifest, lessons: bytes) -> Self:
+        return type(self)(manifest, self.arrays | {LESSONS: np.frombuffer(lessons, np.uint8)})
 
 
-def _flatten(value: Any, prefix: str) -> models.Arrays:
-    arrays: models.Arrays = {}
-    for field in dataclasses.fields(value):
-        part = getattr(value, field.name)
-        if dataclasses.is_dataclass(part):
-            arrays |= _flatten(part, f"{prefix}{field.name}.")
-        elif isinstance(part, np.ndarray):
-            arrays[prefix + field.name] = part
-    return arrays
+def _check_features(manifest: Manifest) -> None:
+    for wanted, table in ((manifest.features, FEATURES), (manifest.channels, KINDS)):
+        for name, settings in wanted.items():
+            if name not in table or table[name].settings != settings:
+                raise UserError(
+                    f"the model needs the feature `{name}` as this version does not compute it: "
+                    "use the version of gesture-agent that trained it, or train it again"
+                )
 
 
-def _assemble(kind: Any, prefix: str, arrays: Mapping[str, Any], manifest: Manifest) -> Any:
-    parts: list[Any] = []
-    for field in dataclasses.fields(kind):
-        name = prefix + field.name
-        if field.type is Manifest:
-            parts.append(manifest)
-        elif dataclasses.is_dataclass(field.type):
-            parts.append(_assemble(field.type, f"{name}.", arrays, manifest))
-        elif arrays[name].dtype.kind not in "fi" or not (abs(arrays[name]) < 1e9).all():
-            raise ValueError(f"{name} holds something other than ordinary numbers")
-        else:
-            parts.append(np.ascontiguousarray(arrays[name], np.int64 if field.name == "kinds" else np.float32))
-    return kind(*parts)
+def _read_window(stored: Stored, manifest: Manifest) -> WindowModel:
+    gated = manifest.neutral is not None
+    emotions, size = len(manifest.classes) - gated, len(columns(manifest.features))
+    levels = stored.levels("window.discriminant.levels", range(1, 3), range(1, 65))
+    kinds = stored.kinds("window.discriminant.kinds", emotions)
+    conditions = len(levels), 1, levels.shape[1]
+    discriminant = Discriminant(
+        list(manifest.features),
+        levels,
+        stored.floats("window.discriminant.scalers", *conditions, 2, size),
+        stored.floats("window.discriminant.weights", *conditions, size + 1, len(kinds) + emotions * gated),
+        kinds,
+    )
+    return WindowModel(discriminant, stored.floats("window.gains", *levels.shape), manifest.neutral)
+
+
+def _read_profile_weights(stored: Stored, emotions: int, size: int) -> ProfileWeights | None:
+    if "profile.weights" not in stored.arrays:
+        return None
+    centre, scale = stored.floats("profile.centre", size), stored.floats("profile.scale", size)
+    return ProfileWeights(centre, scale, stored.floats("profile.weights", size, emotions))

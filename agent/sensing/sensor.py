@@ -24,6 +24,7 @@ class Sensor:
         self.model = model if isinstance(model, EmotionModel) else EmotionModel.load(Path(model) if model else None)
         self.subjects: dict[str, Subject] = {}
         self.refused = 0  # frames whose time was repeated, out of order or absurd
+        self._visits: dict[str, int] = {}
         self._emotion_rate = emotion_rate
         self._numbering = Numbering()
 
@@ -31,18 +32,24 @@ class Sensor:
         rows = np.ascontiguousarray(motion.rows, np.float64)
         if rows.shape[1:] != (ROW,):
             raise MessageError(f"motion rows have shape {rows.shape}, where (frames, {ROW}) is needed")
-        subject = known = self.subjects.get(motion.subject)
+        subject = self.subjects.get(motion.subject)
         if subject is None:
             if len(self.subjects) >= MAX_SUBJECTS:
                 raise MessageError(f"over the limit of {MAX_SUBJECTS} subjects: shard them with --subjects", "limit")
             subject = Subject(motion.subject, self.model, self._emotion_rate)
+        if self._visits.get(motion.subject, motion.visit) != motion.visit:
+            subject.restart()
         refused = subject.refused
         messages = subject.feed(rows)
-        if known is None and subject.started:
-            self.subjects[motion.subject] = subject
+        if subject.started:
+            self.subjects[motion.subject], self._visits[motion.subject] = subject, motion.visit
         self.refused += subject.refused - refused
         self._numbering.stamp(messages)
         return messages
+
+    def problem(self, subject: str) -> str | None:
+        """What is wrong with the subject's frames, for as long as their label is withheld for it."""
+        return self.subjects[subject].problem if subject in self.subjects else None
 
     def teach(self, subject: str, label: str, seconds: float) -> dict[str, float]:
         """The subject's last `seconds` were of this class. Gives the seconds that are now held of each class."""
@@ -58,6 +65,7 @@ class Sensor:
 
     def finish(self, subject: str) -> Emotion:
         """One last reading, after which the subject is forgotten."""
+        del self._visits[subject]
         emotion = self.subjects.pop(subject).read()
         self._numbering.stamp([emotion])
         return emotion

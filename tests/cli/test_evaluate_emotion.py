@@ -89,6 +89,10 @@ def test_a_label_that_only_the_partner_shows_is_found_only_with_partner(labels, 
         ({"patterns": ["10..50"]}, "from 1 to 200"),
         ({"patterns": list(map(str, range(1, 30)))}, "at most 20"),
         ({"atlas": True}, "add --report"),
+        ({"tests": "clips,smiles"}, "--tests has no `smiles`"),
+        ({"without": ["arms"]}, "choose from energy"),
+        ({"method": "markov", "tests": "clips"}, "apply to the live model"),
+        ({"model": "any", "leave_out": ["lab"]}, "use fewer"),
         ({"jobs": 2, "scheduler": "unused"}, "leave out --jobs"),
     ],
 )
@@ -137,7 +141,7 @@ def test_a_dask_worker_that_cannot_see_the_files_runs_the_folds(scheduler, label
     with worker(scheduler.scheduler_address, tmp_path):
         found = figures(relative, jobs=None, scheduler=scheduler.scheduler_address, **options)
         done = {key for key, _, state, *_ in scheduler.scheduler.transition_log if state == "memory"}
-    assert any("_run_fold" in key for key in done)
+    assert any("_run_step" in key for key in done)
     assert found == figures(relative, **options)
 
 

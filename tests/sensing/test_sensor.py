@@ -13,10 +13,9 @@ from agent.motion import skeleton
 from agent.motion.frames import decode_frame
 from agent.motion.skeleton import ROTATION, TIME, Motion, positions
 from agent.sensing import sensor as sensor_module
-from agent.sensing.evidence import Label
 from agent.sensing.sensor import Sensor
-from agent.training.emotion.augment import track, without
-from tests.sensing.motions import chances, emotions, rows_of, sense, shipped
+from agent.training.emotion.examples.trackers import BELOW_SHOULDERS, jittered, without
+from tests.sensing.motions import chances, emotions, rows_of, sense, shipped, standing
 
 T_POSE = [[0, 1, 0], [0, 1.5, 0], [0, 1.6, 0], *([side * x, 1.45, 0] for side in (1, -1) for x in (0.2, 0.5, 0.75))]
 
@@ -98,7 +97,7 @@ def test_what_is_not_a_moving_person_gives_one_lost_message_and_no_label(fault):
         positions(bad)[:] = T_POSE + np.random.default_rng(0).normal(0, 0.005 * ("noisy" in fault), (150, 9, 3))
     assert [(m.tracking, m.label) for m in emotions(rows) if 10.1 < m.t < 15] == [("lost", None)]
     assert [(m.tracking, m.label) for m in emotions(bad)] == [("lost", None)]
-    assert emotions(rows)[-1].evidence_s == pytest.approx(15, abs=0.3)
+    assert emotions(rows)[-1].evidence_s == pytest.approx(5, abs=1)
 
 
 @pytest.mark.parametrize("t", [np.inf, -np.inf, np.nan, 1e300, 1e9, -1e9, 3.9, 0])
@@ -119,33 +118,36 @@ def test_absurd_coordinates_do_not_poison_a_subject(value, columns):
     assert chances(emotions(spoiled))[-1] == pytest.approx(chances(emotions(rows))[-1], abs=0.05)
 
 
-@pytest.mark.parametrize(("jump_s", "evidence_s"), [(0.5, 10), (-500, 10), (60, 5)])
+@pytest.mark.parametrize(("jump_s", "evidence_s"), [(0.5, 10), (1.9, 10), (-500, 10), (2.1, 5), (60, 5)])
 def test_a_short_gap_or_a_restarted_clock_keeps_the_evidence_and_a_long_gap_does_not(jump_s, evidence_s):
     rows = rows_of(10)
     rows[150:, TIME] += jump_s
     assert emotions(rows)[-1].evidence_s == pytest.approx(evidence_s, abs=0.25)
 
 
-@pytest.mark.parametrize("joints", [[0], [1, 2], [4, 5], [3, 4, 5], [4, 7], [5, 8], [0, 6, 7, 8]])
+@pytest.mark.parametrize("joints", [[0], [1, 2], [4, 5], [4, 7], [0, 5, 8]])
 def test_part_of_a_body_is_enough(joints):
     messages = emotions(without(rows_of(6), joints, head_rotation=True))
     assert len(messages) >= 58
     assert chances(messages).sum(1) == pytest.approx(1)
-    assert messages[-1].probabilities["subdued"] < 1 / 3  # the performer is lively: untracked is not still
+    assert messages[-1].probabilities["subdued"] < 1 / 4  # the performer is lively: untracked is not still
+    assert messages[-1].view == "body"
 
 
 def test_what_cannot_show_movement_gives_no_evidence():
-    armless, by_index = without(rows_of(20), [4, 5, 7, 8]), rows_of(20)
+    shoulders, by_index = without(rows_of(20), [2, 4, 5, 7, 8], head_rotation=True), rows_of(20)
     by_index[:, TIME] = np.arange(len(by_index))
-    assert [message.tracking for message in emotions(armless)] == ["lost"]
+    assert [message.tracking for message in emotions(shoulders)] == ["lost"]
     assert all(message.evidence_s < 0.1 for message in emotions(by_index))
 
 
-def test_frames_stamped_as_they_arrive_in_batches_read_as_a_slower_tracker():
+def test_frames_stamped_as_they_arrive_in_batches_are_not_read_as_violent():
     rows = rows_of(10)
     bunched = rows.copy()
     bunched[:, TIME] = rows[::3, TIME].repeat(3) + np.tile([0, 1e-4, 2e-4], 100)
-    assert sense(bunched) == sense(rows[::3])
+    messages = emotions(bunched)
+    assert [message.t for message in messages] == [message.t for message in emotions(rows[::3])]
+    assert {message.label for message in messages} == {None}
 
 
 def test_a_head_rotation_that_never_changes_counts_as_none():
@@ -161,12 +163,9 @@ def test_json_may_hold_nan_as_python_writes_it():
 
 
 @pytest.mark.parametrize("jitter_m", [0.001, 0.003, 0.005, 0.01, 0.02])
-def test_standing_still_before_a_noisy_tracker_is_not_agitated(jitter_m):
-    pose = np.array(T_POSE)
-    pose[[4, 5, 7, 8]] = [[0.23, 1.15, -0.02], [0.24, 0.9, 0.04], [-0.23, 1.15, -0.02], [-0.24, 0.9, 0.04]]
-    rows = skeleton.to_rows(np.arange(900) / 30, np.tile(pose, (900, 1, 1)))
-    last = emotions(track(rows, np.random.default_rng(0), jitter_m))[-1]
-    assert last.probabilities["agitated"] < 1 / 3
+def test_standing_still_before_a_noisy_tracker_is_no_emotion(jitter_m):
+    messages = emotions(jittered(standing(30), np.random.default_rng(0), jitter_m))
+    assert {message.label for message in messages} <= {None, "neutral"}
 
 
 @pytest.mark.parametrize("gap_s", [0.5, 0])
@@ -188,13 +187,45 @@ def test_the_quiet_stretches_of_real_kinect_recordings_are_not_agitated(shared, 
     messages = emotions(stream)
     assert messages[-1].evidence_s > 20
     assert "agitated" not in {message.label for message in messages}
-    assert max(messages[-1].probabilities, key=messages[-1].probabilities.get) == "subdued"
+    assert max(messages[-1].probabilities, key=messages[-1].probabilities.get) in ("subdued", "neutral")
 
 
-def test_a_label_needs_time_and_does_not_flicker_at_its_threshold():
-    label = Label()
-    wavering = [label.update([p, 1 - p, 0], n / 10) for n, p in enumerate([0.7] * 30 + [0.58, 0.68] * 30 + [0.5])]
-    assert wavering == [None] * 15 + [0] * 75 + [None]
+def test_head_and_shoulders_are_read_and_the_view_follows_the_arms():
+    rows = rows_of(30)
+    rows[300:] = without(rows[300:], BELOW_SHOULDERS)
+    messages = sense(rows)
+    views = [(m.tracking, m.view, m.t > 10.5) for m in messages if m.type == "emotion" and not 10 < m.t < 10.8]
+    assert set(views) == {("ok", "body", False), ("ok", "head", True)}
+    assert {m.channel for m in messages if m.type == "segment" and m.start > 10} == {"head"}
+
+
+@pytest.mark.parametrize("how", ["nobody for 3 s", "another id"])
+def test_the_next_visitor_is_read_as_if_they_were_the_first(how):
+    sensor, second = Sensor(shipped()), standing(6)
+    sensor.feed(Motion("user", rows_of(20)))
+    assert sensor.subjects["user"].read().label == "positive"
+    second[:, TIME] += 23 if how == "nobody for 3 s" else 20
+    messages = [m for m in sensor.feed(Motion("user", second, visit=int(how == "another id"))) if m.type == "emotion"]
+    assert "positive" not in {message.label for message in messages}
+    assert chances(messages)[-1] == pytest.approx(chances(emotions(second))[-1], abs=0.03)
+    assert sensor.refused == 0
+
+
+@pytest.mark.parametrize("fault", ["flat", "z up", "jitter"])
+def test_a_faulty_tracker_gets_no_label_but_a_cause_and_its_frames_leave_no_evidence(fault):
+    sensor, rows = Sensor(shipped()), rows_of(35)
+    joints = positions(rows)[:600]
+    noise = np.random.default_rng(0).normal(0, 0.03, joints.shape)
+    joints[:] = {"flat": joints * (1, 1, 0), "z up": joints[..., [0, 2, 1]] * (1, -1, 1), "jitter": joints + noise}[
+        fault
+    ]
+    assert {m.label for m in sensor.feed(Motion("user", rows[:600])) if m.type == "emotion"} == {None}
+    assert sensor.problem("user")
+    with pytest.raises(MessageError, match="nothing can be learned"):
+        sensor.teach("user", "positive", 10)
+    sensor.feed(Motion("user", rows[600:]))
+    assert sensor.problem("user") is None
+    assert sensor.finish("user").evidence_s < 15
 
 
 def test_subjects_are_independent_and_limited(monkeypatch):

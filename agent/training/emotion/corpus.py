@@ -16,7 +16,7 @@ from agent.files import within
 from agent.motion.files.bvh import Clip
 from agent.motion.files.opening import FileMotion
 from agent.motion.skeleton import TIME, Motion
-from agent.sensing.gate import GAP_S
+from agent.sensing.front.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
 from agent.tables import Row, clean, column_name, parse_clock, read_table, to_number

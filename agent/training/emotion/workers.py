@@ -1,36 +1,72 @@
-"""Where an evaluation's folds run: on local processes or a Dask cluster, through joblib."""
+"""Where the steps of training and evaluation run: in this process, in local ones, or on a Dask cluster."""
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import joblib
 
 from agent.errors import UserError
 from agent.training.emotion.corpus import Corpus
+from agent.training.progress import hidden, progress
+
+Result = TypeVar("Result")
 
 WAIT_S = 10
 
 
-@contextmanager
-def local(corpus: Corpus, jobs: int | None) -> Iterator[None]:
+class Workers:
+    def __init__(self, processes: int = 1) -> None:
+        self._processes = processes
+
+    def map(self, description: str, step: Callable[..., Result], items: Sequence[Any], *shared: object) -> list[Result]:
+        """`step(item, *shared)` for each item, in order, under one progress bar."""
+        return list(progress(self._results(step, items, shared), description, len(items)))
+
+    def _results(
+        self, step: Callable[..., Result], items: Sequence[Any], shared: tuple[object, ...]
+    ) -> Iterator[Result]:
+        # Kernels would compile again for the read-only maps that joblib makes of large arrays.
+        parallel = joblib.Parallel(self._processes, return_as="generator", max_nbytes=None)
+        try:
+            yield from parallel(joblib.delayed(_run_step)(step, item, shared) for item in items)
+        except BrokenExecutor:
+            raise UserError("a worker was killed, most likely for lack of memory: lower --jobs") from None
+
+
+HERE = Workers()
+
+
+class _Cluster(Workers):
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def _results(
+        self, step: Callable[..., Result], items: Sequence[Any], shared: tuple[object, ...]
+    ) -> Iterator[Result]:
+        sent, *each = self._client.scatter([shared, *items], hash=False)
+        for future in [self._client.submit(_run_step, step, item, sent) for item in each]:
+            yield future.result()
+
+
+def _run_step(step: Callable[..., Result], item: object, shared: tuple[object, ...]) -> Result:
+    with hidden():
+        return step(item, *shared)
+
+
+def local(corpus: Corpus, jobs: int | None) -> Workers:
     """By default, a process for each core or subject, as far as half the memory goes."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 << 30
-    each = (500 << 20) + 4 * sum(recording.rows.nbytes for recording in corpus.recordings)
+    each = (500 << 20) + 8 * sum(recording.rows.nbytes for recording in corpus.recordings)
     affordable = max(1, memory // 2 // each)
-    jobs = min(jobs or min(joblib.cpu_count(), affordable), len(corpus.subjects))
-    try:
-        with joblib.parallel_config(n_jobs=jobs, max_nbytes=None):  # kernels would compile again for read-only maps
-            yield
-    except BrokenExecutor:
-        raise UserError(f"one of {jobs} workers was killed, most likely for lack of memory: lower --jobs") from None
+    return Workers(min(jobs or min(joblib.cpu_count(), affordable), len(corpus.subjects)))
 
 
 @contextmanager
-def cluster(corpus: Corpus, address: str) -> Iterator[None]:
-    """Each worker is sent the corpus once."""
+def cluster(address: str) -> Iterator[Workers]:
     try:
         distributed = importlib.import_module("distributed")
     except ImportError:
@@ -48,10 +84,7 @@ def cluster(corpus: Corpus, address: str) -> Iterator[None]:
             if error:
                 raise UserError(f"the worker at {worker} cannot run a fold ({error}): install this package there")
         try:
-            with joblib.parallel_config("dask", client=client, scatter=[corpus]) as config:
-                # Told of a single thread, joblib would keep the work in this process.
-                config["backend"].effective_n_jobs = lambda _: max(2, sum(client.nthreads().values()))
-                yield
+            yield _Cluster(client)
         except distributed.KilledWorker:
             raise UserError("a fold keeps killing its worker, most likely for lack of memory: give them more") from None
 

@@ -1,18 +1,21 @@
 """The mechanics of training, on synthetic motion. Accuracy is measured by `evaluate emotion`, on real people."""
 
 import json
+import re
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
+from agent.cli.train_emotion import command
 from agent.errors import UserError
 from agent.sensing.model import EmotionModel
-from agent.sensing.viterbi import Decoder
+from agent.sensing.salient.viterbi import Viterbi
 from agent.training.emotion.corpus import read_corpus
-from agent.training.emotion.evaluation import accuracy
-from agent.training.emotion.fit import fit
-from agent.training.emotion.patterns import decode, fit_patterns
-from agent.training.emotion.protocol import Reading, read_clip
+from agent.training.emotion.evaluation.streams import read_clip
+from agent.training.emotion.fitting import gates
+from agent.training.emotion.fitting.fit import train
+from agent.training.emotion.fitting.patterns import decode, fit_patterns
 from tests.live.test_run import write_lines
 from tests.sensing.motions import rows_of, shipped
 
@@ -45,33 +48,68 @@ def test_a_labs_own_long_takes_train_a_seeded_model_that_sense_uses(cli, tmp_pat
         cli("sense", write_lines(tmp_path / "new.jsonl", take(0.1, 99)), "--model", out).stdout.splitlines()[-1]
     )
     assert (last["label"], last["activation"] < 0) == ("Calm", True)
-    model, again = EmotionModel.load(out), fit(read_corpus(labels), 3)
+    model, again = EmotionModel.load(out), train(read_corpus(labels), 3)
     assert verdict(model, take(1.5, 98)) == "excited"
     assert read_clip(again, take(1, 97)).probabilities == pytest.approx(
         read_clip(model, take(1, 97)).probabilities, abs=1e-3
     )
 
 
-def test_a_few_examples_teach_the_shipped_model_one_persons_ways(cli, tmp_path):
+def test_adapting_reports_its_gain_and_replaces_a_model_only_with_force(cli, tmp_path):
     sizes = {"agitated": 0.05, "positive": 0.4, "subdued": 2}  # the reverse of what it expects
-    cli("train", "emotion", labels_file(tmp_path, sizes, "aaa"), "--adapt", "--out", tmp_path / "model")
-    adapted = EmotionModel.load(tmp_path / "model")
+    labels, out = labels_file(tmp_path, sizes, "aa"), tmp_path / "model"
+    before, after = map(int, re.findall(r"(\d+)%", cli("train", "emotion", labels, "--adapt", "--out", out).stdout))
+    assert after > before + 20
     for label in ("agitated", "subdued"):
-        before, after = (
-            read_clip(model, take(sizes[label], 50)).probabilities[label] for model in (shipped(), adapted)
-        )
-        assert after > before + 0.2
-    refused = cli(
-        "train", "emotion", labels_file(tmp_path, {"a": 1, "b": 2}, "a"), "--adapt", "--out", tmp_path, status=2
+        models = shipped(), EmotionModel.load(out)
+        plain, adapted = (read_clip(model, take(sizes[label], 50)).probabilities[label] for model in models)
+        assert adapted > plain + 0.2
+    stored = (out / "emotion/manifest.json").read_bytes()
+    for options in ({}, {"adapt": True, "model": out}):
+        with pytest.raises(UserError, match="--force"):
+            command(labels, out, **options)
+    assert (out / "emotion/manifest.json").read_bytes() == stored
+    command(labels, out, adapt=True, model=out, force=True)
+    assert (out / "emotion/manifest.json").read_bytes() != stored
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["a,positive,", "b,subdued,"], "one person, and the rows name a, b"),
+        (["a,positive,4.5", "a,subdued,4.5"], "4.5 s of positive are too few"),
+        (["a,positive,", "a,glum,"], "no class `glum`: use its classes, positive, agitated, subdued, neutral"),
+        (["a,positive,"], "two or more"),
+    ],
+)
+def test_adapting_is_refused_where_its_gain_could_not_be_measured(tmp_path, rows, cause):
+    write_lines(tmp_path / "take.jsonl", take(1, 0))
+    (tmp_path / "labels.csv").write_text(
+        "\n".join(["file,subject,label,end_s", *(f"take.jsonl,{row}" for row in rows)])
     )
-    assert "positive, agitated, subdued" in refused.stderr
+    with pytest.raises(UserError, match=cause):
+        command(tmp_path / "labels.csv", tmp_path / "model", adapt=True)
+
+
+@pytest.mark.parametrize("sizes", [{"Neutral": 0.05, "excited": 1.5}, {"sad": 0.4, "neutral": 0.05, "excited": 1.5}])
+def test_a_labs_own_neutral_class_is_learned_wherever_it_stands(tmp_path, sizes):
+    model = train(read_corpus(labels_file(tmp_path, sizes)))
+    assert [verdict(model, take(size, 99)) for size in sizes.values()] == list(sizes)
+
+
+def test_a_gate_is_the_logistic_regression_that_scikit_learn_fits():
+    rng = np.random.default_rng(0)
+    x, weights = np.float32(rng.normal(size=(300, 5))), np.float32(rng.dirichlet(np.ones(300)))
+    truth = x @ (2, -1, 0, 0, 0.5) + rng.normal(size=300) > 0
+    expected = LogisticRegression(C=1 / gates.PENALTY, fit_intercept=False, tol=1e-8).fit(x, truth, weights).coef_[0]
+    assert gates.logistic(x, truth, weights) == pytest.approx(expected, abs=1e-3)
 
 
 def test_viterbi_training_finds_the_patterns_that_made_the_data():
     rng = np.random.default_rng(0)
     shapes, truth = rng.normal(size=(4, 10, 6)) * 2, rng.integers(4, size=150)
     frames = np.float32(shapes[truth].repeat(4, 1).reshape(-1, 6) + rng.normal(0, 0.3, (6000, 6)))
-    found = [span.pattern for span in decode(Decoder(fit_patterns([frames], 4, 0)), frames)]
+    found = [span.pattern for span in decode(Viterbi(fit_patterns([frames], 4, 0)), frames)]
     assert len(set(zip(found, truth, strict=True))) == 4
 
 
@@ -115,7 +153,7 @@ def test_a_bad_corpus_is_refused_by_cause(tmp_path, text, cause):
     write_lines(tmp_path / "take.jsonl", take(1, 0, 3))
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(UserError, match=cause):
-        fit(read_corpus(tmp_path / "labels.csv"))
+        train(read_corpus(tmp_path / "labels.csv"))
 
 
 def test_a_stated_scale_overrules_the_guess(tmp_path):
@@ -127,16 +165,9 @@ def test_a_stated_scale_overrules_the_guess(tmp_path):
         read_corpus(path, scale=(1, 5))
 
 
-def test_training_warns_of_a_model_that_learned_nothing(cli, tmp_path):
+def test_training_warns_of_a_model_that_learned_nothing(caplog, tmp_path):
     write_lines(tmp_path / "take.jsonl", take(1, 0))
     rows = [f"take.jsonl,{subject},{label}" for subject in "abc" for label in ("happy", "sad")]
     (tmp_path / "labels.csv").write_text("\n".join(["file,subject,label", *rows]))
-    assert "near chance" in cli("train", "emotion", tmp_path / "labels.csv", "--out", tmp_path / "model").stderr
-
-
-def test_subjects_who_score_alike_still_leave_the_uncertainty_of_few_readings():
-    answers = [[1, 0], [0, 1]] * 5
-    readings = [
-        Reading("", subject, truth, answer, False) for subject in "ab" for truth in (0, 1) for answer in answers
-    ]
-    assert accuracy(readings, 2)["interval"] == pytest.approx([35, 65], abs=3)  # binomial, of 40 at a half
+    command(tmp_path / "labels.csv", tmp_path / "model")
+    assert "near chance" in caplog.text

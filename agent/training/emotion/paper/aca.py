@@ -10,11 +10,10 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics.pairwise import euclidean_distances
 
 from agent.jit import vector_kernel
-from agent.sensing.features import Floats
-from agent.sensing.viterbi import MAX_SEGMENT
+from agent.sensing.arrays import Floats, Indices
+from agent.sensing.salient.viterbi import MAX_SEGMENT
+from agent.training.emotion.fitting.patterns import STATES
 from agent.training.emotion.paper.takes import Segment, Segments
-from agent.training.emotion.patterns import STATES
-from agent.training.emotion.pieces import Indices
 
 BLOCK = 5  # frames, averaged into one: time and memory grow with the square of the length
 SHORTEST, FIRST, LONGEST = STATES // BLOCK, 8, MAX_SEGMENT // BLOCK  # a segment's blocks

@@ -14,10 +14,10 @@ from sklearn.preprocessing import scale
 
 from agent.arrays import Array
 from agent.motion.resample import FPS
-from agent.sensing.features import Floats
+from agent.sensing.arrays import Floats
 from agent.training.emotion.corpus import Corpus
+from agent.training.emotion.fitting.patterns import fit_channel
 from agent.training.emotion.paper.takes import describe, moments
-from agent.training.emotion.patterns import fit_channel
 from agent.training.report import COLOURS, Plot
 
 log = logging.getLogger(__name__)

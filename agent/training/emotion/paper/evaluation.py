@@ -6,18 +6,19 @@ from itertools import product
 from pathlib import Path
 from typing import cast
 
-import joblib
 import numpy as np
 
 from agent.errors import UserError
-from agent.sensing.profile import MOST_SALIENT
+from agent.sensing.arrays import Floats
+from agent.sensing.salient.profile import MOST_SALIENT
 from agent.training.emotion.corpus import Corpus
-from agent.training.emotion.evaluation import Figures, accuracy
+from agent.training.emotion.evaluation.figures import Figures, accuracy
+from agent.training.emotion.evaluation.protocol import CLIP, Reading
+from agent.training.emotion.fitting.patterns import PATTERNS, fit_channel
 from agent.training.emotion.paper import aca, methods, perplexity
-from agent.training.emotion.paper.takes import Take, describe, frame_labels, segment_labels
+from agent.training.emotion.paper.takes import Segments, Take, describe, frame_labels, segment_labels
 from agent.training.emotion.paper.tuning import Tuned, tune
-from agent.training.emotion.patterns import PATTERNS, fit_channel
-from agent.training.emotion.protocol import CLIP, Reading
+from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
 
 
@@ -60,17 +61,27 @@ class Fold:
         return [Reading(variant, self.subject, *pair, False) for pair in zip(self.truths, votes, strict=True)]
 
 
-def prepare(corpus: Corpus, settings: Settings, fps: float | None = None, mapping: Path | None = None) -> Corpus:
+def prepare(
+    corpus: Corpus,
+    settings: Settings,
+    fps: float | None = None,
+    mapping: Path | None = None,
+    up: str | None = None,
+    workers: Workers = HERE,
+) -> Corpus:
     """Do once what each recording needs no other for: its features, and ACA."""
     euler = settings.features == "euler"
-    takes = [describe(recording, euler, fps, mapping) for recording in progress(corpus.recordings, "Features")]
+    takes = [describe(recording, euler, fps, mapping, up) for recording in progress(corpus.recordings, "Features")]
     if settings.segmentation == "aca":
         work = list(product(takes, (pair for size in settings.sizes for pair in size.items())))
-        jobs = (joblib.delayed(aca.segment)(take.runs[channel], count) for take, (channel, count) in work)
-        done = progress(joblib.Parallel(return_as="generator")(jobs), "Aligning", len(work))
+        done = workers.map("Aligning", _align, [(take.runs[channel], count) for take, (channel, count) in work])
         for (take, key), segments in zip(work, done, strict=True):
             take.aligned[key] = segments
     return replace(corpus, recordings=[*takes])
+
+
+def _align(job: tuple[list[Floats], int]) -> Segments:
+    return aca.segment(*job)
 
 
 def paper_fold(train: Corpus, test: Corpus, settings: Settings) -> Fold:

@@ -14,10 +14,9 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
 from agent.arrays import Array
-from agent.sensing.features import Floats
-from agent.sensing.profile import Background, Profile
+from agent.sensing.arrays import Floats, Indices
+from agent.sensing.salient.profile import Background, Profile
 from agent.training.emotion.paper.takes import Segments, frame_labels, moments, segment_labels
-from agent.training.emotion.pieces import Indices
 
 Variants = Iterator[tuple[str, list[Array]]]
 
@@ -39,7 +38,7 @@ def _profile(segments: Segments, background: Background, most: int) -> Floats:
     whole = Profile(background, most=most, window=len(segments), share=1)
     for segment in segments:
         whole.add(segment.frames)
-    return whole.vectors
+    return whole.vectors()
 
 
 def low_level(takes: Sequence[list[Floats]], known: int) -> Variants:

@@ -1,6 +1,5 @@
 """Recognising a person's emotion from their partner's motion (Yang & Narayanan, section 7)."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,18 +7,18 @@ from agent.errors import UserError
 from agent.motion.skeleton import TIME
 from agent.streams.files import read_motion
 from agent.training.emotion.corpus import SHORTEST_S, Corpus, Recording
-from agent.training.emotion.evaluation import Result
+from agent.training.emotion.evaluation.folds import Fold
 
 
-def swap(corpus: Corpus, fps: float | None = None, mapping: Path | None = None) -> Corpus:
+def swap(corpus: Corpus, fps: float | None = None, mapping: Path | None = None, up: str | None = None) -> Corpus:
     """The same subjects and labels, with what each one's partner did meanwhile."""
-    return replace(corpus, recordings=[_swap(recording, fps, mapping) for recording in corpus.recordings])
+    return replace(corpus, recordings=[_swap(recording, fps, mapping, up) for recording in corpus.recordings])
 
 
-def _swap(own: Recording, fps: float | None, mapping: Path | None) -> Recording:
+def _swap(own: Recording, fps: float | None, mapping: Path | None, up: str | None) -> Recording:
     if not own.partner:
         raise UserError(f"--partner needs a `partner_file` in every row, and {own.path} has none: fill it in")
-    people = read_motion(own.partner, fps=fps, mapping=mapping)
+    people = read_motion(own.partner, fps=fps, mapping=mapping, up=up)
     alone = len(people) == 1
     people = [one for one in people if alone or one.subject.casefold() != own.subject.casefold()]
     if len(people) != 1 or (alone and own.partner.samefile(own.path)):
@@ -32,10 +31,10 @@ def _swap(own: Recording, fps: float | None, mapping: Path | None) -> Recording:
     return other
 
 
-def apart(train: Corpus, test: Corpus, fold: Callable[..., Result], *arguments: object) -> Result:
-    """A fold of a swapped corpus, without the training rows in which the left-out subject is the one who moves."""
-    own = {recording.partner for recording in test.recordings}
-    others = [recording for recording in train.recordings if recording.path not in own]
+def apart(fold: Fold) -> Fold:
+    """A fold of a swapped corpus, without the training rows in which a left-out subject is the one who moves."""
+    own = {recording.partner for recording in fold.test.recordings}
+    others = [recording for recording in fold.train.recordings if recording.path not in own]
     if not others:
-        raise UserError("every other row has them as its partner: --partner needs two pairs of people or more")
-    return fold(replace(train, recordings=others), test, *arguments)
+        raise UserError(f"every other row has {fold.name} as its partner: --partner needs two pairs of people or more")
+    return fold._replace(train=replace(fold.train, recordings=others))

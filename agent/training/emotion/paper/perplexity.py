@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from agent.training.emotion.pieces import Indices
+from agent.sensing.arrays import Indices
 
 
 def surprise(train: Sequence[Indices], test: Sequence[Indices], patterns: int) -> tuple[float, int]:

@@ -11,13 +11,13 @@ from agent.errors import UserError
 from agent.motion.files.bvh import Clip
 from agent.motion.resample import FPS
 from agent.motion.skeleton import TIME
-from agent.sensing.features import Floats
-from agent.sensing.gate import GAP_S
-from agent.sensing.viterbi import Decoder, Patterns
+from agent.sensing.arrays import Floats, Indices
+from agent.sensing.front.gate import GAP_S
+from agent.sensing.salient.viterbi import Patterns, Viterbi
 from agent.streams.files import read_motion
 from agent.training.emotion.corpus import Recording
-from agent.training.emotion.patterns import STATES, decode
-from agent.training.emotion.pieces import Indices, Run, view
+from agent.training.emotion.examples.pieces import Run, unbroken
+from agent.training.emotion.fitting.patterns import STATES, decode
 
 
 class Segment(NamedTuple):
@@ -37,22 +37,28 @@ class Take(Recording):
 
     def segments(self, channel: str, patterns: Patterns) -> Segments:
         """From the live decoder. As live, a stub too short to be a pattern is dropped."""
-        decoder = Decoder(patterns)
+        decoder = Viterbi(patterns)
         spans = (span for run in self.runs[channel] for span in decode(decoder, run))
         return [Segment(span.pattern, decoder.frames(span)) for span in spans if span.end - span.start >= STATES]
 
 
-def describe(recording: Recording, euler: bool = False, fps: float | None = None, mapping: Path | None = None) -> Take:
-    runs = _euler_runs(recording, fps, mapping) if euler else view(recording.rows).runs
-    runs = [run for run in runs if len(run.hands) >= STATES]
+def describe(
+    recording: Recording,
+    euler: bool = False,
+    fps: float | None = None,
+    mapping: Path | None = None,
+    up: str | None = None,
+) -> Take:
+    found = _euler_runs(recording, fps, mapping, up) if euler else unbroken(recording.rows, "bones")
+    runs = [run for run in found if len(run.hands) >= STATES]
     if sum(len(run.hands) for run in runs) < 2 * STATES:
         raise UserError(f"{recording.path} is nearly all frozen, untracked or a T-pose: remove its row")
     own = {one.name: getattr(recording, one.name) for one in fields(Recording)}
     return Take(**own, runs={name: [getattr(run, name) for run in runs] for name in Run._fields})
 
 
-def _euler_runs(recording: Recording, fps: float | None, mapping: Path | None) -> list[Run]:
-    clip = read_motion(recording.path, fps=fps, mapping=mapping)[0]
+def _euler_runs(recording: Recording, fps: float | None, mapping: Path | None, up: str | None) -> list[Run]:
+    clip = read_motion(recording.path, fps=fps, mapping=mapping, up=up)[0]
     if not isinstance(clip, Clip):
         raise UserError(f"{recording.path} is not BVH, so it has no Euler angles: use --features bones")
     used = np.flatnonzero(np.isin(clip.rows[:, TIME], recording.rows[:, TIME]))

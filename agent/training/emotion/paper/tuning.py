@@ -9,7 +9,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from agent.arrays import Array
-from agent.training.emotion.pieces import Indices
+from agent.sensing.arrays import Indices
 
 MARGINS = (1.0, 0.1, 0.01, 0.001, 0.0001)
 SIGMAS = tuple(2.0**q for q in sorted(range(-5, 6), key=abs))  # of equals, the search keeps the first

@@ -7,9 +7,9 @@ import pytest
 from agent.errors import UserError
 from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import HEAD, JOINTS, positions
-from agent.training.emotion.augment import without
 from agent.training.emotion.corpus import read_corpus
-from agent.training.emotion.evaluation import each_left_out
+from agent.training.emotion.evaluation.folds import by_subject, run_folds
+from agent.training.emotion.examples.trackers import without
 from agent.training.emotion.paper import atlas
 from agent.training.emotion.paper.evaluation import Settings, paper_fold, prepare, summarise_paper
 from agent.training.emotion.paper.partner import apart, swap
@@ -54,7 +54,8 @@ def test_a_method_learns_tempo_and_nothing_of_the_left_out_subject_reaches_train
 
 def test_the_headline_is_the_variant_chosen_on_training_subjects_not_the_best_on_the_test(labels):
     settings = Settings(salient=(1, 2), patterns=(4,))
-    folds = each_left_out(prepare(read_corpus(labels), settings), paper_fold, settings)
+    corpus = prepare(read_corpus(labels), settings)
+    folds = run_folds(by_subject(corpus, corpus.subjects), paper_fold, settings)
     for fold in folds:
         truths, tuned = np.array(fold.truths), fold.variants["N = 1"]
         fold.variants["N = 1"] = tuned._replace(inner=0.5, predictions=truths)
@@ -110,9 +111,9 @@ def test_the_left_out_subject_is_not_a_training_rows_partner(labels):
         return [one.path.stem for one in train.recordings], [one.path.stem for one in test.recordings]
 
     corpus = swap(table(labels.parent, "\n".join(["file,subject,label,partner_file", *rows])))
-    assert each_left_out(corpus, apart, movers)[0] == (["dan0", "cat0"], ["bob0"])
+    assert run_folds([apart(*by_subject(corpus, ["ann"]))], movers)[0] == (["dan0", "cat0"], ["bob0"])
     with pytest.raises(UserError, match="two pairs of people"):
-        each_left_out(replace(corpus, recordings=corpus.recordings[:2]), apart, movers)
+        apart(*by_subject(replace(corpus, recordings=corpus.recordings[:2]), ["ann"]))
 
 
 def test_the_partner_is_the_other_person_over_the_same_seconds(tmp_path):

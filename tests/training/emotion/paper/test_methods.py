@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
-from agent.sensing.profile import PRIOR_FRAMES, Background
+from agent.sensing.salient.profile import PRIOR_FRAMES, Background
 from agent.training.emotion.paper import methods, perplexity
 from agent.training.emotion.paper.takes import Segment, moments
 from agent.training.emotion.paper.tuning import MARGINS, SIGMAS, tune

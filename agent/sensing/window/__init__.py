@@ -1,0 +1,1 @@
+"""Our scorer: named features of the last five seconds, and a discriminant on them."""

@@ -1,0 +1,1 @@
+"""Testing on people who were left out of training."""

@@ -1,0 +1,1 @@
+"""What the models learn from: labelled motion as many bodies and trackers would give it."""

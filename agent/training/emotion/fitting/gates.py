@@ -1,0 +1,65 @@
+"""Each emotion against the neutral motion that resembles it, by logistic regression."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import expit, softmax
+
+from agent.arrays import Array
+from agent.sensing.arrays import Floats, Indices
+from agent.sensing.window.features import BURSTS_AT, ENERGY_AT, PEAK_AT, SIZE, columns
+from agent.sensing.window.ticks import ENERGIES, GROUP_COUNT
+from agent.training.emotion.fitting.table import Labels, Mask
+
+PENALTY = 0.1
+RESEMBLANCE_FLOOR = 0.1  # the weight of neutral motion that does not resemble the emotion at all
+CORPUS_POWER = 0.4  # a corpus weighs as this power of its share, so that a small one still counts
+STEPS = 12
+SHARPNESS = 2.0  # undoes the flattening that the penalty gives the log odds
+# Where corpora are joined, a gate takes anything unfamiliar for the neutral corpora's, so it is opened by a margin.
+# Busy hands look agitated, though, and wrongly calming someone is the worst error: that gate is closed by one.
+QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 0.6, -0.8
+
+# Posture tells who sits and on what rig, and the fastest band tells the frame rate. Both give a corpus away.
+_FASTEST = [at + ENERGIES - GROUP_COUNT + np.arange(GROUP_COUNT) for at in (ENERGY_AT, BURSTS_AT, PEAK_AT)]
+_USED = np.setdiff1d(np.arange(SIZE), np.concatenate([columns(["posture"]), *_FASTEST]))
+
+
+def fit_gates(
+    x: Floats, used: Indices, labels: Labels, neutral: Mask, scores: Array, places: list[tuple[float, float]]
+) -> Floats:
+    """(F + 1, E) from (N, F) standardised features, which are the columns `used`, and their (N, E) emotions' scores."""
+    allowed = np.r_[np.isin(used, _USED), True]
+    x = np.c_[x, np.ones(len(x), np.float32)][:, allowed]
+    resemblance = softmax(scores, 1) + RESEMBLANCE_FLOOR
+    gates = np.zeros((len(allowed), scores.shape[1]), np.float32)
+    for emotion in range(scores.shape[1]):
+        own = ~neutral & (labels.classes == emotion)
+        weights = _by_corpus(labels.weights * own, labels.corpora)
+        weights += _by_corpus(labels.weights * neutral * resemblance[:, emotion], labels.corpora)
+        rows = own | neutral
+        gates[allowed, emotion] = logistic(x[rows], own[rows], (weights[rows] / 2).astype(np.float32))
+    if len(set(labels.corpora.tolist())) > 1:
+        gates[-1] += [_margin(*place) for place in places]
+    return np.float32(SHARPNESS) * gates
+
+
+def _margin(activation: float, valence: float) -> float:
+    if activation <= 0:
+        return QUIET_MARGIN
+    return LIVELY_MARGIN if valence >= 0 else ALARMING_MARGIN
+
+
+def _by_corpus(weights: Array, corpora: Indices) -> Array:
+    weights = weights * (np.bincount(corpora, weights)[corpora] + 1e-12) ** (CORPUS_POWER - 1)
+    shares: Array = weights / (weights.sum() + 1e-12)
+    return shares
+
+
+def logistic(x: Floats, truth: Mask, weights: Floats) -> Floats:
+    """Newton's method with the curvature fixed at its greatest, which is never unstable."""
+    scaled = x * np.sqrt(weights[:, None] / 4)
+    curvature = cho_factor(scaled.T @ scaled + np.float32(PENALTY) * np.eye(x.shape[1], dtype=np.float32))
+    fitted = np.zeros(x.shape[1], np.float32)
+    for _ in range(STEPS):
+        fitted -= cho_solve(curvature, (weights * (expit(x @ fitted) - truth)) @ x + PENALTY * fitted)
+    return fitted
