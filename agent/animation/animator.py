@@ -10,7 +10,7 @@ import numpy as np
 from agent.animation import head, lips, schedule
 from agent.animation.handshapes import Handshapes
 from agent.animation.poses import STATE, WATCHED
-from agent.animation.schedule import Cue
+from agent.animation.schedule import ClockedGesture
 from agent.animation.strokes import hands_in_use, is_repeat, read_strokes
 from agent.animation.tracks import Track, TrackMaker, end_of
 from agent.arrays import Array
@@ -33,7 +33,7 @@ class Frames(NamedTuple):
 
 
 @dataclass
-class _Speech:
+class _Talk:
     """A performance, for the head and lips."""
 
     performance: Performance
@@ -58,7 +58,7 @@ class Animator:
         self._maker = TrackMaker(handshapes, body)
         self._turns = [schedule.AT_REST]
         self._tracks = [self._maker.rest]  # of the first turns
-        self._speeches: list[_Speech] = []
+        self._speeches: list[_Talk] = []
 
     def follow(self, message: Output | None, now: float) -> None:
         """Obey a published `performance`, `gesture` or `cancel`. Raises `MessageError` if it is unusable."""
@@ -72,7 +72,7 @@ class Animator:
     def play(self, gesture: Gesture, now: float) -> None:
         """Add one gesture. It takes its hands over from any other gesture when it is time to prepare."""
         if read_strokes(gesture):
-            self._revise(now, [Cue.of(gesture, now)])
+            self._revise(now, [ClockedGesture.of(gesture, now)])
 
     def perform(self, performance: Performance, now: float) -> None:
         for move in performance.head:
@@ -80,11 +80,13 @@ class Animator:
         speeches = [speech for speech in self._speeches if speech.end > now]
         if len(speeches) >= MAX_SPEECHES:
             raise MessageError(f"over {MAX_SPEECHES} performances are waiting", "too_large")
-        self._revise(now, [Cue.of(gesture, now) for gesture in performance.gestures if hands_in_use(gesture)])
+        self._revise(
+            now, [ClockedGesture.of(gesture, now) for gesture in performance.gestures if hands_in_use(gesture)]
+        )
         parts: list[Word | Viseme | HeadMove] = [*performance.words, *performance.mouth, *performance.head]
         if parts:
             start, end = min(part.start for part in parts), max(part.end for part in parts)
-            speeches.append(_Speech(performance, now, now + start - lips.BLEND_S, now + end + head.SHIFT_S))
+            speeches.append(_Talk(performance, now, now + start - lips.BLEND_S, now + end + head.SHIFT_S))
         self._speeches = speeches
 
     def cancel(self, id: Id, now: float) -> None:
@@ -100,7 +102,7 @@ class Animator:
         """From this time on, it is at rest."""
         return max([end_of(self._turns[-1]), *(speech.end for speech in self._speeches)])
 
-    def cues(self) -> Iterator[Cue]:
+    def cues(self) -> Iterator[ClockedGesture]:
         """The gestures that are under way or still to come."""
         yield from dict.fromkeys(cue for turn in self._turns for cue in turn.owners if cue)
 
@@ -130,7 +132,9 @@ class Animator:
         face[:, FACE.index("eyesLeft") :] = (sight + glance - angles[:, :2]).clip(-head.MAX_EYES, head.MAX_EYES)
         return Frames(self._maker.poser.poses(states, angles), face)
 
-    def _revise(self, now: float, added: list[Cue], is_cancelled: Callable[[Cue], bool] = lambda _: False) -> None:
+    def _revise(
+        self, now: float, added: list[ClockedGesture], is_cancelled: Callable[[ClockedGesture], bool] = lambda _: False
+    ) -> None:
         playing = schedule.current(self._turns, now)
         later = schedule.revise(self._turns[playing:], now, added, is_cancelled)
         self._turns, self._tracks = [self._turns[playing], *later], [self._track(playing)]

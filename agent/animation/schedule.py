@@ -20,7 +20,7 @@ LONGEST_PREPARATION_S = 1.3  # a hand that is due again sooner than this does no
 
 
 @dataclass(eq=False)
-class Cue:
+class ClockedGesture:
     """A gesture with its times on the animator's clock."""
 
     gesture: Gesture
@@ -33,7 +33,7 @@ class Cue:
     end: float
 
     @classmethod
-    def of(cls, gesture: Gesture, received: float) -> "Cue":
+    def of(cls, gesture: Gesture, received: float) -> "ClockedGesture":
         timing, hands = read_timing(gesture), [SIDES.index(side) for side in hands_in_use(gesture)]
         start = timing.stroke_start - USUAL_PREPARATION_S if timing.start is None else timing.start
         times = (received + t for t in (start, timing.stroke_start, timing.stroke_end, timing.relax, timing.end))
@@ -44,7 +44,7 @@ class Turn(NamedTuple):
     """From `begin` until the next turn, each hand performs its owner's gesture. One with no owner goes to rest."""
 
     begin: float
-    owners: tuple[Cue | None, ...]
+    owners: tuple[ClockedGesture | None, ...]
     changed: Sequence[int]  # the hands whose owner is new
 
 
@@ -55,7 +55,9 @@ def current(turns: list[Turn], time: float) -> int:
     return max(bisect_right(turns, time, key=lambda turn: turn.begin) - 1, 0)
 
 
-def revise(turns: list[Turn], now: float, added: list[Cue], is_cancelled: Callable[[Cue], bool]) -> list[Turn]:
+def revise(
+    turns: list[Turn], now: float, added: list[ClockedGesture], is_cancelled: Callable[[ClockedGesture], bool]
+) -> list[Turn]:
     """The turns that follow the first of `turns`, which is under way, once cues have been added and cancelled."""
     waiting = [(cue, hand) for turn in turns[1:] for hand in turn.changed if (cue := turn.owners[hand])]
     waiting = [(cue, hand) for cue, hand in waiting if not is_cancelled(cue)]
@@ -76,7 +78,9 @@ def revise(turns: list[Turn], now: float, added: list[Cue], is_cancelled: Callab
     return revised
 
 
-def _handovers(owners: list[Cue | None], waiting: list[tuple[Cue, int]], now: float) -> list[tuple[float, Cue, int]]:
+def _handovers(
+    owners: list[ClockedGesture | None], waiting: list[tuple[ClockedGesture, int]], now: float
+) -> list[tuple[float, ClockedGesture, int]]:
     """When each waiting cue takes each of its hands, in order of time."""
     latest, earliest, handovers = list(owners), [now, now], []
     for cue, hand in sorted(waiting, key=lambda pair: pair[0].stroke_start):
@@ -86,7 +90,7 @@ def _handovers(owners: list[Cue | None], waiting: list[tuple[Cue, int]], now: fl
     return sorted(handovers, key=lambda handover: handover[0])
 
 
-def _preparation_start(cue: Cue, before: Cue | None) -> float:
+def _preparation_start(cue: ClockedGesture, before: ClockedGesture | None) -> float:
     latest = cue.stroke_start - SHORTEST_PREPARATION_S
     if before is None or before.relax < cue.stroke_start - LONGEST_PREPARATION_S:
         return min(cue.start, latest)

@@ -9,7 +9,7 @@ from agent.animation.clearing import keep_clear
 from agent.animation.handshapes import Handshapes
 from agent.animation.poses import FINGER_ANGLES, FPS, SHRUG, STATE, WATCHED, Poser
 from agent.animation.retargeting import retarget
-from agent.animation.schedule import SHORTEST_PREPARATION_S, Cue, Turn
+from agent.animation.schedule import SHORTEST_PREPARATION_S, ClockedGesture, Turn
 from agent.animation.strokes import Stroke, read_strokes
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
@@ -68,7 +68,7 @@ class TrackMaker:
                 states[:, hand] = self._move(times, states[0, hand], velocities[hand], hand, cue)
         return Track(turn.begin, keep_clear(self.poser, states, stroking))
 
-    def _move(self, times: Array, state: Array, velocity: Array, hand: int, cue: Cue | None) -> Array:
+    def _move(self, times: Array, state: Array, velocity: Array, hand: int, cue: ClockedGesture | None) -> Array:
         rest = self.rest.states[0, hand]
         if cue is None or not (strokes := _usable_strokes(cue)):
             return _transit(times - times[0], RETRACTION_S, state, velocity, rest)
@@ -83,7 +83,7 @@ class TrackMaker:
             states[:, SHRUG] *= 1 - smoothstep((times - times[0]) / RETRACTION_S)
         return states
 
-    def _keys(self, cue: Cue, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
+    def _keys(self, cue: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""
         stroke, other = strokes[SIDES[hand]], strokes.get(SIDES[1 - hand])
         times, keys = cue.received + stroke.t, np.zeros((len(stroke.t), STATE))
@@ -115,7 +115,7 @@ def end_of(turn: Turn) -> float:
     return max([turn.begin + RETRACTION_S, *ends])
 
 
-def _usable_strokes(cue: Cue) -> dict[Side, Stroke]:
+def _usable_strokes(cue: ClockedGesture) -> dict[Side, Stroke]:
     try:
         return read_strokes(cue.gesture)
     except MessageError as error:

@@ -9,7 +9,7 @@ from agent.animation import life
 from agent.animation.animator import FACE, Animator, Frames
 from agent.animation.handshapes import Handshapes
 from agent.animation.poses import FPS, positions
-from agent.animation.schedule import Cue
+from agent.animation.schedule import ClockedGesture
 from agent.animation.strokes import MAX_DURATION_S, is_repeat
 from agent.arrays import Array
 from agent.body import rig
@@ -86,11 +86,11 @@ def _keyframes(now: float, times: Array, frames: Frames, joints: list[int]) -> J
     }
 
 
-def _draws(cue: Cue) -> bool:
+def _draws(cue: ClockedGesture) -> bool:
     return cue.gesture.kind == "iconic" and bool(cue.gesture.movement_type) and cue.stroke_end > cue.stroke_start
 
 
-def _traces(animator: Animator, cue: Cue, now: float) -> list[Json]:
+def _traces(animator: Animator, cue: ClockedGesture, now: float) -> list[Json]:
     """The line that each hand leaves in the air with its index fingertip."""
     times = np.linspace(cue.stroke_start, cue.stroke_end, TRACE_POINTS)
     joints = positions(animator.poses(times), animator.body) + STANDARD.origin

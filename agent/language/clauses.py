@@ -29,7 +29,7 @@ _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION 
 
 
 @dataclass(slots=True)
-class Piece:
+class ClauseText:
     """One clause's text."""
 
     source: str
@@ -50,7 +50,7 @@ class Cutter:
         self._waiting = ""
         self._mid_word = False  # the last piece ended with no white space, since a tag came straight after it
 
-    def feed(self, text: str, more: bool) -> list[Piece]:
+    def feed(self, text: str, more: bool) -> list[ClauseText]:
         source = self._waiting + text
         undecided = _OPEN_BRACKET.search(source, max(0, len(source) - MAX_TAG - 2)) if more else None
         decided = source[: undecided.start() + 1] if undecided else source
@@ -69,7 +69,7 @@ class Cutter:
             while next_tag < len(tags) and tags[next_tag][0][0] < end:
                 next_tag += 1
             text, placed = _untagged(source, start, end, tags[first_tag:next_tag], self._mid_word)
-            pieces.append(Piece(source[start:end], text, placed, last or source[end - 1] == "\n"))
+            pieces.append(ClauseText(source[start:end], text, placed, last or source[end - 1] == "\n"))
             self._mid_word = not source[end - 1].isspace()
             start = end
         if len(source) - start > MAX_TEXT:

@@ -1,12 +1,12 @@
 """What a tag, or a row of the phrase table, asks for: `wave`, `nod`, `point left`, `draw arch`."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from agent.language.intents import POINT, THING, Intent, IntentKind
 from agent.messages.gestures import Discourse, Referent, Vector
+from agent.motion.vectors import unit
 
 STILL = "still"
 
@@ -84,7 +84,7 @@ class Cues:
 
 def place(landmark: Referent | None) -> Vector | None:
     """The direction in which a landmark lies."""
-    return _unit(landmark.position) if landmark and landmark.position else None
+    return unit(landmark.position) if landmark and landmark.position and any(landmark.position) else None
 
 
 def _direction(words: list[str]) -> Vector | None:
@@ -92,9 +92,4 @@ def _direction(words: list[str]) -> Vector | None:
     if not words or not all(word in DIRECTIONS for word in words):
         return None
     x, y, z = map(sum, zip(*[DIRECTIONS[word] for word in words], strict=True))
-    return _unit((x, y, z))
-
-
-def _unit(vector: Vector) -> Vector | None:
-    length = math.hypot(*vector)
-    return (vector[0] / length, vector[1] / length, vector[2] / length) if length else None
+    return unit((x, y, z)) if x or y or z else None

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from operator import attrgetter
 from pathlib import Path
 
-from agent.language.clauses import Cutter, Piece
+from agent.language.clauses import ClauseText, Cutter
 from agent.language.cues import STILL, Cue, Cues
 from agent.language.directions import Directions
 from agent.language.intents import Clause, Intent, IntentKind
@@ -14,7 +14,8 @@ from agent.language.structure import Structure
 from agent.language.tables import load_classes, load_numbers
 from agent.language.things import Things
 from agent.language.words import MARGIN, PAUSES, STOP, STOP_S, Pronouncer, Words
-from agent.messages.gestures import Referent, Vector
+from agent.messages.gestures import Referent
+from agent.motion.vectors import mirrored
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
@@ -71,10 +72,10 @@ class Reader:
         cue = self._language.cues.find(text, self._things.landmarks)
         names_side = "left" in text.lower() or "right" in text.lower()
         if cue and cue.direction and self._listener and names_side:
-            return Cue(cue.kind, cue.name, _mirrored(cue.direction))
+            return Cue(cue.kind, cue.name, mirrored(cue.direction))
         return cue
 
-    def _read(self, piece: Piece) -> Clause:
+    def _read(self, piece: ClauseText) -> Clause:
         words = self._language.pronouncer.read(piece.text, self._before)
         clause = Clause(piece.text, words.tokens, [], self._before[-1] == STOP, source=piece.source)
         if words.tokens:
@@ -113,11 +114,11 @@ class Reader:
         clause.intents = language.phrases.intents(words) + language.directions.intents(words, self._route_left > 0)
         if self._listener:
             for intent in clause.intents:
-                intent.direction = intent.direction and _mirrored(intent.direction)
+                intent.direction = intent.direction and mirrored(intent.direction)
         self._things.add(words, clause.intents, self._route_left > 0)
         clause.intents += language.structure.intents(words, clause)
 
-    def _apply_tags(self, piece: Piece, clause: Clause) -> None:
+    def _apply_tags(self, piece: ClauseText, clause: Clause) -> None:
         """Tags with no word after them in this clause wait for the next."""
         tags = [(0, cue) for cue in self._tags] + piece.tags
         self._tags = [cue for word, cue in tags if word >= len(clause.tokens)]
@@ -134,10 +135,6 @@ def _replaces(tag: Cue, word: int, intent: Intent) -> bool:
     if tag.name == STILL or tag.kind == intent.kind:
         return in_phrase
     return word == intent.word and "head" not in (tag.kind, intent.kind)
-
-
-def _mirrored(direction: Vector) -> Vector:
-    return -direction[0], direction[1], direction[2]
 
 
 def _forced(cue: Cue, word: int) -> Intent:

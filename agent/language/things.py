@@ -7,35 +7,15 @@ from agent.language.cues import DIRECTIONS, place, plain
 from agent.language.intents import THING, Intent
 from agent.language.lexicon import MAX_NOUN_WORDS, Lexicon, Noun
 from agent.language.looks import UNKNOWN, Look, Modifier
-from agent.language.measures import UNITS, Measure, measure_at
+from agent.language.measures import Measure
+from agent.language.noun_phrases import Change, Changes, Grammar, NounPhrase
+from agent.language.senses import Senses
 from agent.language.tables import Classes
 from agent.language.words import COMMA, MARGIN, PAUSES, STOP, Words
 from agent.messages.gestures import Discourse, Goal, Referent
 
 SHAPED, SIZED, LANDMARK, NEW, GIVEN = 0.95, 0.9, 0.85, 0.58, 0.4  # strengths
 MAX_LANDMARK_WORDS = 5
-MAX_ADJECTIVE_WORDS = 9
-BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
-_PLACING = frozenset(("back", "first", "next", "left", "right", "opposite", "outside", "inside"))  # "the back wheel"
-_LIKENESS = (["shaped", "like"], ["shape", "of"])
-_ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships")
-
-Change = Modifier | Measure
-Changes = dict[int, tuple[int, Change]]  # each with its first bare word, under its last
-
-
-@dataclass(slots=True)
-class _Phrase:
-    """Places among the bare words: "the (opener) tall, round clock (start) tower (end)"."""
-
-    opener: int
-    start: int
-    end: int
-    changes: list[Change]
-
-    @property
-    def shaped(self) -> bool:
-        return any(isinstance(change, Measure) or change.shape for change in self.changes)
 
 
 @dataclass(slots=True)
@@ -59,6 +39,7 @@ class Things:
     ) -> None:
         self._lexicon = lexicon
         self._is = classes
+        self._grammar, self._senses = Grammar(lexicon, classes), Senses(lexicon, classes)
         self.landmarks = {plain(name).removeprefix("the "): landmark for name, landmark in landmarks.items()}
         self._landmark_ends = frozenset(name.rpartition(" ")[2] for name in self.landmarks)
         self._mentioned = mentioned
@@ -67,7 +48,7 @@ class Things:
 
     def add(self, words: Words, intents: list[Intent], in_route: bool) -> None:
         """A thing's gesture shows its size too, so it replaces what `intents` has for "huge" in "a huge ball"."""
-        changes = self._changes(words)
+        changes = self._grammar.changes(words)
         places = words.find(self._lexicon.noun_ends)
         if self._landmark_ends or changes:
             places = sorted({*places, *words.find(self._landmark_ends), *changes})
@@ -90,42 +71,22 @@ class Things:
                 intents[:] = [other for other in intents if other.word not in covered or _stays(other)]
                 intents.append(intent)
 
-    def _changes(self, words: Words) -> Changes:
-        """The modifiers and stated sizes."""
-        bare, modifiers = words.bare, self._lexicon.modifiers
-        changes: Changes = {}
-        for i in words.find(self._lexicon.modifier_ends):
-            if i in changes:
-                continue
-            if bare[i] in UNITS:
-                if measure := measure_at(bare, i):
-                    changes[measure.end - 1] = measure.start, measure
-            elif modifier := modifiers.get(f"{bare[i - 1]} {bare[i]}"):
-                changes[i] = i - 1, modifier
-            elif bare[i : i + 2] in _LIKENESS and bare[i + 2] in ("a", "an"):
-                model = i + 3 + (bare[i + 3] in modifiers or bare[i + 3] == "capital")  # "like a giant egg"
-                if model < len(bare) - MARGIN:
-                    changes[model] = i - 2 * (bare[i] == "shape"), self._lexicon.shaped_like(bare[model])
-            elif bare[i] == "shaped" and bare[i - 1] not in self._is["function"]:
-                changes[i] = i - 1, self._lexicon.shaped_like(bare[i - 1])
-            elif modifier := modifiers.get(bare[i]):
-                changes[i] = i, modifier
-        return changes
-
-    def _noun_phrase(self, words: Words, end: int, changes: Changes, in_route: bool) -> tuple[_Phrase, _Thing] | None:
+    def _noun_phrase(
+        self, words: Words, end: int, changes: Changes, in_route: bool
+    ) -> tuple[NounPhrase, _Thing] | None:
         bare = words.bare
         start, noun, landmark = self._name(bare, end)
-        if not (noun or landmark) or end in words.idioms or not self._ends_phrase(bare, end, noun, changes):
+        if not (noun or landmark) or end in words.idioms or not self._grammar.ends_phrase(bare, end, noun, changes):
             return None
-        phrase = self._phrase(bare, start, end, changes)
+        phrase = self._grammar.phrase(bare, start, end, changes)
         if landmark:
             if bare[start - 1] in self._is["subject"] and bare[start - 1] != "to":  # "we park here"
                 return None
             return phrase, _Thing(landmark.name or " ".join(bare[start : end + 1]), UNKNOWN, landmark)
-        if noun is None or not self._is_noun(bare, phrase, noun, in_route):
+        if noun is None or not self._grammar.is_noun(bare, phrase, noun, in_route):
             return None
-        phrase.changes += self._changes_after(bare, end, changes)
-        if self._is_figurative(words, phrase, noun) or (noun.doubtful and not self._is_object(bare, phrase, noun)):
+        phrase.changes += self._grammar.changes_after(bare, end, changes)
+        if not self._senses.is_literal(words, phrase, noun, noun.name in self._named):
             return None
         again = bare[phrase.opener] == "the" and not phrase.changes
         look = self._named.get(noun.name, noun.look) if again else _changed(noun.look, phrase.changes)
@@ -140,101 +101,7 @@ class Things:
                 return start, self._lexicon.nouns.get(name), self.landmarks.get(name)
         return end, None, None
 
-    def _ends_phrase(self, bare: list[str], end: int, noun: Noun | None, changes: Changes) -> bool:
-        """In "table manners" and "the kitchen table", the first noun only describes the second."""
-        is_, following = self._is, bare[end + 1]
-        if following in PAUSES:
-            return True
-        if following in is_["function"]:
-            return not any(" ".join(bare[end:after]) in self._lexicon.nouns for after in (end + 2, end + 3))
-        if following in is_["stative"] or following[:1].isdigit():
-            return True
-        if following in is_["route_verb"]:  # "at the table turn left", but not "the bus stop"
-            return following not in ("stop", "head", "exit", "stand", "step", "pass") and bare[end + 2] not in PAUSES
-        if following in self._lexicon.nouns or (following == "shaped" and end + 1 in changes):
-            return False
-        if following in is_["verb"]:  # a singular takes no plain verb, so "a door handle" is one name
-            return not (noun and noun.name.endswith(bare[end]) and following + "s" in is_["verb"])
-        return following.endswith(("ed", "ly", "ing"))
-
-    def _phrase(self, bare: list[str], start: int, end: int, changes: Changes) -> _Phrase:
-        """Goes back over the adjectives."""
-        is_, i = self._is, start - 1
-        applied: list[Change] = []
-        while i > max(start - MAX_ADJECTIVE_WORDS, 1):
-            word = bare[i]
-            if i in changes:
-                first, change = changes[i]
-                applied.append(change)
-                i = first - 1
-                continue
-            joins = word in (COMMA, "and") and i < start - 1 and (i - 1 in changes or bare[i - 1] in is_["adjective"])
-            verb = word in is_["verb"] and bare[i - 1] not in is_["determiner"] and word not in is_["adjective"]
-            places = word in _PLACING and bare[i - 1] in is_["determiner"]
-            if (word in is_["function"] or word.isdigit() or verb) and not (joins or places or word in is_["degree"]):
-                break
-            i -= 1
-        return _Phrase(i, start, end, applied)
-
-    def _is_noun(self, bare: list[str], phrase: _Phrase, noun: Noun, in_route: bool) -> bool:
-        """With no article, "book" and "boxes" may be verbs. What there is none of is not drawn."""
-        is_, opener, word = self._is, bare[phrase.opener], bare[phrase.end]
-        if opener == "no" or bare[phrase.opener - 1] in ("not", "isn't", "wasn't", "without"):
-            return False
-        if opener in is_["determiner"] or opener in is_["number"] or opener.isdigit() or phrase.changes:
-            return True
-        if opener in is_["subject"] or opener in is_["auxiliary"] or bare[phrase.end + 1] in is_["determiner"]:
-            return opener in is_["copula"] and noun.name != word
-        owned = opener.endswith("'s") or bare[phrase.opener + 1].endswith("'s")
-        return not noun.name.endswith(word) or owned or (in_route and opener in is_["preposition"])
-
-    def _changes_after(self, bare: list[str], end: int, changes: Changes) -> list[Change]:
-        """As in "a table about two metres wide" and "a house shaped like an L"."""
-        if not changes:
-            return []
-        start = end + 1
-        while start < end + 3 and (bare[start] in self._is["degree"] or bare[start] == COMMA):
-            start += 1
-        nearby = [changes[last] for last in range(start + 1, start + MARGIN) if last in changes]
-        return [
-            change
-            for first, change in nearby
-            if first == start and (change.dimension if isinstance(change, Measure) else bare[first] in ("shaped", "in"))
-        ]
-
-    def _is_figurative(self, words: Words, phrase: _Phrase, noun: Noun) -> bool:
-        """As are "Mr. Bell", "the chair said", "a language barrier" and "a mountain of debt"."""
-        bare, is_, end = words.bare, self._is, phrase.end
-        large = max(noun.look.extents) >= BUILDING_M
-        if words.capitalised(end) and not (large and bare[phrase.opener] == "the"):
-            return True
-        if bare[end + 1] in is_["speaking"] or not is_["abstract"].isdisjoint(bare[phrase.opener + 1 : phrase.start]):
-            return True
-        if bare[end + 1] not in ("of", "to", "between", "for", "into"):
-            return False
-        for word in bare[end + 2 : end + MARGIN]:
-            if word in PAUSES or word in is_["conjunction"]:
-                break
-            if word in is_["abstract"] or word.endswith(_ABSTRACT_ENDINGS):
-                return True
-        substance = bare[end + 2]
-        vague = not (substance in is_["determiner"] or substance in is_["tangible"] or substance in self._lexicon.nouns)
-        return bare[end + 1] == "of" and large and vague and not words.capitalised(end + 2)
-
-    def _is_object(self, bare: list[str], phrase: _Phrase, noun: Noun) -> bool:
-        """Whether the text shows that a noun with other senses means the object: "a brass key", "I lost my key"."""
-        is_, opener = self._is, phrase.opener
-        if phrase.shaped or noun.name in self._named or not is_["tangible"].isdisjoint(bare[opener : phrase.start]):
-            return True
-        if bare[opener] in is_["handling"] or bare[opener - 1] in is_["handling"]:
-            return True
-        shown = (
-            not is_["showing"].isdisjoint(bare[opener - 2 : opener])
-            and opener + 1 + len(phrase.changes) == phrase.start
-        )
-        return shown and bare[phrase.end + 1] not in ("of", "to", "for", "that", "between", "where", "when")
-
-    def _name_intent(self, words: Words, phrase: _Phrase, thing: _Thing) -> Intent | None:
+    def _name_intent(self, words: Words, phrase: NounPhrase, thing: _Thing) -> Intent | None:
         discourse = self._discourse(words.bare, phrase, thing.name)
         name = " ".join(words.bare[phrase.start : phrase.end + 1])
         if thing.landmark:
@@ -255,7 +122,7 @@ class Things:
         bare, is_, thing = words.bare, self._is, self._last
         if not thing or bare[end + 1] not in is_["function"] or bare[end + 1] in is_["determiner"]:
             return None
-        phrase = self._phrase(bare, end + 1, end + 1, changes)
+        phrase = self._grammar.phrase(bare, end + 1, end + 1, changes)
         copula, change = phrase.opener, changes[end][1]
         if bare[copula] not in is_["copula"] or bare[copula] in is_["negation"]:
             return None
@@ -269,7 +136,7 @@ class Things:
         reason = f'The text describes the {thing.name} as "{" ".join(bare[copula + 1 : end + 1])}".'
         return max(copula - 1, MARGIN), thing.intent(words.token_of[end], SHAPED, discourse, reason)
 
-    def _discourse(self, bare: list[str], phrase: _Phrase, name: str) -> Discourse:
+    def _discourse(self, bare: list[str], phrase: NounPhrase, name: str) -> Discourse:
         """The theme is what a sentence is about, which in English comes before its verb."""
         is_, opener, before, following = self._is, bare[phrase.opener], bare[phrase.opener - 1], bare[phrase.end + 1]
         given = (name in self._named or name in self._mentioned) and opener not in ("a", "an", "another")

@@ -19,7 +19,7 @@ from agent.messages.commands import Command, decode_command
 from agent.messages.gestures import Cancel, Perform
 from agent.messages.utterances import Performance, Speech, Utterance, Viseme, Word
 from agent.messages.wire import Error, Id, Numbering, pack
-from agent.planner.planner import MAX_STREAMS
+from agent.planner.memory import MAX_STREAMS
 from agent.session import Outcome, Session
 from agent.voice.loudspeaker import Loudspeaker
 from agent.voice.synthesis import SAMPLE_BYTES, Spoken

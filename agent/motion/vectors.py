@@ -33,6 +33,23 @@ def unit(v: Any) -> Vector:
     return v[0] / length, v[1] / length, v[2] / length
 
 
+def perpendicular(v: Vector, to: Vector) -> Vector:
+    """The unit vector nearest to `v` that is perpendicular to the unit vector `to`."""
+    along = dot(v, to)
+    return unit((v[0] - along * to[0], v[1] - along * to[1], v[2] - along * to[2]))
+
+
+def mirrored(v: Vector) -> Vector:
+    """Left for right."""
+    return 0.0 - v[0], v[1], v[2]
+
+
+def rounded(v: Vector, steps: int = 1000) -> Vector:
+    """To the nearest of `steps` in a unit: a position to the millimetre, by default."""
+    x, y, z = v
+    return round(x * steps) / steps, round(y * steps) / steps, round(z * steps) / steps
+
+
 def on_arrays(function: Callable[..., Any], *arguments: ArrayLike) -> Array:
     """Applies a function of vectors or quaternions, which returns one, along the last axis of its arguments."""
     arrays = [np.asarray(argument, np.float64) for argument in arguments]

@@ -38,7 +38,7 @@ class Manner(NamedTuple):
     gestures: bool  # false turns the arms off
 
 
-class Speaking:
+class HabitTable:
     """`habits.csv`. A speaker with no row has the habits of `average`, and the hand that its network prefers."""
 
     def __init__(self, model: Path | None, speakers: Speakers) -> None:
@@ -60,7 +60,7 @@ class Speaking:
         if AVERAGE not in self._habits:
             raise UserError(f"{path} has no `{AVERAGE}` speaker: add it, for the speakers that have no row")
 
-    def habits(self, speaker: str) -> Habits:
+    def of(self, speaker: str) -> Habits:
         if own := self._habits.get(speaker.casefold()):
             return own
         hands = self._speakers.network(speaker).posterior("handedness", {})

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 import msgspec
 
 from agent.messages.gestures import Gesture, Vector
+from agent.motion.vectors import mirrored
 from agent.planner.gnetic.vocabulary import words
-from agent.planner.vectors import mirrored
 
 MIN_EXTENT, MAX_EXTENT = 0.5, 1.3  # the gesture space has room for the largest
 STILL_M = 0.01  # a shorter move gets no word
@@ -16,7 +16,7 @@ OPPOSITE = {"right": "left", "left": "right"}
 SIDES = {handedness: sides for sides, handedness in HANDEDNESS.items()}
 
 
-class Pose(msgspec.Struct, frozen=True, gc=False):
+class HandPose(msgspec.Struct, frozen=True, gc=False):
     """A `Waypoint` without its time."""
 
     position: Vector
@@ -24,12 +24,12 @@ class Pose(msgspec.Struct, frozen=True, gc=False):
     fingers: Vector
     handshape: str | None = None
 
-    def mirrored(self) -> "Pose":
+    def mirrored(self) -> "HandPose":
         """As the other hand makes it."""
-        return Pose(mirrored(self.position), mirrored(self.palm), mirrored(self.fingers), self.handshape)
+        return HandPose(mirrored(self.position), mirrored(self.palm), mirrored(self.fingers), self.handshape)
 
 
-Hands = dict[str, list[Pose]]  # by side; a hand takes the same time from each pose to the next
+Hands = dict[str, list[HandPose]]  # by side; a hand takes the same time from each pose to the next
 
 
 class Movement(msgspec.Struct, gc=False):

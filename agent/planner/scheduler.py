@@ -35,7 +35,7 @@ FLOW_WORTH = 0.15  # a beat that carries on from another gesture is worth this m
 MAX_DEBT_S = 1.5  # how far the arms may run behind their share, or ahead of it
 
 
-class Cue(msgspec.Struct, eq=False, gc=False):
+class Slot(msgspec.Struct, eq=False, gc=False):
     """A stroke that wants to land on a word. Times are seconds of the utterance's speech."""
 
     intent: Intent
@@ -52,7 +52,7 @@ class Cue(msgspec.Struct, eq=False, gc=False):
     end: float = 0.0
 
 
-class Stretch(msgspec.Struct, gc=False):
+class ClauseTime(msgspec.Struct, gc=False):
     """A clause's time."""
 
     start: float
@@ -76,16 +76,16 @@ def alone(movement: Movement, stroke_at: float | None) -> Gesture:
     return gesture
 
 
-def timed(cue: Cue, movement: Movement, shift: float) -> Gesture:
-    """The gesture of a cue, for a reply whose times are the speech's plus `shift`."""
-    times = cue.stroke_start, cue.stroke_end, cue.relax, cue.end, cue.start
+def timed(slot: Slot, movement: Movement, shift: float) -> Gesture:
+    """The gesture of a slot, for a reply whose times are the speech's plus `shift`."""
+    times = slot.stroke_start, slot.stroke_end, slot.relax, slot.end, slot.start
     _stamp(movement, Timing(*[to_ms(time + shift) for time in times]))
     return movement.gesture
 
 
-def flows(cue: Cue, following: Cue) -> bool:
+def flows(slot: Slot, following: Slot) -> bool:
     """Whether the hands stay up between the two."""
-    return following.stroke_start - cue.stroke_end < FLOW_S
+    return following.stroke_start - slot.stroke_end < FLOW_S
 
 
 def to_ms(seconds: float) -> float:
@@ -112,124 +112,124 @@ class Scheduler:
     """The timeline of one utterance."""
 
     def __init__(self) -> None:
-        self.last: Cue | None = None  # of the earlier clauses
+        self.last: Slot | None = None  # of the earlier clauses
         self._spoken_s = self._busy_s = 0.0
 
     def schedule(
-        self, cues: list[Cue], optional: Iterable[Cue], stretch: Stretch, manner: Expressivity, share: float
-    ) -> list[Cue]:
-        """The cues that fit, in order, with enough optional ones to keep the arms busy for `share` of the speech."""
-        line = _Line(self.last, stretch, manner)
-        for cue in cues:
-            if cue.intent.forced:
-                line.force(cue)
-        for cue in sorted(cues, key=lambda cue: -cue.intent.strength):
-            if not cue.intent.forced and not line.fit(cue, TRAVEL_S) and cue.intent.strength >= URGENT:
-                line.fit(cue, HURRIED_TRAVEL_S)
-        self._spoken_s += stretch.end - stretch.start
+        self, slots: list[Slot], optional: Iterable[Slot], clause_time: ClauseTime, manner: Expressivity, share: float
+    ) -> list[Slot]:
+        """The slots that fit, in order, with enough optional ones to keep the arms busy for `share` of the speech."""
+        line = _Line(self.last, clause_time, manner)
+        for slot in slots:
+            if slot.intent.forced:
+                line.force(slot)
+        for slot in sorted(slots, key=lambda slot: -slot.intent.strength):
+            if not slot.intent.forced and not line.fit(slot, TRAVEL_S) and slot.intent.strength >= URGENT:
+                line.fit(slot, HURRIED_TRAVEL_S)
+        self._spoken_s += clause_time.end - clause_time.start
         wanted_s = share * self._spoken_s - self._busy_s
         busy_s = line.busy_s()
         waiting = list(optional) if busy_s < wanted_s - RISE_S else []
         while waiting and busy_s < wanted_s - RISE_S:
-            cue = max(waiting, key=line.worth)
-            waiting.remove(cue)
-            if line.fit(cue, TRAVEL_S):
+            slot = max(waiting, key=line.worth)
+            waiting.remove(slot)
+            if line.fit(slot, TRAVEL_S):
                 busy_s = line.busy_s()
         # What could not be made up soon is forgotten, so that a busy passage does not leave the next one still.
         self._busy_s = share * self._spoken_s + min(max(busy_s - wanted_s, -MAX_DEBT_S), MAX_DEBT_S)
         line.join()
-        self.last = line.cues[-1] if line.cues else self.last
-        return line.cues
+        self.last = line.slots[-1] if line.slots else self.last
+        return line.slots
 
 
 class _Line:
     """The strokes of one clause, in order."""
 
-    def __init__(self, before: Cue | None, stretch: Stretch, manner: Expressivity) -> None:
-        self.cues: list[Cue] = []
-        self._before, self._stretch, self._manner = before, stretch, manner
+    def __init__(self, before: Slot | None, clause_time: ClauseTime, manner: Expressivity) -> None:
+        self.slots: list[Slot] = []
+        self._before, self._clause_time, self._manner = before, clause_time, manner
         self._pace = 1 / math.sqrt(manner.speed)  # speech does not slow with the hands, so they give way only partly
 
-    def fit(self, cue: Cue, travel_s: float) -> bool:
+    def fit(self, slot: Slot, travel_s: float) -> bool:
         """Put the stroke as near to its word as its neighbours allow, if that is near enough."""
-        place = bisect(self.cues, cue.onset, key=attrgetter("onset"))
+        place = bisect(self.slots, slot.onset, key=attrgetter("onset"))
         low, high = self._free_from(place, travel_s), math.inf
-        if place < len(self.cues):
-            high = self.cues[place].stroke_start - travel_s
-        for start, end in self._stretch.still:
-            low, high = (max(low, end), high) if start < cue.onset else (low, min(high, start))
-        seconds = self._seconds(cue)
-        start = max(min(cue.onset - LEAD_S, high - seconds), cue.onset - EARLIEST_S, low)
+        if place < len(self.slots):
+            high = self.slots[place].stroke_start - travel_s
+        for start, end in self._clause_time.still:
+            low, high = (max(low, end), high) if start < slot.onset else (low, min(high, start))
+        seconds = self._seconds(slot)
+        start = max(min(slot.onset - LEAD_S, high - seconds), slot.onset - EARLIEST_S, low)
         end = min(start + seconds, high)
-        latest = min(cue.onset + LATEST_S, cue.word_end - OVERLAP_S)
+        latest = min(slot.onset + LATEST_S, slot.word_end - OVERLAP_S)
         if (
-            cue.intent.strength >= URGENT and cue.intent.kind != "beat"
+            slot.intent.strength >= URGENT and slot.intent.kind != "beat"
         ):  # a first word that cannot wait for the hand still gets its gesture
-            latest = max(latest, self._stretch.earliest + QUICKEST_RISE_S)
-        on_word = start <= latest and end >= cue.onset + OVERLAP_S
+            latest = max(latest, self._clause_time.earliest + QUICKEST_RISE_S)
+        on_word = start <= latest and end >= slot.onset + OVERLAP_S
         if not on_word or end - start < SQUEEZE * seconds:
             return False
-        cue.stroke_start, cue.stroke_end = start, end
-        self.cues.insert(place, cue)
+        slot.stroke_start, slot.stroke_end = start, end
+        self.slots.insert(place, slot)
         return True
 
-    def force(self, cue: Cue) -> None:
+    def force(self, slot: Slot) -> None:
         """After all the others, however late that is."""
-        cue.stroke_start = max(cue.onset - LEAD_S, self._free_from(len(self.cues), HURRIED_TRAVEL_S))
-        cue.stroke_end = cue.stroke_start + self._seconds(cue)
-        self.cues.append(cue)
+        slot.stroke_start = max(slot.onset - LEAD_S, self._free_from(len(self.slots), HURRIED_TRAVEL_S))
+        slot.stroke_end = slot.stroke_start + self._seconds(slot)
+        self.slots.append(slot)
 
-    def worth(self, cue: Cue) -> tuple[bool, float]:
+    def worth(self, slot: Slot) -> tuple[bool, float]:
         """A gesture with a meaning goes before a beat, and a beat that carries on from another stroke gains."""
-        others = [self._before, *self.cues] if self._before else self.cues
-        near = any(other.stroke_start - FLOW_S < cue.onset < other.stroke_end + FLOW_S for other in others)
-        return cue.intent.kind != "beat", cue.intent.strength + FLOW_WORTH * near
+        others = [self._before, *self.slots] if self._before else self.slots
+        near = any(other.stroke_start - FLOW_S < slot.onset < other.stroke_end + FLOW_S for other in others)
+        return slot.intent.kind != "beat", slot.intent.strength + FLOW_WORTH * near
 
     def busy_s(self) -> float:
         """For how much of the clause the hands are away from rest."""
-        busy, done = 0.0, self._stretch.start
-        for i, cue in enumerate([self._before, *self.cues]):
-            if cue:
-                until = cue.end if cue is self._before else self._relax(cue) + FALL_S
-                if i < len(self.cues) and flows(cue, self.cues[i]):
-                    until = self.cues[i].stroke_start
-                until = min(until, self._stretch.end)
-                busy += max(until - max(cue.stroke_start - RISE_S, done), 0)
+        busy, done = 0.0, self._clause_time.start
+        for i, slot in enumerate([self._before, *self.slots]):
+            if slot:
+                until = slot.end if slot is self._before else self._relax(slot) + FALL_S
+                if i < len(self.slots) and flows(slot, self.slots[i]):
+                    until = self.slots[i].stroke_start
+                until = min(until, self._clause_time.end)
+                busy += max(until - max(slot.stroke_start - RISE_S, done), 0)
                 done = max(done, until)
         return busy
 
     def join(self) -> None:
         """Give each stroke its preparation, hold and retraction."""
-        stretch, rise = self._stretch, RISE_S * self._pace
-        for cue in self.cues:
-            cue.start, cue.relax = max(cue.stroke_start - rise, stretch.earliest), self._relax(cue)
-        if (before := self._before) and self.cues:
-            first = self.cues[0]
+        clause_time, rise = self._clause_time, RISE_S * self._pace
+        for slot in self.slots:
+            slot.start, slot.relax = max(slot.stroke_start - rise, clause_time.earliest), self._relax(slot)
+        if (before := self._before) and self.slots:
+            first = self.slots[0]
             if flows(before, first):
                 setting_off = min(max(before.relax, first.stroke_start - SLOWEST_RISE_S), first.start)
-                first.start = max(setting_off, before.stroke_end, stretch.earliest)
-        for cue, following in pairwise(self.cues):
-            if flows(cue, following) or following.start - cue.relax < FALL_S:
-                meet = min(max(cue.relax, following.stroke_start - SLOWEST_RISE_S), following.start)
-                cue.relax = following.start = max(meet, cue.stroke_end)
-        for cue in self.cues:
-            cue.end = cue.relax + FALL_S * self._pace * self._manner.fluidity
+                first.start = max(setting_off, before.stroke_end, clause_time.earliest)
+        for slot, following in pairwise(self.slots):
+            if flows(slot, following) or following.start - slot.relax < FALL_S:
+                meet = min(max(slot.relax, following.stroke_start - SLOWEST_RISE_S), following.start)
+                slot.relax = following.start = max(meet, slot.stroke_end)
+        for slot in self.slots:
+            slot.end = slot.relax + FALL_S * self._pace * self._manner.fluidity
 
     def _free_from(self, place: int, travel_s: float) -> float:
-        free = self._stretch.earliest + QUICKEST_RISE_S
+        free = self._clause_time.earliest + QUICKEST_RISE_S
         if place:
-            return max(free, self.cues[place - 1].stroke_end + travel_s)
+            return max(free, self.slots[place - 1].stroke_end + travel_s)
         return max(free, self._before.stroke_end + travel_s, self._before.relax) if self._before else free
 
-    def _seconds(self, cue: Cue) -> float:
-        seconds = _stroke_s(cue.seconds, self._manner)
+    def _seconds(self, slot: Slot) -> float:
+        seconds = _stroke_s(slot.seconds, self._manner)
         return seconds - max(seconds - SPOKEN_STROKE_S, 0) / 2
 
-    def _relax(self, cue: Cue) -> float:
+    def _relax(self, slot: Slot) -> float:
         """A hold lasts to the end of what it is about, or until its sentence goes on, if that is soon."""
-        latest = cue.stroke_end + LONGEST_HOLD_S
-        relax = max(cue.stroke_end + HOLD_S * self._manner.fluidity, min(cue.hold_until, latest))
-        resumes = self._stretch.resumes
-        if resumes is not None and cue is self.cues[-1] and resumes - LEAD_S < latest:
-            relax = max(resumes - LEAD_S, cue.stroke_end)
+        latest = slot.stroke_end + LONGEST_HOLD_S
+        relax = max(slot.stroke_end + HOLD_S * self._manner.fluidity, min(slot.hold_until, latest))
+        resumes = self._clause_time.resumes
+        if resumes is not None and slot is self.slots[-1] and resumes - LEAD_S < latest:
+            relax = max(resumes - LEAD_S, slot.stroke_end)
         return relax

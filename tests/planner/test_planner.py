@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import Referent, Request
 from agent.messages.wire import to_json
-from agent.planner import planner as limits
+from agent.planner import memory as limits
 from agent.planner.planner import Planner
 from agent.planner.stance import User
 

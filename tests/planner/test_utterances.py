@@ -11,8 +11,8 @@ from agent.errors import MessageError
 from agent.messages.gestures import MAX_TEXT
 from agent.messages.utterances import Performance, Utterance, Viseme, Word
 from agent.messages.wire import Decoder, pack
-from agent.planner import planner as limits
-from agent.planner.planner import Planner
+from agent.planner import memory as limits
+from agent.planner.planner import MAX_STREAM_TEXT, Planner
 from agent.planner.stance import User
 
 ROUTE = (
@@ -182,7 +182,7 @@ def test_streams_are_limited_in_number_length_and_idle_time():
         planner.say(Utterance(id="next", text="a", more=True))
     assert planner.say(Utterance(id="whole", text="Hello.")).gestures
     planner.say(Utterance(id=0, text="so " * (MAX_TEXT // 3), more=True), now=50)
-    with pytest.raises(MessageError, match=f"limit of {limits.MAX_STREAM_TEXT} characters"):
+    with pytest.raises(MessageError, match=f"limit of {MAX_STREAM_TEXT} characters"):
         planner.say(Utterance(id=0, text="so, " * (MAX_TEXT // 4), more=True), now=50)
     assert planner.say(Utterance(id=1, text="left."), now=59).text == "Turn left."
     assert planner.say(Utterance(id=2, text="left."), now=61).text == "left."

@@ -2,9 +2,9 @@
 
 from agent.language.intents import POINT
 from agent.messages.gestures import Gesture, Vector
+from agent.motion.vectors import mirrored, perpendicular, rounded, unit
 from agent.planner.manner import Manner
-from agent.planner.movement import HANDEDNESS, SIDES, Hands, Movement, Pose, describe
-from agent.planner.vectors import mirrored, perpendicular, rounded, unit
+from agent.planner.movement import HANDEDNESS, SIDES, HandPose, Hands, Movement, describe
 
 STROKE_S = 0.3
 THRUST_M, BACKWARD_THRUST_M = 0.07, 0.04  # the stroke moves this far along the finger; a folded arm has less room
@@ -77,7 +77,7 @@ def aim(direction: Vector, handedness: str, extent: float) -> Hands:
     return hands
 
 
-def _aim_left(direction: Vector, extent: float) -> list[Pose]:
+def _aim_left(direction: Vector, extent: float) -> list[HandPose]:
     dx, dy, dz = direction
     nearest = max(_DIRECTIONS, key=lambda usual: usual[0] * dx + usual[1] * dy + usual[2] * dz)
     wrist, palm = _DIRECTIONS[nearest]
@@ -85,6 +85,6 @@ def _aim_left(direction: Vector, extent: float) -> list[Pose]:
     facing = rounded(perpendicular(palm, direction), 10_000), rounded(direction, 10_000)
     thrust = (THRUST_M if nearest[2] >= 0 else BACKWARD_THRUST_M) * extent
     return [
-        Pose(rounded((x - thrust * dx, y - thrust * dy, z - thrust * dz)), *facing),
-        Pose(rounded((x, y, z)), *facing),
+        HandPose(rounded((x - thrust * dx, y - thrust * dy, z - thrust * dz)), *facing),
+        HandPose(rounded((x, y, z)), *facing),
     ]

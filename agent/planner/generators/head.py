@@ -7,8 +7,8 @@ from typing import Literal, cast
 from agent.language.intents import Intent
 from agent.messages.gestures import Expressivity, Vector
 from agent.messages.utterances import HeadMove
-from agent.planner.intents.words import Span
-from agent.planner.vectors import rounded, unit
+from agent.motion.vectors import rounded, unit
+from agent.planner.intents.words import TokenTime
 
 HeadKind = Literal["nod", "shake", "tilt", "gaze"]
 
@@ -17,7 +17,7 @@ LONGEST_S = 1.6
 LEAD_S, GAZE_LEAD_S = 0.12, 0.35  # before the word; the eyes reach a place before the hand does
 
 
-def generate(intents: list[Intent], spans: Sequence[Span], manner: Expressivity, pick: Random) -> list[HeadMove]:
+def generate(intents: list[Intent], spans: Sequence[TokenTime], manner: Expressivity, pick: Random) -> list[HeadMove]:
     """In the spans' time. Of two moves at once the stronger stays, but a gaze can go with any other kind."""
     moves: list[HeadMove] = []
     for intent in sorted(intents, key=lambda intent: -intent.strength):

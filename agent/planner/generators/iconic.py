@@ -9,6 +9,7 @@ import msgspec
 
 from agent.language.intents import THING, Intent
 from agent.messages.gestures import Discourse, EvidenceValue, Features, Gesture, Referent, Vector
+from agent.motion.vectors import unit
 from agent.planner.generators import deictic
 from agent.planner.gnetic.decision import Decision
 from agent.planner.gnetic.form import Formulator
@@ -19,7 +20,6 @@ from agent.planner.gnetic.speakers import Speakers
 from agent.planner.history import Conversation
 from agent.planner.manner import Manner, scaled
 from agent.planner.movement import Movement, describe
-from agent.planner.vectors import unit
 
 SHRINK, SMALLEST = 0.88, 0.65  # a gesture's size, for each earlier mention of its referent
 HOLD_S, SEGMENT_S = 0.45, 0.2  # a stroke of one segment or none, and each further segment

@@ -5,10 +5,10 @@ from random import Random
 import msgspec
 
 from agent.messages.gestures import Expressivity, Features, Vector, Why
+from agent.motion.vectors import rounded
 from agent.planner.generators.repertoire import Named, Variant
 from agent.planner.manner import Manner
-from agent.planner.movement import OPPOSITE, Hands, Movement, Pose
-from agent.planner.vectors import rounded
+from agent.planner.movement import OPPOSITE, HandPose, Hands, Movement
 
 LIFT_M = 0.12  # a larger gesture is also higher, by this much for each unit of extent
 WIDEN = 0.5  # and further from the middle, by this part of the change in its size
@@ -53,5 +53,5 @@ def _resized(hands: Hands, extent: float, shift: Vector) -> Hands:
         for pose in poses:
             x, y, z = pose.position
             position = rounded((x1 + (x - x0) * extent, y1 + (y - y0) * extent, z1 + (z - z0) * depth))
-            path.append(Pose(position, pose.palm, pose.fingers, pose.handshape))
+            path.append(HandPose(position, pose.palm, pose.fingers, pose.handshape))
     return resized

@@ -16,9 +16,9 @@ from agent.language.intents import POINT, THING
 from agent.messages.gestures import Gesture, Kind, Vector
 from agent.messages.spelling import convert
 from agent.messages.wire import Name, Strict
+from agent.motion.vectors import dot, perpendicular, rounded, unit
 from agent.planner.datafiles import MAX_ROWS, read_toml
-from agent.planner.movement import HANDEDNESS, OPPOSITE, SIDES, Hands, Pose, describe
-from agent.planner.vectors import dot, perpendicular, rounded, unit
+from agent.planner.movement import HANDEDNESS, OPPOSITE, SIDES, HandPose, Hands, describe
 
 FILE = "repertoire.toml"
 MAX_REACH_M = 0.6  # a little over an arm's length, which the engine makes up
@@ -119,7 +119,7 @@ def _build(name: str, entry: _Entry) -> Named:
     return variants
 
 
-def _poses(field: str, keys: list[_Key], usual: str) -> list[Pose]:
+def _poses(field: str, keys: list[_Key], usual: str) -> list[HandPose]:
     """As the left hand makes them."""
     poses, last = [], _Key(handshape=usual)
     for i, key in enumerate(keys):
@@ -135,7 +135,7 @@ def _poses(field: str, keys: list[_Key], usual: str) -> list[Pose]:
         if STANDARD.clearance(np.array(position)) < 0 or math.dist(position, STANDARD_ARM.shoulder) > MAX_REACH_M:
             raise MessageError(f"`{field}[{i}].at` is inside the body or out of reach; its numbers are centimetres")
         facing = rounded(perpendicular(palm, fingers), 10_000), rounded(fingers, 10_000)
-        poses.append(Pose(position, *facing, None if last.handshape == usual else last.handshape))
+        poses.append(HandPose(position, *facing, None if last.handshape == usual else last.handshape))
     return poses
 
 

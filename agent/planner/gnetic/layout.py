@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from agent.body.proportions import STANDARD
 from agent.messages.gestures import Vector
+from agent.motion.vectors import mirrored, perpendicular, rounded, unit
 from agent.planner.gnetic.figures import Moves
 from agent.planner.gnetic.form import Form
 from agent.planner.gnetic.referent import SPECK_M
 from agent.planner.gnetic.vocabulary import Step, step
-from agent.planner.movement import MAX_EXTENT, Hands, Pose
-from agent.planner.vectors import mirrored, perpendicular, rounded, unit
+from agent.planner.movement import MAX_EXTENT, HandPose, Hands
 
 MIN_MOVE_M = 0.03
 PLACING_M = 0.08
@@ -60,7 +60,7 @@ def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vec
         x = middle if hand == "right" else -middle
         width, height, depth = size(room_x)
         width = max(width, MIN_MOVE_M)
-        return {hand: [Pose(rounded((x + u * width, y + v * height, z + w * depth)), *facing) for u, v, w in path]}
+        return {hand: [HandPose(rounded((x + u * width, y + v * height, z + w * depth)), *facing) for u, v, w in path]}
 
     middle, inset = _BOTH_MIDDLE_M[side], _inset(palm, fingers, form.cupped)
     width, height, depth = size(2 * (_BOTH_REACH_M - abs(middle) - inset))
@@ -72,8 +72,8 @@ def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vec
     for u, v, w in path:
         outward = inset + APART_M + half_width * (0.5 - u if moves[0] else 0 if joined else 1)
         position = rounded((middle - outward, y + v * height, z + w * depth))
-        right.append(Pose(position, *facing))
-        left.append(Pose((round((middle + outward) * 1000) / 1000, position[1], position[2]), *mirror))
+        right.append(HandPose(position, *facing))
+        left.append(HandPose((round((middle + outward) * 1000) / 1000, position[1], position[2]), *mirror))
     return {"right": right, "left": left}
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from agent import models
 from agent.errors import UserError
+from agent.motion.vectors import dot, unit
 from agent.planner.datafiles import read_rows, read_values
 from agent.planner.gnetic.referent import PLANES
 from agent.planner.gnetic.vocabulary import FIXED_STATES, FORM, MOVEMENTS, ORIENTATIONS, States, step, words
-from agent.planner.vectors import dot, unit
 from agent.tables import Row
 
 MAX_SEGMENTS = 8

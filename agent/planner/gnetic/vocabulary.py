@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from agent.messages.gestures import Goal, InformationState, MainAxis, Symmetry, Thematization
-from agent.planner.vectors import dot
+from agent.motion.vectors import dot
 from agent.tables import column_name
 
 CHOICES = ("gesture", "technique", "handedness", "handshape")  # the chance nodes, in the order decided

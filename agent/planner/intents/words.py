@@ -15,7 +15,7 @@ LOOKAHEAD = 24  # tokens or words that may differ in a row before the two agree 
 _NOT_SPOKEN = re.compile(r"[\W_]+")
 
 
-class Span(msgspec.Struct, gc=False):
+class TokenTime(msgspec.Struct, gc=False):
     """A token's time in seconds, and the index of its word in the performance."""
 
     start: float
@@ -23,10 +23,10 @@ class Span(msgspec.Struct, gc=False):
     word: int | None
 
 
-def estimate(tokens: Sequence[Token], start: float, first_word: int = 0) -> list[Span]:
+def estimate(tokens: Sequence[Token], start: float, first_word: int = 0) -> list[TokenTime]:
     spans = []
     for word, token in enumerate(tokens, first_word):
-        spans.append(Span(start, start + token.seconds, word))
+        spans.append(TokenTime(start, start + token.seconds, word))
         start += token.seconds + token.pause_s
     return spans
 
@@ -39,7 +39,7 @@ def check(words: Sequence[Word]) -> None:
             raise MessageError(f"`words[{i}]` starts before the word before it: list the words as they are said")
 
 
-def match(tokens: Sequence[Token], words: Sequence[Word]) -> Iterator[Span]:
+def match(tokens: Sequence[Token], words: Sequence[Word]) -> Iterator[TokenTime]:
     """The spans of the tokens, as far as the words reach: a text may go on after its last timed word.
 
     The two are walked together. Where they differ, as "$5" and "five dollars" do, the tokens up to the next
@@ -49,14 +49,14 @@ def match(tokens: Sequence[Token], words: Sequence[Word]) -> Iterator[Span]:
     i = j = 0
     while i < len(tokens) and j < len(words):
         if written[i] == said[j]:
-            yield Span(words[j].start, words[j].end, j)
+            yield TokenTime(words[j].start, words[j].end, j)
             i, j = i + 1, j + 1
             continue
         skip_tokens, skip_words = _next_agreement(written[i : i + LOOKAHEAD], said[j : j + LOOKAHEAD])
         if skip_words:
             yield from _share(tokens[i : i + skip_tokens], words[j : j + skip_words], j)
         else:  # tokens that were not said, such as emoji
-            yield from [Span(words[j].start, words[j].start, j)] * skip_tokens
+            yield from [TokenTime(words[j].start, words[j].start, j)] * skip_tokens
         i, j = i + skip_tokens, j + skip_words
 
 
@@ -81,12 +81,12 @@ def _next_agreement(written: list[str], said: list[str]) -> tuple[int, int]:
     return 1, max(round(len(said) / len(written)), 1)
 
 
-def _share(tokens: Sequence[Token], words: Sequence[Word], first_word: int) -> list[Span]:
+def _share(tokens: Sequence[Token], words: Sequence[Word], first_word: int) -> list[TokenTime]:
     """Each token takes its usual part of the words' time."""
     start, end, total = words[0].start, words[-1].end, sum(token.seconds for token in tokens) or 1.0
     edges = [start + (end - start) * done / total for done in accumulate((t.seconds for t in tokens), initial=0.0)]
     return [
-        Span(
+        TokenTime(
             begin, finish, first_word + max(i for i, word in enumerate(words) if word.start <= max(begin, start) + 1e-6)
         )
         for begin, finish in pairwise(edges)

@@ -19,10 +19,10 @@ from agent.planner.generators.repertoire import Named
 from agent.planner.history import Conversation
 from agent.planner.intents import selection, words
 from agent.planner.intents.selection import BEAT
-from agent.planner.intents.words import Span
+from agent.planner.intents.words import TokenTime
 from agent.planner.manner import Manner
 from agent.planner.movement import Movement
-from agent.planner.scheduler import Cue, Scheduler, Stretch
+from agent.planner.scheduler import ClauseTime, Scheduler, Slot
 
 RECENT = 3  # a named gesture is less likely while it is among this many last ones
 MAX_LEAD_S = 600  # engines refuse a stroke that is further off
@@ -40,7 +40,7 @@ class Piece:
     things: list[Gesture] = field(default_factory=list)  # GNetIc's decision on each thing, made or not
 
 
-class Speech:
+class Delivery:
     """Plans in the time of the speech, which runs on from clause to clause however late their text comes."""
 
     def __init__(
@@ -79,30 +79,30 @@ class Speech:
             yield
         self.characters += len(text)
         tokens = [token for clause in clauses for token in clause.tokens]
-        spans: list[Span] = []
+        spans: list[TokenTime] = []
         earliest = -math.inf  # estimated words can wait for a hand to rise
         if given:
             self._origin = now if self._origin is None else self._origin
             earliest = now - self._origin
             for span in words.match(tokens, given):
-                spans.append(Span(span.start + earliest, span.end + earliest, span.word))
+                spans.append(TokenTime(span.start + earliest, span.end + earliest, span.word))
                 yield
             self._spoken_s = given[-1].end + earliest
         matched = len(spans)
         spans += words.estimate(tokens[matched:], self._spoken_s, len(given or ()))
 
-        piece, cues, done = Piece("".join(clause.text for clause in clauses), [*(given or ())]), list[Cue](), 0
+        piece, slots, done = Piece("".join(clause.text for clause in clauses), [*(given or ())]), list[Slot](), 0
         for clause in clauses:
             if clause.tokens:
-                cues += self._plan(clause, spans[done : done + len(clause.tokens)], earliest, manner, piece)
+                slots += self._plan(clause, spans[done : done + len(clause.tokens)], earliest, manner, piece)
                 done += len(clause.tokens)
             elif clause.intents:  # tags with no word after them follow the last one
                 after = spans[-1].end if spans else self._spoken_s
-                span = Span(after, after, spans[-1].word if spans else None)
-                cues += self._plan(Clause("", [Token("", 0.0)], clause.intents), [span], earliest, manner, piece)
+                span = TokenTime(after, after, spans[-1].word if spans else None)
+                slots += self._plan(Clause("", [Token("", 0.0)], clause.intents), [span], earliest, manner, piece)
             yield
-        if not given and (spans or cues or piece.head):  # the words wait for their text, and for the first hand
-            origin = now - min(self._spoken_s, cues[0].start if cues else math.inf)
+        if not given and (spans or slots or piece.head):  # the words wait for their text, and for the first hand
+            origin = now - min(self._spoken_s, slots[0].start if slots else math.inf)
             self._origin = origin if self._origin is None else max(self._origin, origin)
         if spans:
             self._spoken_s = spans[-1].end + tokens[-1].pause_s
@@ -110,46 +110,48 @@ class Speech:
         shift = 0.0 if self._origin is None else self._origin - now
         for token, span in zip(tokens[matched:], spans[matched:], strict=True):
             piece.words.append(Word(token.text, scheduler.to_ms(span.start + shift), scheduler.to_ms(span.end + shift)))
-        for cue in cues:
-            if cue.movement and cue.stroke_start + shift <= MAX_LEAD_S:
-                piece.gestures.append(scheduler.timed(cue, cue.movement, shift))
+        for slot in slots:
+            if slot.movement and slot.stroke_start + shift <= MAX_LEAD_S:
+                piece.gestures.append(scheduler.timed(slot, slot.movement, shift))
                 yield
         for move in piece.head:
             move.start, move.end = scheduler.to_ms(move.start + shift), scheduler.to_ms(move.end + shift)
         return piece
 
-    def _plan(self, clause: Clause, spans: list[Span], earliest: float, manner: Manner, piece: Piece) -> list[Cue]:
-        """The clause's scheduled cues. Its head moves and its things join the piece."""
+    def _plan(
+        self, clause: Clause, spans: list[TokenTime], earliest: float, manner: Manner, piece: Piece
+    ) -> list[Slot]:
+        """The clause's scheduled slots. Its head moves and its things join the piece."""
         pick = self._pick = self._pick or Random(zlib.crc32(clause.text.strip().encode(errors="replace")))
         meant, optional = selection.for_hands(clause, manner, self._recent, self._draw)
-        wanted = [self._cue(intent, spans, manner) for intent in meant]
-        fillers = [self._cue(intent, spans, manner) for intent in optional]
-        things = [(cue, cue.movement.gesture) for cue in wanted + fillers if cue.movement]
+        wanted = [self._slot(intent, spans, manner) for intent in meant]
+        fillers = [self._slot(intent, spans, manner) for intent in optional]
+        things = [(slot, slot.movement.gesture) for slot in wanted + fillers if slot.movement]
 
-        before, cues = self._scheduler.last, list[Cue]()
+        before, slots = self._scheduler.last, list[Slot]()
         if manner.gestures:
             share = min(manner.habits.share * math.sqrt(manner.stance_rate), 1)
-            beats = (self._cue(intent, spans, manner) for intent in selection.beats(clause))
-            stretch = _stretch(clause, spans, earliest)
-            cues = self._scheduler.schedule(
-                _made(wanted), chain(_made(fillers), beats), stretch, manner.expressivity, share
+            beats = (self._slot(intent, spans, manner) for intent in selection.beats(clause))
+            clause_time = _clause_time(clause, spans, earliest)
+            slots = self._scheduler.schedule(
+                _made(wanted), chain(_made(fillers), beats), clause_time, manner.expressivity, share
             )
-        for cue in cues:
-            intent, raised = cue.intent, before.movement if before and scheduler.flows(before, cue) else None
-            cue.movement = cue.movement or self._generate(intent, manner, raised, pick)
+        for slot in slots:
+            intent, raised = slot.intent, before.movement if before and scheduler.flows(before, slot) else None
+            slot.movement = slot.movement or self._generate(intent, manner, raised, pick)
             shown = clause.tokens[intent.word : max(intent.until or 0, intent.word) + 1]
-            gesture, before = cue.movement.gesture, cue
+            gesture, before = slot.movement.gesture, slot
             gesture.word, gesture.text = spans[intent.word].word, " ".join([token.text for token in shown])
             gesture.why.reason = intent.reason
             self._recent.append(intent.name)
-        for cue, gesture in things:
-            gesture.gesture = cue in cues
+        for slot, gesture in things:
+            gesture.gesture = slot in slots
             self._conversation.note(gesture)
             piece.things.append(gesture)
         piece.head += head.generate(selection.for_head(clause, manner, pick), spans, manner.expressivity, pick)
-        return cues
+        return slots
 
-    def _cue(self, intent: Intent, spans: list[Span], manner: Manner) -> Cue:
+    def _slot(self, intent: Intent, spans: list[TokenTime], manner: Manner) -> Slot:
         """Only a thing needs its movement already: GNetIc decides whether there is one, and how long it takes."""
         span, movement = spans[intent.word], None
         if intent.name == BEAT:
@@ -161,7 +163,7 @@ class Speech:
             seconds = movement.seconds
         else:
             seconds = self._repertoire[intent.name]["right"].seconds
-        return Cue(intent, span.start, span.end, spans[intent.until or intent.word].end, seconds, movement)
+        return Slot(intent, span.start, span.end, spans[intent.until or intent.word].end, seconds, movement)
 
     def _generate(self, intent: Intent, manner: Manner, raised: Movement | None, pick: Random) -> Movement:
         if intent.name == BEAT:
@@ -171,14 +173,14 @@ class Speech:
         return named.generate(self._repertoire[intent.name], manner, pick)
 
 
-def _stretch(clause: Clause, spans: list[Span], earliest: float) -> Stretch:
+def _clause_time(clause: Clause, spans: list[TokenTime], earliest: float) -> ClauseTime:
     end = spans[-1].end
     still = [(spans[i].start, spans[i].end) for i, token in enumerate(clause.tokens) if token.still]
-    return Stretch(
+    return ClauseTime(
         spans[0].start, end, None if clause.closes_sentence else end + clause.tokens[-1].pause_s, earliest, still
     )
 
 
-def _made(cues: list[Cue]) -> list[Cue]:
+def _made(slots: list[Slot]) -> list[Slot]:
     """Without the things for which GNetIc decided against a gesture."""
-    return [cue for cue in cues if not cue.movement or cue.movement.hands]
+    return [slot for slot in slots if not slot.movement or slot.movement.hands]
