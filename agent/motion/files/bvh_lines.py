@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import UserError
 from agent.jit import kernel
 from agent.motion.files.bvh_header import ANGLE, IGNORED, POSITION, Hierarchy, line_number
-from agent.motion.files.numbers import LINE_FEED, MAX_VALUE, MINUS, RETURN, SPACE, Bytes, read_number
+from agent.motion.files.numbers import LINE_FEED, MAX_VALUE, MINUS, RETURN, SPACE, Bytes, letter_at, read_number
 from agent.motion.kinematics import Indices, forward, from_euler
 from agent.motion.rigs.rig import Rig
 
@@ -103,16 +103,20 @@ def _scan(text: Bytes, at: int, channels: Indices, values: Array, starts: Indice
     end, line = len(text), 0
     while line < len(starts) and at < end:
         start, count = at, 0
-        while at < end and text[at] != LINE_FEED and text[at] != RETURN:
-            if text[at] <= SPACE:
+        while True:
+            letter = letter_at(text, at)
+            if letter in (LINE_FEED, RETURN):
+                break
+            if letter <= SPACE:
                 at += 1
                 continue
-            value, stop = read_number(text, at, end, SPACE)
-            next_is_joined = stop > at and stop < end and text[stop] == MINUS  # as in "1.5-2.5"
+            value, stop, letter = read_number(text, at, SPACE)
+            next_is_joined = stop > at and letter == MINUS  # as in "1.5-2.5"
             at = stop
-            while not next_is_joined and at < end and text[at] > SPACE:
+            while letter > SPACE and not next_is_joined:
                 value = np.nan
                 at += 1
+                letter = letter_at(text, at)
             if count < len(channels) and channels[count, 0] != IGNORED:
                 kind, joint, axis = channels[count, 0], channels[count, 1], channels[count, 2]
                 values[kind, line, joint, axis] = value if abs(value) < MAX_VALUE else np.nan

@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.jit import kernel
-from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, read_number
+from agent.motion.files.numbers import LINE_FEED, RETURN, SPACE, Bytes, letter_at, read_number
 from agent.motion.kinematics import Indices
 
 WORD = np.inf  # stands for a cell that holds text which is no number
@@ -44,7 +44,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     line, column, count = 0, 0, 0
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
-        letter = text[at] if at < end else LINE_FEED
+        letter = letter_at(text, at)
         ends_line = letter in (LINE_FEED, RETURN)
         blank = letter <= SPACE  # between cells, a run of blanks is one separator
         separates = blank and not np.isnan(value) if separator == SPACE else letter == separator
@@ -70,7 +70,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
         elif blank or value == WORD:
             at += 1
         else:
-            number, stop = read_number(text, at, end, _QUOTE if quoted else separator)
+            number, stop, _ = read_number(text, at, _QUOTE if quoted else separator)
             value = number if np.isnan(value) and np.isfinite(number) else WORD
             at = max(stop, at + 1)
     return line, at

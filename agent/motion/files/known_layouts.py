@@ -1,16 +1,17 @@
-"""Tables of a camera tracker's points, read as its live frames are."""
+"""Tables of a camera tracker's points, read by the layout of its live frames."""
 
 import functools
+import re
 from pathlib import Path
 
 import numpy as np
 
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
-from agent.messages.frame import Frame
-from agent.motion.frames import from_frame
+from agent.motion.files.points import aim, head_axes, is_seen
+from agent.motion.layouts import LAYOUTS, from_points
 from agent.motion.rigs.markers import key
-from agent.motion.skeleton import JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, ROW, positions
+from agent.motion.skeleton import JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, positions, to_rows
 from agent.tables import read_table
 
 KINECT_FPS = 30.0
@@ -18,6 +19,7 @@ KINECT_FPS = 30.0
 _BY_SIZE = {33: "mediapipe", 25: "kinect2", 20: "kinect2", 32: "azure-kinect", 17: "coco17"}
 _HOLISTIC_SIZES = (75, 501, 543)  # MediaPipe's pose, followed by its hands or its face
 _TELLTALES = {"mediapipe": "leftpinky", "kinect2": "spinebase", "azure-kinect": "spinenavel"}
+_NUMBERED = re.compile(r"[jJ]?_?([0-9]{1,9})")
 _ARMS = [f"{side}{part}" for side in ("left", "right") for part in ("shoulder", "elbow", "wrist")]
 
 
@@ -29,7 +31,8 @@ def layout_names() -> dict[str, list[str]]:
 
 def by_numbers(names: list[str], has_visibility: bool) -> tuple[str | None, list[str]]:
     """The layout of points that are numbered from 0 or 1, and their names in it."""
-    numbers = [int(name) for name in names if name.isascii() and name.isdecimal()]
+    number_of = {name: int(found[1]) for name in names if (found := _NUMBERED.fullmatch(name))}
+    numbers = [number_of[name] for name in names if name in number_of]
     if not numbers:
         return None, names
     first = 1 if min(numbers) == 1 and max(numbers) in (*_BY_SIZE, *_HOLISTIC_SIZES) else 0
@@ -40,7 +43,7 @@ def by_numbers(names: list[str], has_visibility: bool) -> tuple[str | None, list
     if not layout:
         return None, names
     known = {number + first: name for number, name in enumerate(layout_names()[layout])}
-    return layout, [known.get(int(name), name) if name.isascii() and name.isdecimal() else name for name in names]
+    return layout, [known.get(number_of.get(name, -1), name) for name in names]
 
 
 def by_names(names: list[str], has_visibility: bool) -> str | None:
@@ -56,20 +59,35 @@ def _side_first(name: str) -> str:
     return next((side + name.removesuffix(side) for side in ("left", "right") if name.endswith(side)), name)
 
 
-def as_live(layout: str, names: list[str], t: Array, points: Array) -> Array:
-    """Skeleton rows from (T, N, 3) positions, or (T, N, 4) with scores."""
+def as_live(name: str, names: list[str], t: Array, places: Array) -> Array:
+    """Skeleton rows from (T, N, 3) positions that have the axes and unit of the layout with that `name`."""
+    layout, order = LAYOUTS[name], _order(name, names)
+
+    def point(index: int) -> Array:
+        own = places[:, order[index]] if order[index] >= 0 else np.full((len(t), 3), np.nan)
+        return np.where(is_seen(own)[:, None], own * np.array(layout.scales), np.nan)
+
+    joints = np.stack([*((point(a) + point(b)) / 2 for a, b in layout.middles), *map(point, layout.arms)], axis=1)
+    if not layout.face:
+        return to_rows(t, joints, None)
+    nose, left_eye, right_eye, left_ear, right_ear = map(point, layout.face)
+    front = nose + layout.eye_share * np.nan_to_num((left_eye + right_eye) / 2 - nose)
+    return to_rows(t, joints, aim(*head_axes(left_ear, right_ear, front)))
+
+
+def check_in_world(names: list[str], places: Array) -> None:
+    """Refuses MediaPipe's places in the picture, at any scale, by the rule for its live frames."""
+    fullest = places[np.argmax(np.isfinite(places[:, :, 0]).sum(axis=1))].tolist()
+    try:
+        from_points("mediapipe", [fullest[i] if i >= 0 else None for i in _order("mediapipe", names)])
+    except MessageError:
+        raise UserError("the points are places in a picture: save MediaPipe's pose_world_landmarks instead") from None
+
+
+def _order(layout: str, names: list[str]) -> list[int]:
+    """Where each of the layout's points is among the names, or -1."""
     index = {key(name): i for i, name in enumerate(names)}
-    order = [index.get(key(name), -1) for name in layout_names()[layout]]
-    absent = np.array(order) < 0
-    rows = np.empty((len(t), ROW))
-    for i, time in enumerate(t.tolist()):
-        frame = points[i, order]
-        frame[absent] = np.nan
-        try:
-            rows[i] = from_frame(Frame(t=time, layout=layout, points=frame.tolist())).rows[0]
-        except MessageError as error:
-            raise UserError(str(error)) from None
-    return rows
+    return [index.get(key(name), -1) for name in layout_names()[layout]]
 
 
 def is_lopsided(rows: Array) -> bool:

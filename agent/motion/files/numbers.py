@@ -1,8 +1,13 @@
 """Numbers in the text of a motion file, read by a kernel because such files hold millions of them."""
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from agent.jit import Function
 from agent.motion.kinematics import formula
 
 Bytes = NDArray[np.uint8]
@@ -13,17 +18,24 @@ SPACE, LINE_FEED, RETURN, MINUS = b" \n\r-"
 _PLUS, _POINT, _COMMA, _ZERO, _NINE, _LOWER_E, _UPPER_E = b"+.,09eE"
 _MAX_EXPONENT = 308
 _POWERS = 10.0 ** np.arange(_MAX_EXPONENT + 1)
+_inlined = cast(Callable[[Function], Function], register_jitable(inline="always", error_model="numpy"))
 
 
 @formula
-def read_number(text: Bytes, at: int, end: int, separator: int) -> tuple[float, int]:
-    """The number that starts at `at`, with a decimal point or comma, and where it stops. NaN if it has no digits."""
-    negative = text[at] == MINUS
-    if negative or text[at] == _PLUS:
-        at += 1
+def letter_at(text: Bytes, at: int) -> int:
+    """Past the end of the text it is a line feed. The index is unsigned to spare the check for a negative one."""
+    letter = int(text[np.uint64(min(at, len(text) - 1))])
+    return letter if at < len(text) else LINE_FEED
+
+
+@_inlined
+def read_number(text: Bytes, at: int, separator: int) -> tuple[float, int, int]:
+    """The number at `at`, with a decimal point or comma, or NaN; where it stops; and the letter there."""
+    negative = letter_at(text, at) == MINUS
+    at += negative | (letter_at(text, at) == _PLUS)
     value, digits, whole_digits = 0.0, 0, -1
-    while at < end:
-        letter = text[at]
+    while True:
+        letter = letter_at(text, at)
         if _ZERO <= letter <= _NINE:
             value = value * 10 + (letter - _ZERO)
             digits += 1
@@ -33,15 +45,16 @@ def read_number(text: Bytes, at: int, end: int, separator: int) -> tuple[float, 
             break
         at += 1
     exponent = 0
-    if digits and at + 1 < end and (text[at] == _LOWER_E or text[at] == _UPPER_E):
-        downwards = text[at + 1] == MINUS
-        at += 2 if downwards or text[at + 1] == _PLUS else 1
-        while at < end and _ZERO <= text[at] <= _NINE:
-            exponent = min(exponent * 10 + (text[at] - _ZERO), 9999)
+    if digits and (letter in (_LOWER_E, _UPPER_E)):
+        sign = letter_at(text, at + 1)
+        at += 2 if sign in (MINUS, _PLUS) else 1
+        while _ZERO <= letter_at(text, at) <= _NINE:
+            exponent = min(exponent * 10 + (letter_at(text, at) - _ZERO), 9999)
             at += 1
-        exponent = -exponent if downwards else exponent
+        exponent = -exponent if sign == MINUS else exponent
     if whole_digits >= 0:
         exponent -= digits - whole_digits
     power = _POWERS[min(abs(exponent), _MAX_EXPONENT)]
     value = value / power if exponent < 0 else value * power
-    return (-value if negative else value) if digits else np.nan, at
+    # Unless `text` is last used outside every branch, numba counts references to it, which doubles the time.
+    return (-value if negative else value) if digits else np.nan, at, letter_at(text, at)

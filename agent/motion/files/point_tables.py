@@ -19,12 +19,15 @@ from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.files.opening import FileMotion
 from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS, Points, to_motions, without_t_pose
 from agent.motion.kinematics import Indices
+from agent.motion.layouts import LAYOUTS
 from agent.motion.rigs.mapping import HOW_TO_MAP, Choices
 from agent.motion.rigs.markers import ARMS
+from agent.motion.skeleton import LEFT_SHOULDER, TIME, positions
 from agent.tables import clean, to_number
 
 LEAST_SCORE = 0.5
 KINECT_TRACKED = 2  # its state 1 is a guess
+JUMP_M, JUMP_S = 0.3, 0.04  # nobody moves so far so soon
 
 _MISSING = {"nan", "-nan", "na", "n/a", "none", "null", "-", "#n/a", "-1.#ind00", "inf", "-inf"}
 _STATES = {"nottracked": 0, "inferred": 1, "tracked": 2, "low": 1, "medium": 2, "high": 2}  # the Kinects'
@@ -65,18 +68,17 @@ def parse_table(
     people = _by_person(records, columns)
 
     names = next(iter(people.values())).names
-    has_visibility = any("visib" in title.casefold() for title in columns.titles)
     numbered, layout = None, None
     if not any(joint in ARMS for joint, _ in choices):
-        numbered, names = known_layouts.by_numbers(names, has_visibility)
-        layout = numbered or known_layouts.by_names(names, has_visibility)
+        numbered, names = known_layouts.by_numbers(names, columns.has_visibility)
+        layout = numbered or known_layouts.by_names(names, columns.has_visibility)
     usual_fps = known_layouts.KINECT_FPS if layout == "kinect2" else None
-    clocks = [_seconds(columns, person.lines, fps, usual_fps) for person in people.values()]
+    clocks = [_seconds(columns, person.lines, fps, usual_fps, records.warnings) for person in people.values()]
 
     motions = []
     for (name, person), t in zip(people.items(), clock.from_start(clocks), strict=True):
         heads = _head_rotations(columns, person.lines)
-        points = Points(names=names, t=t, places=_seen(person.points), unit=columns.unit, rotations=heads)
+        points = Points(names=names, t=t, places=_seen(person.points, layout), unit=columns.unit, rotations=heads)
         try:
             own = to_motions(points, name if len(people) > 1 else subject, choices, up)
         except UserError as error:
@@ -86,10 +88,11 @@ def parse_table(
             continue
         if numbered and known_layouts.is_lopsided(own[0].rows):
             raise UserError(f"the points are numbered, but not as {numbered}'s: say which is which {HOW_TO_MAP}")
-        motions += [_as_live(own[0], layout, names, t, person.points)] if layout and not choices else own
+        _check_one_person(own[0].rows)
+        motions += [_as_live(own[0], layout, points)] if layout and not choices else own
     if not motions:
         raise UserError(records.warnings[-1])
-    motions[0].warnings += tuple(records.warnings)
+    motions[0].warnings += tuple(dict.fromkeys(records.warnings))
     return motions
 
 
@@ -121,6 +124,7 @@ def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Re
     blocks: list[Array] = []
     records = _Records(np.empty((0, width)), [], [], [])
     timeless: list[int] = []  # where the lines are that have points but no time
+    shifted: list[int] = []  # where the lines are whose gaps cannot be placed
     unreadable: list[int] = []  # where the coordinates are that are no numbers
     lines = 0
     for cells in read_cells(data, at, separator, width):
@@ -137,6 +141,10 @@ def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Re
         if keep.any() and keep[-1] and _is_cut_short(cells, data, separator):
             keep[-1] = False
             records.warnings.append("the file is truncated in its last line: left that out")
+        if separator == " ":  # an empty cell leaves no trace, so the cells after it would move to other points
+            short = keep & has_points & (cells.counts <= coordinates.max())
+            shifted += cells.starts[short, 0].tolist()
+            keep &= ~short
         odd[~keep] = False
         _check_cells(cells, data, keep, odd, len(coordinates))
         unreadable += cells.starts[:, :width][odd].tolist()
@@ -144,10 +152,13 @@ def _read_records(data: bytes, at: int, separator: str, columns: Columns) -> _Re
             blocks.append(cells.values[kept])
             records.people += [] if columns.person is None else cells.texts(data, kept, columns.person)
             records.point_names += [] if columns.point is None else cells.texts(data, kept, columns.point)
+    if shifted and not blocks:
+        raise UserError(f"line {line_number(data, shifted[0])} has too few cells: write NaN for a gap, or use tabs")
     if not blocks:
         raise UserError("no frame of numbers follows the table's header: export it with its motion")
     for what, places in (
         ("left out lines with no time", timeless),
+        ("left out lines with too few cells", shifted),
         ("left out coordinates that are no numbers", unreadable),
     ):
         if places:
@@ -164,7 +175,8 @@ def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Ind
         rows = np.flatnonzero(is_word[:, column])
         words = cells.texts(data, rows, column)
         if column == columns.time:
-            values[rows, column] = [clock.parse_time(word) for word in words]
+            times = {word: clock.parse_time(word) for word in set(words)}
+            values[rows, column] = [times[word] for word in words]
             continue
         meanings = {word: _STATES.get(word.lower(), to_number(word)) for word in set(words)}
         values[rows, column] = [meanings[word] for word in words]
@@ -227,13 +239,22 @@ def _numbered(texts: list[str]) -> tuple[list[str], Indices]:
 
 
 def _gathered(lines: Array, places: Array, points: Indices, count: int, columns: Columns) -> tuple[Array, Array]:
-    """Frames from a row for each point. Rows with one frame number, or else with one time, are one frame."""
+    """Frames from a row for each point. Rows with one frame number, or else with one time, are one frame.
+
+    Where the points only take turns, each round is a frame, even if every row has a time of its own.
+    """
     column = columns.time if columns.frame is None else columns.frame
-    if column is None:
+    rounds, turns = np.divmod(np.arange(len(lines)), count)
+    if columns.frame is None and len(lines) > count and np.array_equal(points, turns):
+        groups = rounds
+    elif column is None:
         raise UserError("the table has a row for each point, but no column `frame` or `time` to group them by")
-    _, firsts, frames = np.unique(lines[:, column], return_index=True, return_inverse=True)
+    else:
+        groups = lines[:, column]
+    _, firsts, frames = np.unique(groups, return_index=True, return_inverse=True)
     if len(firsts) * count > 10 * len(lines) + 1000:
-        raise UserError(f"few rows share a value of `{columns.titles[column]}`: add a column `frame` to group them by")
+        title = columns.titles[column or 0]
+        raise UserError(f"few rows share a value of `{title}`: add a column `frame` to group them by")
     if len(np.unique(frames * count + points)) < len(lines):
         raise UserError("a point has two rows in one frame: keep one take, and tell people apart in a column `person`")
     gathered = np.full((len(firsts), count, places.shape[1]), np.nan)
@@ -241,14 +262,34 @@ def _gathered(lines: Array, places: Array, points: Indices, count: int, columns:
     return lines[firsts], gathered
 
 
-def _seconds(columns: Columns, lines: Array, fps: float | None, usual_fps: float | None) -> Array:
+def _seconds(columns: Columns, lines: Array, fps: float | None, usual_fps: float | None, warnings: list[str]) -> Array:
+    """One person's. `fps` is the user's, which overrules all else, and `usual_fps` is that of the kind of tracker."""
     times, numbers = (
         lines[:, column] if column is not None and (np.abs(lines[:, column]) < 1e20).all() else None
         for column in (columns.time, columns.frame)
     )
     title = "" if columns.time is None else columns.titles[columns.time]
     numbers = np.arange(float(len(lines))) if numbers is None else numbers
-    return clock.seconds(times, title, numbers, fps=fps, own_fps=columns.fps, usual_fps=usual_fps)
+    own_fps = columns.fps if columns.fps and 1 <= columns.fps <= 10_000 else None
+    lack = f"the table has no usable times in `{title}`" if title else "the table has no column of times"
+    if times is not None and not fps:
+        if (t := clock.from_times(times, title, numbers, own_fps)) is not None:
+            return t
+        numbers = times if clock.counts_frames(times) else numbers
+    if rate := fps or own_fps:
+        return clock.from_numbers(numbers, rate)
+    if not usual_fps:
+        raise UserError(f"{lack}: give its frame rate with --fps")
+    if title and numbers is not times:
+        warnings.append(f"{lack}: took a Kinect's {usual_fps:g} frames a second, which --fps overrules")
+    return clock.from_numbers(numbers, usual_fps)
+
+
+def _check_one_person(rows: Array) -> None:
+    """Trackers write a row for each body in view, and not every script says whose it is."""
+    jumps_m = np.linalg.norm(np.diff(positions(rows)[:, LEFT_SHOULDER], axis=0), axis=1)
+    if np.count_nonzero((jumps_m > JUMP_M) & (np.diff(rows[:, TIME]) < JUMP_S)) > max(10, 0.1 * len(rows)):
+        raise UserError("the body jumps from row to row, as if several people took turns: add a column `person`")
 
 
 def _head_rotations(columns: Columns, lines: Array) -> dict[int, Array]:
@@ -259,26 +300,29 @@ def _head_rotations(columns: Columns, lines: Array) -> dict[int, Array]:
     }
 
 
-def _seen(points: Array) -> Array:
+def _seen(points: Array, layout: str | None) -> Array:
     """The positions, with NaN where a point's score is low."""
     points[np.abs(points) > MAX_VALUE] = np.nan
-    if points.shape[2] == len(XYZ):
-        return points
-    scores = points[:, :, 3:]
-    are_states = (scores == KINECT_TRACKED).any()
-    scores[np.isnan(scores)] = KINECT_TRACKED if are_states else 1  # a point with no score was seen
-    return np.where(scores < (KINECT_TRACKED if are_states else LEAST_SCORE), np.nan, points[:, :, :3])
+    places = points[:, :, : len(XYZ)]
+    if points.shape[2] > len(XYZ):
+        scores = points[:, :, -1]
+        least: float = LEAST_SCORE
+        if (scores == KINECT_TRACKED).any():
+            least = KINECT_TRACKED
+        elif layout and LAYOUTS[layout].states and not (2 * scores % 1 > 0).any():
+            least = 1  # the recorder wrote the states as 0, 0.5 and 1
+        places[scores < least] = np.nan  # a point with no score was seen
+    return places
 
 
-def _as_live(motion: FileMotion, layout: str, names: list[str], t: Array, points: Array) -> FileMotion:
+def _as_live(motion: FileMotion, layout: str, points: Points) -> FileMotion:
     """The tracker's own reading, if the table still has the tracker's axes and unit."""
     found = motion.calibration
     up, scale = _LIVE.get(layout, ("", 0))
+    if layout == "mediapipe" and found.up == up:
+        known_layouts.check_in_world(points.names, points.places)
     if found.up != up or found.mirrored or not 0.6 < np.abs(found.matrix).max() / scale < 1.6:
         return motion
-    points[~points[:, :, :3].any(axis=2)] = np.nan
-    if layout != "mediapipe" and not (points[:, :, 3:] == KINECT_TRACKED).any():
-        points[:, :, 3:] *= KINECT_TRACKED  # the recorder wrote the states as 0, 0.5 and 1
-    rows = known_layouts.as_live(layout, names, t, points)
+    rows = known_layouts.as_live(layout, points.names, points.t, points.places)
     calibration = replace(found, unit="metres" if scale == 1 else "millimetres")
     return without_t_pose(FileMotion(motion.subject, rows, calibration=calibration, opening=rows[:0]))

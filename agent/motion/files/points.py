@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.arrays import Array
 from agent.errors import UserError
@@ -39,7 +40,7 @@ class Points:
 
     names: list[str]
     t: Array  # (T,)
-    places: Array  # (T, N, 3); NaN or all zeros where a point was not seen
+    places: Array  # (T, N, 3); see `is_seen` for the gaps
     unit: str | None = None  # a key of space.UNITS, where the file says
     rotations: dict[int, Array] = field(default_factory=dict)  # (T, 4) of the points that are bones
     warnings: tuple[str, ...] = ()
@@ -49,7 +50,7 @@ def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -
     """One for each person. If there are several, each is named by the prefix of their points."""
     if len(points.names) > MAX_POINTS:
         raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
-    shares = _is_seen(points.places).mean(axis=0).tolist()
+    shares = is_seen(points.places).mean(axis=0).tolist()
     people, refusals = {}, []
     for prefix, group in sorted(find_groups(points.names).items(), key=lambda item: -len(item[1]))[:MAX_PEOPLE]:
         try:
@@ -82,18 +83,20 @@ def without_t_pose(motion: FileMotion) -> FileMotion:
     return replace(motion, opening=motion.rows[:first], rows=motion.rows[first:], warnings=warnings)
 
 
-def _is_seen(places: Array) -> Array:
+def is_seen(places: Array) -> NDArray[np.bool_]:
+    """Exporters mark a gap by NaN, or by one number for all three coordinates, such as 0 or -9999."""
     x, y, z = np.moveaxis(places, -1, 0)
-    return np.abs(x) + np.abs(y) + np.abs(z) > 0  # type: ignore[no-any-return]
+    seen: NDArray[np.bool_] = np.isfinite(x + y + z) & ((x != y) | (y != z))
+    return seen
 
 
 def _mean(places: Array, chosen: tuple[int, ...]) -> Array:
     """(T, 3), and NaN where one of the points is missing."""
     if not chosen:
         return np.full((len(places), 3), np.nan)
-    own = places[:, chosen]
-    mean: Array = own.mean(axis=1)
-    mean[~_is_seen(own).all(axis=1)] = np.nan
+    each = [places[:, point] for point in chosen]
+    mean: Array = np.mean(each, axis=0)
+    mean[~np.all([is_seen(own) for own in each], axis=0)] = np.nan
     return mean
 
 
@@ -166,12 +169,8 @@ def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joint
     if len(head) == 1 and head[0] in points.rotations and calibration.up == "+Y":
         left, up = (rotate(points.rotations[head[0]], axis) @ calibration.matrix.T for axis in space.AXES["+Y"][:2])
     elif {"left_head_side", "right_head_side", "face"} <= parts.keys():
-        left_side, right_side, face = (
-            _mean(points.places, parts[part]) @ calibration.matrix.T
-            for part in ("left_head_side", "right_head_side", "face")
-        )
-        left = left_side - right_side
-        up = np.cross(face - (left_side + right_side) / 2, left)
+        around = (_mean(points.places, parts[part]) for part in ("left_head_side", "right_head_side", "face"))
+        left, up = head_axes(*(places @ calibration.matrix.T for places in around))
     else:
         return None
     # The head's left is mostly towards the left shoulder, and its top upwards, unless it has other axes than we think.
@@ -181,15 +180,22 @@ def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joint
         agreement = (axis * direction).sum(axis=1)
         if np.count_nonzero(agreement > 0) <= np.count_nonzero(agreement <= 0):
             return None
-    rotations = np.full((len(left), 4), np.nan)
-    _aim(left, up, rotations)
-    return rotations
+    return aim(left, up)
+
+
+def head_axes(left_side: Array, right_side: Array, face: Array) -> tuple[Array, Array]:
+    """The head's left and up, each (T, 3), from three points that are level on an upright head."""
+    left = left_side - right_side
+    return left, np.cross(face - (left_side + right_side) / 2, left)
 
 
 @kernel
-def _aim(left: Array, up: Array, rotations: Array) -> None:
+def aim(left: Array, up: Array) -> Array:
+    """(T, 4) rotations from their axes, and NaN where those are unknown."""
+    rotations = np.full((len(left), 4), np.nan)
     for i in range(len(left)):
         if dot(up[i], up[i]) > 0:
             rotation = aimed((left[i, 0], left[i, 1], left[i, 2]), (up[i, 0], up[i, 1], up[i, 2]))
             for part in range(4):
                 rotations[i, part] = rotation[part]
+    return rotations

@@ -2,8 +2,10 @@ import json
 import random
 import re
 import tracemalloc
+from datetime import datetime, timedelta
 
 import numpy as np
+import pandas
 import pytest
 
 from agent.errors import UserError
@@ -112,6 +114,10 @@ def landmark_table(title, clock=("timestamp_ms", 1000 * T), landmarks=LANDMARKS,
     return lines([[clock[0], *titles], *([t, *row] for t, row in zip(clock[1], flat(landmarks), strict=True))])
 
 
+def in_both():
+    return np.concatenate([in_picture()[:, :, :3], LANDMARKS[:, :, :3]], axis=2)
+
+
 def long_table(title, name):
     rows = [[n, T[n], name(i), *point] for n, frame in enumerate(LANDMARKS) for i, point in enumerate(frame)]
     return lines([["frame", "time", title, "x", "y", "z", "visibility"], *rows])
@@ -126,6 +132,10 @@ def long_table(title, name):
         lambda: landmark_table("{part}{n}", ("time", 1e6 * T), parts="xyzv"),
         lambda: landmark_table("{part}_{i}", ("time", [f"2025-03-01T10:00:{t:09.6f}Z" for t in T])),
         lambda: landmark_table("{part}_{i}").partition("\n")[2],
+        lambda: landmark_table("{part}_{i}").partition("\n")[2].replace("\n", ",wave\n"),
+        lambda: pandas.DataFrame(flat(LANDMARKS), index=T).to_csv(),
+        lambda: "# " + landmark_table("{name}_{part}").replace(",", " "),
+        lambda: landmark_table("{name}_{part}", landmarks=in_both(), parts=["x", "y", "z", "wx", "wy", "wz"]),
         lambda: long_table("landmark_id", str),
         lambda: long_table("landmark", lambda i: MEDIAPIPE.get(i, f"p{i}").upper()),
     ],
@@ -134,6 +144,15 @@ def test_mediapipe_tables_read_as_its_live_frames(read, text):
     frames = [Frame(t=t, layout="mediapipe", points=points) for t, points in zip(T, LANDMARKS.tolist(), strict=True)]
     live = np.concatenate([from_frame(frame).rows for frame in frames])
     assert read(text())[0].rows == pytest.approx(live, abs=1e-5)
+
+
+def test_unseen_landmarks_are_as_unseen_as_live(read):
+    landmarks = LANDMARKS.copy()
+    landmarks[:, :, 3] = np.random.default_rng(0).uniform(0.42, 1, (40, 33))
+    frames = [Frame(t=t, layout="mediapipe", points=points) for t, points in zip(T, landmarks.tolist(), strict=True)]
+    live = np.concatenate([from_frame(frame).rows for frame in frames])
+    (motion,) = read(landmark_table("{part}{i}", landmarks=landmarks))
+    assert motion.rows == pytest.approx(live, abs=1e-5, nan_ok=True)
 
 
 def test_a_known_layout_that_was_converted_is_read_by_its_body(read):
@@ -171,6 +190,69 @@ def test_two_kinect_bodies_with_their_states(read, guessed, seen):
     first, second = read(lines(rows))
     assert (first.subject[-2:], second.subject[-2:], second.rows[3, TIME]) == ("01", "02", 0.1)
     assert np.argwhere(np.isnan(positions(second.rows)[:, :, 0])).tolist() == [[3, LEFT_WRIST]]
+
+
+def kinect_table(leading, bodies=1):
+    """With a row for each body in each frame. They stand a metre apart."""
+    names = {side + part: part + side for side in ("Left", "Right") for part in ("Shoulder", "Elbow", "Wrist")}
+    names |= {"Hips": "SpineBase", "Head": "Head"}
+    places = np.stack([JOINTS[name] for name in names], axis=1)
+    points = [(frame + np.array([body, 0, 2])).ravel() for frame in places for body in range(bodies)]
+    rows = [[*cells, *own] for *cells, own in zip(*leading.values(), points, strict=True)]
+    return lines([[*leading, *(own + axis for own in names.values() for axis in "XYZ")], *rows])
+
+
+SLOW_T = np.arange(40) / 10  # not the rate that is assumed for a Kinect
+
+
+def stamps(start, form):
+    return [(datetime.fromisoformat(start) + timedelta(seconds=t)).strftime(form).removesuffix("000") for t in SLOW_T]
+
+
+@pytest.mark.parametrize(
+    "leading",
+    [
+        {"Time": stamps("2025-03-01 23:59:58", "%H:%M:%S.%f")},
+        {"Time": stamps("2025-03-01 12:59:58", "%m/%d/%Y %I:%M:%S.%f %p")},
+        {"Time": stamps("2025-03-01 10:00:00", "%H:%M:%S:%f")},
+        {"Time": stamps("2025-03-01 10:00:00", "%M:%S.%f")},
+        {"Time": stamps("2025-03-01 10:00:00", "%Y-%m-%d %H:%M:%S")},
+        {"time_min": SLOW_T / 60},
+        {"inference_time_ms": 20 + np.sin(np.arange(40)), "timestamp": SLOW_T},
+        {"frame": range(40), "fps": [10] * 40},
+    ],
+)
+def test_clocks_as_scripts_write_them(read, leading):
+    (motion,) = read(kinect_table(leading))
+    assert motion.rows[:, TIME] - motion.rows[0, TIME] == pytest.approx(SLOW_T, abs=1e-4)
+
+
+def test_a_rate_that_is_assumed_in_place_of_a_clock_is_said(read):
+    (motion,) = read(kinect_table({"Time": ["noon"] * 40}))
+    assert "no usable times in `Time`: took a Kinect's 30" in motion.warnings[0]
+
+
+@pytest.mark.parametrize("title", ["ID", "BodyNo"])
+def test_bodies_are_told_apart_by_any_plain_title(read, title):
+    motions = read(kinect_table({"time": np.repeat(T, 2), title: [4, 7] * 40}, bodies=2))
+    assert [(motion.subject, len(motion.rows)) for motion in motions] == [("4", 40), ("7", 40)]
+
+
+def test_rows_of_points_with_a_time_of_their_own(read):
+    rows = [[T[n] + i * 1e-6, name, *JOINTS[name][n]] for n in range(40) for i, name in enumerate(JOINTS)]
+    assert_is_the_take(read(lines([["Timestamp", "Joint", *"XYZ"], *rows])), head=False)
+
+
+def test_motive_before_its_rows_had_titles(read):
+    assert_is_the_take(read(re.sub(",(Type|Name|ID),", ",,", motive({"Anna": TAKE}))))
+
+
+def test_a_gap_moves_no_joint(read):
+    markers = MARKERS | {"C7": MARKERS["C7"].copy(), "LWRA": MARKERS["LWRA"].copy()}
+    markers["C7"][3], markers["LWRA"][5] = np.nan, -9999.99
+    (motion,) = read(trc(markers).replace("\t", " "), ".trc")
+    assert motion.warnings == ("left out lines with too few cells (1, from line 10)",)
+    assert np.argwhere(np.isnan(positions(motion.rows)[:, :, 0])).tolist() == [[4, LEFT_WRIST]]
 
 
 def test_two_people_in_one_file_are_played_together(read, tmp_path):
@@ -249,6 +331,8 @@ def in_picture():
     [
         (lambda: "file,subject,label\na.bvh,p,joy\n", "not a table of points"),
         (lambda: landmark_table("{part}{i}", landmarks=in_picture()), "pose_world_landmarks"),
+        (lambda: landmark_table("{part}{i}", landmarks=in_picture() * (640, 480, 640, 1)), "pose_world_landmarks"),
+        (lambda: kinect_table({"time": np.repeat(T, 2)}, bodies=2), "several people"),
         (lambda: landmark_table("{part}{i}", ("frame", range(40))), "no column of times: .* --fps"),
         (lambda: landmark_table("{part}{i}", ("time", T.round())), "no usable times in `time`"),
         (lambda: landmark_table("{part}{i}", landmarks=np.roll(LANDMARKS, 4, axis=1)), "--mapping"),
