@@ -8,9 +8,11 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, zip_longest
 from pathlib import Path
+from typing import Self
 
 from agent.errors import UserError
 from agent.files import printable, read_text, write_whole
@@ -20,6 +22,7 @@ log = logging.getLogger(__name__)
 SEPARATORS = ",;\t| "
 MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 10_000
+MAX_CELLS = 50_000_000
 NEAR_MISS = 0.8  # of difflib's ratio: one slip in a name of five letters
 
 Aliases = Mapping[str, Collection[str]]  # a column's own name, and the others that people give it
@@ -43,6 +46,38 @@ class Row:
         if math.isnan(number := to_number(self.cells[column])):
             raise UserError(f"{self.place}: `{column}` is {self.cells[column]!r}: write a number such as 0.5")
         return number
+
+
+@dataclass
+class Table:
+    """Records by column, which is the quicker form for a long table. The cells are cleaned, as a Row's are."""
+
+    places: list[str]
+    columns: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> Self:
+        names = rows[0].cells if rows else ()
+        return cls([row.place for row in rows], {name: [row.cells[name] for row in rows] for name in names})
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def rows(self) -> list[Row]:
+        records = zip(self.places, *self.columns.values(), strict=True)
+        return [Row(place, dict(zip(self.columns, cells, strict=True))) for place, *cells in records]
+
+    def where(self, kept: Sequence[bool]) -> Self:
+        if all(kept):
+            return self
+        columns = {name: list(compress(cells, kept)) for name, cells in self.columns.items()}
+        return type(self)(list(compress(self.places, kept)), columns)
+
+
+def map_distinct(change: Callable[[str], str], cells: Sequence[str]) -> list[str]:
+    """A column has few different values, so each is changed once."""
+    changed = {cell: change(cell) for cell in set(cells)}
+    return list(cells if all(old == new for old, new in changed.items()) else map(changed.__getitem__, cells))
 
 
 def to_number(text: str) -> float:
@@ -76,25 +111,33 @@ def column_name(text: str) -> str:
 
 def match_columns(names: Sequence[str], known: Collection[str], aliases: Aliases | None = None) -> list[str]:
     """The `column_name` of each, but a known column's where it differs only in punctuation or is an alias of it."""
+    return _matched(names, known, _spellings(known, aliases))
+
+
+def _spellings(known: Collection[str], aliases: Aliases | None) -> dict[str, str]:
+    """The known columns by the letters of their names and aliases."""
+    names = [(name, wanted) for wanted in known for name in (wanted, *(aliases or {}).get(wanted, ()))]
+    return {_letters(name): wanted for name, wanted in reversed(names)}
+
+
+def _matched(names: Sequence[str], known: Collection[str], spellings: dict[str, str]) -> list[str]:
     columns = [column_name(name) for name in names]
-    for wanted in known:
-        if wanted not in columns:
-            spellings = {_letters(name) for name in (wanted, *(aliases or {}).get(wanted, ()))}
-            columns = [wanted if name not in known and _letters(name) in spellings else name for name in columns]
-    return columns
+    present = set(columns)
+    meant = [name if name in known else spellings.get(_letters(name), name) for name in columns]
+    return [name if wanted in present else wanted for name, wanted in zip(columns, meant, strict=True)]
 
 
 def near_misses(columns: Collection[str], known: Collection[str], aliases: Aliases | None = None) -> dict[str, str]:
-    """Each unknown column that looks like a known one which is absent: by a slip, or by its first word."""
+    """Each unknown column that looks like a known one which is absent: by a slip, or by one of its words."""
     spellings = {
         name: wanted for wanted in known if wanted not in columns for name in (wanted, *(aliases or {}).get(wanted, ()))
     }
     misses = {}
     for column in columns:
-        first_word = re.split(r"[\W_]", column)[0]
-        close = difflib.get_close_matches(column, spellings, 1, NEAR_MISS) or [first_word]
-        if column not in known and close[0] in spellings:
-            misses[column] = spellings[close[0]]
+        first, *others = re.split(r"[\W_]+", column)
+        close = [*difflib.get_close_matches(column, spellings, 1, NEAR_MISS), *reversed(others), first]
+        if column not in known and (name := next((name for name in close if name in spellings), None)):
+            misses[column] = spellings[name]
     return misses
 
 
@@ -105,14 +148,43 @@ def _letters(name: str) -> str:
 def read_table(
     path: Path, known: Collection[str], aliases: Aliases | None = None, *, vital: Collection[str] = ()
 ) -> tuple[list[str], list[Row]]:
-    """The column names and records.
+    """The column names and records of `read_columns`."""
+    table = read_columns(path, known, aliases, vital=vital)
+    return list(table.columns), table.rows()
 
-    A column that nearly has a `known` name is named in a warning. Where that name is `vital`, so that going on
-    without the column would give a wrong result, the table is refused.
+
+def read_columns(
+    path: Path, known: Collection[str], aliases: Aliases | None = None, *, vital: Collection[str] = ()
+) -> Table:
+    """A column that nearly has a `known` name is named in a warning.
+
+    Where that name is `vital`, so that going on without the column would give a wrong result, the table is refused.
     """
     lines = io.StringIO(read_text(path)).readlines()
     start, separator = _find_header(path, lines, known, aliases)
-    (_, written), *records = _records(path, lines, start, separator)
+    (_, *numbers), (first, *records) = _records(path, lines, start, separator)
+    written = [clean(cell) for cell in first]
+    header = _name_columns(path, written, known, aliases, vital)
+    if lines[start].startswith('"') and _has_row_names(records, len(header), (lines[n - 1] for n in numbers)):
+        header = ["", *header]
+    if max(map(len, records), default=0) > len(header):
+        for line, cells in zip(numbers, records, strict=True):
+            if any(map(clean, cells[len(header) :])):
+                raise UserError(f"{path}, line {line}: more cells than columns: quote cells that hold {separator!r}")
+    if len(records) * len(header) > MAX_CELLS:
+        raise UserError(f"{path} is over the limit of {MAX_CELLS:,} cells")
+
+    by_column = zip(header, zip_longest(header, *records, fillvalue=""), strict=False)
+    columns = [map_distinct(clean, cells[1:]) for _, cells in by_column]
+    place = f"{path}, line "
+    table = Table([f"{place}{line}" for line in numbers], {n: c for n, c in zip(header, columns, strict=True) if n})
+    repeated_header = tuple(written)  # as in tables that were pasted together
+    return table.where([any(cells) and cells != repeated_header for cells in zip(*columns, strict=True)])
+
+
+def _name_columns(
+    path: Path, written: list[str], known: Collection[str], aliases: Aliases | None, vital: Collection[str]
+) -> list[str]:
     if len(written) > MAX_COLUMNS:
         raise UserError(f"{path} is over the limit of {MAX_COLUMNS:,} columns")
     header = match_columns(written, known, aliases)
@@ -129,20 +201,13 @@ def read_table(
         if wanted in vital:
             raise UserError(f"{miss}: make it that, or give it a name that is unlike it")
         log.warning("%s: rename it to have it read as that", miss)
+    return header
 
-    # R's write.table starts each record with its row name, for which the header has no cell.
-    if lines[start].startswith('"') and all(len(cells) == len(header) + 1 and cells[-1] for _, cells in records):
-        quoted = all(lines[line - 1].startswith('"') for line, _ in records)
-        if quoted and all(cells[0].isdecimal() for _, cells in records):
-            header = ["", *header]
-    rows = []
-    for line, cells in records:
-        if any(cells[len(header) :]):
-            raise UserError(f"{path}, line {line}: more cells than columns: quote any cell that holds {separator!r}")
-        if cells != written:  # tables that were pasted together repeat their header
-            cells += [""] * (len(header) - len(cells))
-            rows.append(Row(f"{path}, line {line}", {n: cell for n, cell in zip(header, cells, strict=False) if n}))
-    return columns, rows
+
+def _has_row_names(records: list[list[str]], width: int, lines: Iterable[str]) -> bool:
+    """R's write.table starts each record with its number in quotes, for which the header has no cell."""
+    numbered = all(len(cells) == width + 1 and cells[-1] and cells[0].isdecimal() for cells in records)
+    return numbered and all(line.startswith('"') for line in lines)
 
 
 def read_strict_table(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
@@ -160,7 +225,7 @@ def read_strict_table(path: Path, required: Collection[str], optional: Collectio
 
 def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: Aliases | None) -> tuple[int, str]:
     """The index of the early line, and the separator, that give the most known names."""
-    best, most = None, 0
+    best, most, spellings = None, 0, _spellings(known, aliases)
     for start, line in enumerate(lines[:MAX_TITLE_ROWS]):
         for separator in SEPARATORS:
             # R separates by spaces and then quotes every name. A title has spaces too, but no quotes.
@@ -168,7 +233,7 @@ def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: 
                 continue
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
             names = [cell.strip(' "') for cell in cells[:MAX_COLUMNS]]
-            if (found := len(set(known).intersection(match_columns(names, known, aliases)))) > most:
+            if (found := len(set(known).intersection(_matched(names, known, spellings)))) > most:
                 best, most = (start, separator), found
     if best is None:
         first = clean(next((line for line in lines if line.strip()), ""))[:80]
@@ -176,21 +241,22 @@ def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: 
     return best
 
 
-def _records(path: Path, lines: list[str], start: int, separator: str) -> list[tuple[int, list[str]]]:
-    """Each record that is not empty, with the number of its first line."""
+def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[list[int], list[list[str]]]:
+    """The records that have any cells, and the number of the first line of each."""
     # Inside quotes, spreadsheets double a quotation mark, and R puts a backslash before it.
     for text in (lines[start:], (line.replace('\\"', '""') for line in lines[start:])):
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-        records, line = [], start + 1
+        numbers, records, line = [], [], start + 1
         try:
             for cells in reader:
-                if any(cleaned := [clean(cell) for cell in cells]):
-                    records.append((line, cleaned))
+                if any(cells):
+                    numbers.append(line)
+                    records.append(cells)
                 line = start + reader.line_num + 1
         except csv.Error as error:
             problem = f"{path}, line {line}: not a row of a CSV table ({error}): check its quotation marks"
         else:
-            return records
+            return numbers, records
     raise UserError(problem)
 
 

@@ -80,6 +80,12 @@ def test_a_near_miss_is_read_or_named(tmp_path, caplog):
         read_table(path, known, aliases, vital=["start_s"])
 
 
+def test_a_known_word_anywhere_in_a_name_is_a_near_miss(tmp_path):
+    (tmp_path / "table.csv").write_text("file,Trial start\n")
+    with pytest.raises(UserError, match="`Trial start` looks like `start_s`"):
+        read_table(tmp_path / "table.csv", ["file", "start_s"], {"start_s": ["start"]}, vital=["start_s"])
+
+
 def test_an_alias_beside_the_column_itself_stays_apart(tmp_path):
     (tmp_path / "table.csv").write_text("subject,participant\n")
     assert read_table(tmp_path / "table.csv", ["subject"], {"subject": ["participant"]})[0] == [

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.planner.gnetic.vocabulary import CHOICES, FORM, States
-from agent.tables import Row
+from agent.tables import Table
 
 SPEAKER, GROUP = "speaker", "group"
 MISSING = -1
@@ -51,9 +51,9 @@ class Cases:
 class Corpus:
     cases: Cases
     groups: Codes  # a row with no `group` is a group of its own
-    rows: list[Row]  # as text, for their form columns and their places
+    table: Table  # the rows as text, for their form columns and their places
     blank_rows: int  # how many were left out because they have no choice filled in
 
     @property
     def unused(self) -> list[str]:
-        return [name for name in self.rows[0].cells if name not in (*self.cases.states, *FORM)]
+        return [name for name in self.table.columns if name not in (*self.cases.states, *FORM)]

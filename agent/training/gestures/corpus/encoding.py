@@ -1,6 +1,7 @@
 """A corpus's rows of text as codes, with each value spelled one way."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from agent.errors import UserError
 from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings, whole
-from agent.tables import Row, column_name
+from agent.tables import Table, column_name
 from agent.training.gestures.corpus.cases import GROUP, MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.corpus.odd_values import OddValues
 
@@ -26,11 +27,11 @@ _LATER_CHOICES = CHOICES[1:]
 _TRUE, _FALSE = map(FIXED_STATES["gesture"].index, ("true", "false"))
 
 
-def encode(path: Path, rows: list[Row], known: States) -> Corpus:
+def encode(path: Path, table: Table, known: States) -> Corpus:
     """Values are spelled as `known` spells them."""
-    filled = _with_a_choice(path, rows)
-    columns = [name for name in filled[0].cells if name not in (*FORM, GROUP, SPEAKER)]
-    if len(filled[0].cells) > MAX_VARIABLES:
+    filled = _with_a_choice(path, table)
+    columns = [name for name in filled.columns if name not in (*FORM, GROUP, SPEAKER)]
+    if len(filled.columns) > MAX_VARIABLES:
         raise UserError(f"{path} is over the limit of {MAX_VARIABLES} columns: remove those that are not evidence")
     odd, encoded = OddValues(), {}
     gesture = _encode_gesture(filled, odd)
@@ -50,51 +51,56 @@ def encode(path: Path, rows: list[Row], known: States) -> Corpus:
     cases.states[SPEAKER], cases.codes[SPEAKER] = _encode_speakers(path, filled)
     names, groups = _encode_column(filled, GROUP, (), odd)
     own_groups = len(names) + np.arange(len(filled))
-    return Corpus(cases, np.where(groups == MISSING, own_groups, groups), filled, len(rows) - len(filled))
+    return Corpus(cases, np.where(groups == MISSING, own_groups, groups), filled, len(table) - len(filled))
 
 
-def cell(row: Row, column: str) -> str:
-    """Empty if it is missing."""
-    return _value(row.cells.get(column, ""), column)
-
-
-def _value(text: str, column: str) -> str:
+def value_of(text: str, column: str) -> str:
+    """Empty if the cell is missing."""
     marked_missing = text in _MISSING_MARKS and (column, text) != (SPEAKER, "NA")  # those are someone's initials
     not_made = column in _LATER_CHOICES and text.lower() in _NOT_MADE
     return "" if marked_missing or not_made else whole(text)
 
 
-def _with_a_choice(path: Path, rows: list[Row]) -> list[Row]:
-    filled, blank = list[Row](), list[Row]()
-    for row in rows:
-        (filled if any(cell(row, choice) for choice in CHOICES) else blank).append(row)
-    if not filled:
+def _has_any(table: Table, columns: Iterable[str]) -> NDArray[np.bool_]:
+    """Which rows have a value in one of these columns."""
+    found = np.zeros(len(table), bool)
+    for column in columns:
+        if (texts := table.columns.get(column)) and not found.all():
+            filled = {text for text in set(texts) if value_of(text, column)}
+            found |= np.fromiter(map(filled.__contains__, texts), bool, len(texts))
+    return found
+
+
+def _with_a_choice(path: Path, table: Table) -> Table:
+    filled = _has_any(table, CHOICES)
+    blank = np.flatnonzero(~filled).tolist()
+    if not filled.any():
         raise UserError(f"{path} has nothing to learn: fill in a column named {', '.join(CHOICES)}")
     if blank:
         advice = ' If a blank `gesture` means no, write `"" = "no"` under `[values.gesture]` in a --renames file.'
         log.warning(
             "%d of %d rows are left out, because they have no choice filled in (the first is %s).%s",
-            *(len(blank), len(rows), blank[0].place, advice if "gesture" in blank[0].cells else ""),
+            *(len(blank), len(table), table.places[blank[0]], advice if "gesture" in table.columns else ""),
         )
-    return filled
+    return table.where(filled.tolist())
 
 
-def _encode_gesture(rows: list[Row], odd: OddValues) -> Codes:
+def _encode_gesture(table: Table, odd: OddValues) -> Codes:
     """A blank is `true` where a later choice is filled in."""
     states = FIXED_STATES["gesture"]
-    values, codes = _encode_column(rows, "gesture", states, odd)
+    values, codes = _encode_column(table, "gesture", states, odd)
     codes = np.array([*map(states.index, values), MISSING])[codes]
-    made = np.array([any(cell(row, choice) for choice in _LATER_CHOICES) for row in rows])
+    made = _has_any(table, _LATER_CHOICES)
     if contradicted := np.flatnonzero(made & (codes == _FALSE)).tolist():
         log.info(
             "%d rows have no gesture, so their later choices are passed over (the first is %s).",
-            *(len(contradicted), rows[contradicted[0]].place),
+            *(len(contradicted), table.places[contradicted[0]]),
         )
     return np.where(made & (codes == MISSING), _TRUE, codes)
 
 
-def _encode_speakers(path: Path, rows: list[Row]) -> tuple[tuple[str, ...], Codes]:
-    names, codes = _encode_column(rows, SPEAKER, (), OddValues())
+def _encode_speakers(path: Path, table: Table) -> tuple[tuple[str, ...], Codes]:
+    names, codes = _encode_column(table, SPEAKER, (), OddValues())
     if len(names) >= MAX_SPEAKERS or any(len(name) > MAX_NAME or name.casefold() == AVERAGE for name in names):
         raise UserError(
             f"{path}: `speaker` needs under {MAX_SPEAKERS} names, each within {MAX_NAME} characters and not `{AVERAGE}`"
@@ -105,16 +111,17 @@ def _encode_speakers(path: Path, rows: list[Row]) -> tuple[tuple[str, ...], Code
 
 
 def _encode_column(
-    rows: list[Row], column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
+    table: Table, column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
 ) -> tuple[tuple[str, ...], Codes]:
     """The column's values, and each row's index among them. Spellings that differ only in case are one value."""
-    texts = [row.cells.get(column, "") for row in rows]
-    if skipped is not None:
+    if (texts := table.columns.get(column)) is None:
+        return (), np.full(len(table), MISSING)
+    if skipped is not None and skipped.any():
         texts = ["" if skip else text for text, skip in zip(texts, skipped.tolist(), strict=True)]
     closed = column in CHOICES and column in FIXED_STATES
     spelled, values, code_of, refused = spellings(known), dict[str, int](), {}, set()
     for text in dict.fromkeys(texts):
-        value = _value(text, column)
+        value = value_of(text, column)
         folded = column_name(value) if known else " ".join(value.casefold().split())
         if value and closed and folded not in spelled:
             refused.add(text)
@@ -122,10 +129,11 @@ def _encode_column(
             code_of[text] = MISSING
         else:
             code_of[text] = values.setdefault(spelled.setdefault(folded, value), len(values))
-    for row, text in zip(rows, texts, strict=True):
-        if text in refused:
-            odd.add(row, column, known)
-    return tuple(values), np.array([code_of[text] for text in texts], np.intp)
+    if refused:
+        for place, text in zip(table.places, texts, strict=True):
+            if text in refused:
+                odd.add(place, column, text, known)
+    return tuple(values), np.fromiter(map(code_of.__getitem__, texts), np.intp, len(texts))
 
 
 def _teaches(name: str, values: tuple[str, ...], codes: Codes) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from agent.errors import UserError
-from agent.tables import Row
 from agent.training.gestures.corpus.mapping import quoted
 
 MAX_LISTED = 500  # in each column
@@ -28,8 +27,8 @@ class OddValues:
     def __init__(self) -> None:
         self._columns: dict[str, _Column] = {}
 
-    def add(self, row: Row, column: str, allowed: Collection[str]) -> None:
-        self._columns.setdefault(column, _Column(allowed, row.place)).counts[row.cells[column]] += 1
+    def add(self, place: str, column: str, text: str, allowed: Collection[str]) -> None:
+        self._columns.setdefault(column, _Column(allowed, place)).counts[text] += 1
 
     def refuse(self) -> None:
         """Raises if there are any."""

@@ -1,13 +1,12 @@
 """A gesture corpus, from a CSV table or from ELAN."""
 
 import logging
-from functools import cache
 from pathlib import Path
 
 from agent.errors import UserError
 from agent.planner.gnetic.shapes import load_handshapes, load_shapes
 from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States
-from agent.tables import Row, column_name, match_columns, near_misses, read_table
+from agent.tables import Table, column_name, map_distinct, match_columns, near_misses, read_columns
 from agent.training.gestures.corpus.cases import GROUP, SPEAKER, Corpus
 from agent.training.gestures.corpus.elan.documents import is_elan, read_documents
 from agent.training.gestures.corpus.elan.export import tier_columns
@@ -33,10 +32,10 @@ def vocabulary(model: Path | None = None) -> States:
 
 def read_corpus(path: Path, tiers: Path | None = None, known: States | None = None) -> Corpus:
     """`path` is a CSV table, an ELAN file or export, or a folder of those. Values are spelled as in `known`."""
-    return encode(path, read_rows(path, tiers), known or vocabulary())
+    return encode(path, read_annotations(path, tiers), known or vocabulary())
 
 
-def read_rows(path: Path, tiers: Path | None) -> list[Row]:
+def read_annotations(path: Path, tiers: Path | None) -> Table:
     """The rows as text, with the mapping's columns and renames."""
     mapping = read_mapping(tiers)
     _respell_columns(mapping)
@@ -48,9 +47,9 @@ def read_rows(path: Path, tiers: Path | None) -> list[Row]:
                 f"{tiers} names tiers, but {path} is not an .eaf file, a folder or an export of ELAN, which has "
                 "a tier, a begin and an end on each line, or columns such as `Begin Time - msec` and `End Time - msec`"
             )
-        rows = _table_rows(path, mapping)
+        table = _read_renamed(path, mapping)
     elif mapping.names_rows:
-        rows = elan_rows(read_documents(path), mapping)
+        table = Table.of(elan_rows(read_documents(path), mapping))
     elif tiers:
         raise UserError(f"{tiers} doesn't say what a row is: give `hands`, `gestures` or `phrases`")
     else:
@@ -59,9 +58,9 @@ def read_rows(path: Path, tiers: Path | None) -> list[Row]:
             f"`gesture-agent inspect {path}` lists its tiers and prints such a file"
         )
     for column in (*mapping.values, *mapping.patterns):
-        if rows and column not in rows[0].cells:
-            log.warning("%s renames values of `%s`, but the columns are %s", tiers, column, ", ".join(rows[0].cells))
-    return rows
+        if table and column not in table.columns:
+            log.warning("%s renames values of `%s`, but the columns are %s", tiers, column, ", ".join(table.columns))
+    return table
 
 
 def _is_table(path: Path, mapping: Mapping) -> bool:
@@ -86,22 +85,23 @@ def _respell_columns(mapping: Mapping) -> None:
         log.warning("the column `%s` looks like `%s`: rename it to have it read as that", name, wanted)
 
 
-def _table_rows(path: Path, mapping: Mapping) -> list[Row]:
+def _read_renamed(path: Path, mapping: Mapping) -> Table:
     sources = {column: [column_name(name) for name in each(names)] for column, names in mapping.columns.items()}
     taken = {name for names in sources.values() for name in names}
-    columns, rows = read_table(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)
+    table = read_columns(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)
+    columns = table.columns
     if absent := taken.difference(columns):
         raise UserError(f"{path} has no column `{min(absent)}`: choose from {', '.join(columns)}")
-    renames = {}
-    for column in (*mapping.values, *mapping.patterns):
-        rename = cache(Renames(mapping, column))
-        renames[column] = rename
-        renames.setdefault(f"last_{column}", rename)
-    for row in rows:
-        moved = {column: next(filter(None, map(row.cells.get, names)), "") for column, names in sources.items()}
-        for name in taken:  # or it would be evidence for its own copy
-            del row.cells[name]
-        row.cells.update(moved)
-        for column in renames.keys() & row.cells:
-            row.cells[column] = renames[column](row.cells[column])
-    return rows
+    moved = {
+        column: [next(filter(None, cells), "") for cells in zip(*map(columns.__getitem__, names), strict=True)]
+        for column, names in sources.items()
+        if names
+    }
+    for name in taken:  # or it would be evidence for its own copy
+        del columns[name]
+    columns.update(moved)
+    renames = {column: Renames(mapping, column) for column in (*mapping.values, *mapping.patterns)}
+    renames = {f"last_{column}": rename for column, rename in renames.items()} | renames
+    for column in renames.keys() & columns:
+        columns[column] = map_distinct(renames[column], columns[column])
+    return table

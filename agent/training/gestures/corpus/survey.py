@@ -9,7 +9,7 @@ from agent.training.gestures.corpus.cases import SPEAKER
 from agent.training.gestures.corpus.elan.documents import is_elan, read_documents
 from agent.training.gestures.corpus.elan.starter import starting_mapping
 from agent.training.gestures.corpus.encoding import encode
-from agent.training.gestures.corpus.reading import read_rows, vocabulary
+from agent.training.gestures.corpus.reading import read_annotations, vocabulary
 
 __all__ = ["describe_rows", "describe_tiers", "is_elan"]
 
@@ -23,16 +23,16 @@ def describe_tiers(path: Path) -> Iterator[str]:
 
 def describe_rows(path: Path, tiers: Path | None) -> Iterator[str]:
     """The rows that would be learned. If they would be refused, they are shown as text before the refusal."""
-    rows = read_rows(path, tiers)
+    table = read_annotations(path, tiers)
     try:
-        corpus = encode(path, rows, vocabulary())
+        corpus = encode(path, table, vocabulary())
     except UserError:
-        yield from _aligned(rows)
+        yield from _aligned(table.rows())
         raise
     cases = corpus.cases
     columns = [SPEAKER, *cases.choices, *cases.situation]
     learned = []
-    for i, row in enumerate(corpus.rows):
+    for i, row in enumerate(corpus.table.rows()):
         written = {name: text for name, text in row.cells.items() if name not in columns}
         learned.append(Row(row.place, dict.fromkeys(columns, "") | cases.known(i) | written))
     yield from _aligned(learned)

@@ -12,7 +12,7 @@ from agent.messages.gestures import Features
 from agent.planner.gnetic.form import Form, Formulator
 from agent.planner.gnetic.vocabulary import FORM, MOVEMENTS, ORIENTATIONS, step
 from agent.training.gestures.corpus.cases import SPEAKER, Corpus
-from agent.training.gestures.corpus.encoding import cell
+from agent.training.gestures.corpus.encoding import value_of
 from agent.training.gestures.corpus.odd_values import OddValues
 
 _HOLD = ("hold", "none", "[]")
@@ -37,16 +37,16 @@ def score_rules(corpus: Corpus, formulator: Formulator) -> dict[str, RuleScore]:
     """For each form column that the corpus fills in beside a technique and a handedness."""
     scores: dict[str, dict[str, list[float]]] = {node: {} for node in FORM}
     odd = OddValues()
-    for i, row in enumerate(corpus.rows):
-        if not (annotated := [node for node in FORM if cell(row, node)]):
+    for i, row in enumerate(corpus.table.rows()):
+        if not (annotated := {node: text for node in FORM if (text := value_of(row.cells.get(node, ""), node))}):
             continue
         known = corpus.cases.known(i)
         if "technique" not in known or "handedness" not in known:
             continue
         form = _planned_form(formulator, known)
-        for node in annotated:
-            if (words := _words(cell(row, node), node)) is None:
-                odd.add(row, node, _WORDS[node])
+        for node, text in annotated.items():
+            if (words := _words(text, node)) is None:
+                odd.add(row.place, node, row.cells[node], _WORDS[node])
             else:
                 scores[node].setdefault(known.get(SPEAKER, "unnamed"), []).append(_score(form, node, words))
     odd.refuse()

@@ -10,7 +10,6 @@ from agent.training.gestures.corpus.reading import vocabulary
 from agent.training.gestures.learning import structure
 from agent.training.gestures.learning.dependence import Family
 from agent.training.gestures.learning.em import fit_tables, frequencies, style_of
-from agent.training.gestures.learning.pooled import PooledTable
 
 Links = dict[str, dict[str, float | None]]  # choice -> parent -> significance level
 
@@ -33,6 +32,8 @@ class Learner:
         self.speakers = [cases.states[SPEAKER][i] for i in sorted(set(cases.codes[SPEAKER].tolist()) - {MISSING})]
         self._pooled = {}
         if settings.learner == "pooled":
+            from agent.training.gestures.learning.pooled import PooledTable  # its optimiser is slow to import
+
             self._pooled = {family.choice: PooledTable(family) for family in self._families(AVERAGE)}
 
     def style(self, speaker: str) -> Style:

@@ -133,7 +133,12 @@ def test_tiers_become_rows_of_gestures_or_of_noun_phrases(tmp_path, learn):
 
 @pytest.mark.parametrize(
     ("label", "setting"),
-    [("Non-gesture", ""), ("scratch", 'skip = "scr*"'), ("x", 'keep = ["iconic"]'), ("x", 'values.handedness.x = ""')],
+    [
+        *((label, "") for label in ("Non-gesture", "none", "Self-adaptor")),
+        ("scratch", 'skip = "scr*"'),
+        ("x", 'keep = ["iconic"]'),
+        ("x", 'values.handedness.x = ""'),
+    ],
 )
 def test_a_hand_that_makes_no_gesture_does_not_count(tmp_path, learn, label, setting):
     file = write_eaf(tmp_path / "a.eaf", {"R": in_turn("iconic", "iconic"), "L": in_turn(label, "iconic", label)})
@@ -151,6 +156,12 @@ def test_what_is_annotated_on_a_resting_hand_does_not_label_the_other_hands_gest
     eaf.to_file(tmp_path / "a.eaf")
     mapping = HANDS + 'columns = { technique = ["R", "L"], handshape = ["R shape", "L shape"] }'
     assert learn(tmp_path, mapping, "handedness", "technique", "handshape") == [("lh", "drawing", "ASL-G")]
+
+
+def test_an_unknown_label_among_phases_is_pointed_out(tmp_path, learn, caplog):
+    file = write_eaf(tmp_path / "a.eaf", {"R": in_turn("Vorbereitung", "stroke", "partial retraction"), "L": []})
+    assert learn(file, HANDS, "handedness") == ["rh", "rh"]
+    assert "beside the strokes: 'Vorbereitung' (1)." in caplog.text
 
 
 def test_only_strokes_count_where_phases_are_marked(tmp_path, learn, caplog):
@@ -230,7 +241,7 @@ def test_every_layout_of_the_export_gives_the_same_rows(tmp_path, layout, encodi
     with pytest.raises(UserError, match="needs --tiers"):
         read_corpus(file)
     (tiers := tmp_path / "tiers.toml").write_text("\n".join(describe_tiers(file)), "utf-8")
-    rows = read_corpus(file, tiers).rows
+    rows = read_corpus(file, tiers).table.rows()
     assert [(row.cells["handedness"], row.place.rpartition(", ")[2]) for row in rows] == [
         ("rh", "1.000 to 2.000 s"),
         ("2h", "63.000 to 64.500 s"),

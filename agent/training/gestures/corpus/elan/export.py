@@ -9,15 +9,17 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice, zip_longest
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+import numpy as np
+
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.files import decode, naming, read_text
-from agent.tables import clean
+from agent.tables import clean, map_distinct
 from agent.training.gestures.corpus.elan.annotations import MAX_TIERS, Annotation, Document, Tier
 
 SUFFIXES = (".txt", ".tsv", ".csv", ".tab")
@@ -26,11 +28,12 @@ ROUNDING_MS = 2
 
 _CLOCK, _SECONDS, _MILLISECONDS = "hh:mm:ss.ms", "ss.msec", "msec"
 _FORMATS = {
-    _CLOCK: re.compile(r"\d{1,3}:\d\d:\d\d([.,]\d{1,9})?"),
-    _SECONDS: re.compile(r"\d{1,9}[.,]\d{1,9}"),
-    _MILLISECONDS: re.compile(r"\d{1,12}"),
+    _CLOCK: r"\d{1,3}:\d\d:\d\d(?:[.,]\d{1,9})?",
+    _SECONDS: r"\d{1,12}(?:[.,]\d{1,9})?",  # a spreadsheet saves 2.000 as 2
+    _MILLISECONDS: r"\d{1,12}",
 }
 _TIME_HEADING = re.compile(r".* - (hh:mm:ss\.ms|ss\.msec|msec|pal|pal-50fps|ntsc|hh:mm:ss:ff.*)", re.IGNORECASE)
+_TO_NUMBERS = str.maketrans(',:"\0', ".   ")
 _FILE_HEADINGS = ("file", "file path")
 
 Record = list[str]
@@ -45,7 +48,7 @@ class _Layout(NamedTuple):
     labels: dict[int, str]  # each column of labels, with its tier; "" where the line's first cell names the tier
     participant: int | None = None
     file: int | None = None
-    header: Record | None = None
+    has_header: bool = False
     first_begin: str = ""  # the first cell in the begin's column; a title may stand above its line
 
 
@@ -56,7 +59,7 @@ def is_export(path: Path) -> bool:
 def tier_columns(path: Path) -> list[str]:
     """The tiers, if the file is an export with a column for each."""
     layout = _layout(path)
-    return list(layout.labels.values()) if layout and layout.header else []
+    return list(layout.labels.values()) if layout and layout.has_header else []
 
 
 def read_export(path: Path) -> list[Document]:
@@ -67,28 +70,54 @@ def read_export(path: Path) -> list[Document]:
         raise UserError(f"{path} has no begin and end in {', '.join(_FORMATS)}: export it again with one of those")
     if len(layout.labels) > MAX_TIERS:
         raise UserError(f"{path} is over the limit of {MAX_TIERS} tiers")
-    files: dict[str, dict[str, Tier]] = defaultdict(lambda: _empty_tiers(layout))
-    cleaned = cache(clean)
-    width = max(layout.end, layout.file or 0, *layout.labels) + 1
-    records = _records(read_text(path), path)
-    for line, cells in dropwhile(lambda record: layout.first_begin not in record[1], records):
-        if cells == layout.header:
-            continue
-        cells += [""] * (width - len(cells))
-        start, end = (_time(cells[i], layout.time_format) for i in (layout.begin, layout.end))
-        if start is None or end is None or end < start:
-            raise UserError(
-                f"{path}, line {line}: {cells[layout.begin][:40]!r} to {cells[layout.end][:40]!r} is not a begin and "
-                f"an end in {layout.time_format}: export it again from ELAN, or give the .eaf file"
-            )
-        tiers = files[cells[layout.file] if layout.file else ""]
-        for column, name in layout.labels.items():
-            if cells[column] or not name:
-                participant = cleaned(cells[layout.participant]) if layout.participant else ""
-                tier_name = name or cleaned(cells[0])
-                tier = tiers.setdefault(tier_name, Tier(tier_name, participant, []))
-                tier.annotations.append(Annotation(start, end, cleaned(cells[column])))
+    lines, columns = _columns(path, layout)
+    starts, ends = _spans(path, lines, columns, layout)
+
+    def cleaned(column: int | None) -> list[str]:
+        return [""] * len(lines) if column is None else map_distinct(lambda cell: clean(_bare(cell)), columns[column])
+
+    sources, participants = cleaned(layout.file), cleaned(layout.participant)
+    files = {file: _empty_tiers(layout) for file in dict.fromkeys(sources)}
+    for column, tier_name in layout.labels.items():
+        names = [tier_name] * len(lines) if tier_name else cleaned(0)
+        notes = map(Annotation._make, zip(starts, ends, cleaned(column), strict=True))
+        for file, name, participant, note in zip(sources, names, participants, notes, strict=True):
+            if note.label or not tier_name:
+                if name not in files[file]:
+                    files[file][name] = Tier(name, participant, [])
+                files[file][name].annotations.append(note)
     return [_document(path, file, tiers, layout) for file, tiers in files.items()]
+
+
+def _columns(path: Path, layout: _Layout) -> tuple[list[int], list[tuple[str, ...]]]:
+    """The numbers of the lines that hold annotations, and their cells by column."""
+    records = dropwhile(lambda record: layout.first_begin not in map(_bare, record[1]), _records(read_text(path), path))
+    lines, kept, header = [], [], None
+    for line, cells in records:
+        if layout.has_header and cells == (header := header or cells):  # it is repeated where exports were joined
+            continue
+        lines.append(line)
+        kept.append(cells)
+    width = max(layout.end, layout.file or 0, *layout.labels) + 1
+    columns = islice(zip_longest([""] * width, *kept, fillvalue=""), width)
+    return lines, [cells[1:] for cells in columns]
+
+
+def _spans(path: Path, lines: list[int], columns: list[tuple[str, ...]], layout: _Layout) -> list[list[float]]:
+    """The begins and the ends, in ms."""
+
+    def read(begins: Sequence[str], ends: Sequence[str]) -> list[list[float]] | None:
+        first, last = (_times(cells, layout.time_format) for cells in (begins, ends))
+        return None if first is None or last is None or (last < first).any() else [first.tolist(), last.tolist()]
+
+    begins, ends = columns[layout.begin], columns[layout.end]
+    if spans := read(begins, ends):
+        return spans
+    line, begin, end = next((n, a, b) for n, a, b in zip(lines, begins, ends, strict=True) if not read([a], [b]))
+    raise UserError(
+        f"{path}, line {line}: {begin[:40]!r} to {end[:40]!r} is not a begin and an end in {layout.time_format}: "
+        "export it again from ELAN, or give the .eaf file"
+    )
 
 
 def _empty_tiers(layout: _Layout) -> dict[str, Tier]:
@@ -100,7 +129,7 @@ def _document(path: Path, file: str, tiers: dict[str, Tier], layout: _Layout) ->
         tier.annotations.sort()
     name = PureWindowsPath(file or path.name)  # it splits at either kind of slash
     place = f"{path}, {clean(name.name)}" if file else str(path)
-    return Document(place, clean(name.stem), tiers, lists_empty_tiers=layout.header is not None)
+    return Document(place, clean(name.stem), tiers, lists_empty_tiers=layout.has_header)
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
@@ -110,30 +139,29 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
     quote = None if separator == "\t" else '"'
     reader = csv.reader(io.StringIO(text), delimiter=separator, quotechar=quote, skipinitialspace=True)
     try:
-        for written in reader:
-            cells = [_unquoted(cell.strip()) for cell in written]
-            if any(cells) and not cells[0].startswith("#file:"):
+        for cells in reader:
+            if "".join(cells).strip(' "') and "#file:" not in cells[0][:8]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise UserError(f"{path}, line {reader.line_num}: not a row of a table ({error})") from None
 
 
-def _unquoted(cell: str) -> str:
+def _bare(cell: str) -> str:
     """A spreadsheet that saves the export again may put quotation marks around a cell."""
+    cell = cell.strip()
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
-def _time(text: str, time_format: str) -> float | None:
-    """In ms. A spreadsheet saves 2.000 seconds as 2."""
-    whole_seconds = time_format == _SECONDS and _FORMATS[_MILLISECONDS].fullmatch(text)
-    if not (_FORMATS[time_format].fullmatch(text) or whole_seconds):
+def _times(cells: Sequence[str], time_format: str) -> Array | None:
+    """In ms. None unless all the cells are times in that format."""
+    text = "\0".join([*cells, ""])
+    if text.count("\0") != len(cells) or not re.fullmatch(f'(?:"?{_FORMATS[time_format]}"? *\0)*+', text):
         return None
+    numbers = np.array(text.translate(_TO_NUMBERS).split(), float)
     if time_format == _MILLISECONDS:
-        return float(text)
-    seconds = 0.0
-    for part in text.replace(",", ".").split(":"):
-        seconds = 60 * seconds + float(part)
-    return round(1000 * seconds, 3)
+        return numbers
+    seconds = numbers.reshape(-1, 3) @ (3600, 60, 1) if time_format == _CLOCK else numbers
+    return np.round(1000 * seconds, 3)
 
 
 def _layout(path: Path) -> _Layout | None:
@@ -143,7 +171,7 @@ def _layout(path: Path) -> _Layout | None:
         cut_short = len(data := file.read(OPENING_BYTES)) == OPENING_BYTES
     text = decode(data)
     whole_lines = text.rpartition("\n")[0] if cut_short else text
-    records = [cells for _, cells in islice(_records(whole_lines, path), 100)]
+    records = [list(map(_bare, cells)) for _, cells in islice(_records(whole_lines, path), 100)]
     for cells in records:
         if sum(bool(_TIME_HEADING.fullmatch(cell)) for cell in cells) > 1:
             return _layout_of_header(cells)
@@ -162,7 +190,7 @@ def _layout_of_header(header: Record) -> _Layout:
             labels[i] = clean(heading)
     time_format = next((name for name in _FORMATS if len(times[name]) > 1), "")
     begin, end = times[time_format][:2] or (0, 0)
-    return _Layout(time_format, begin, end, labels, file=file, header=header, first_begin=header[begin])
+    return _Layout(time_format, begin, end, labels, file=file, has_header=True, first_begin=header[begin])
 
 
 def _layout_of_lines(records: list[Record]) -> _Layout | None:
@@ -190,15 +218,13 @@ def _layout_from(columns: list[tuple[str, ...]], begin: int) -> _Layout | None:
     end = alike[0]
     formats = end - begin  # in which each time is given
 
-    def times(column: int) -> list[float]:
-        return [_time(text, time_format) or 0.0 for text in columns[column]]
-
-    lengths = [stop - start for start, stop in zip(times(begin), times(end), strict=True)]
+    times = {i: found for i in (begin, *alike) if (found := _times(columns[i], time_format)) is not None}
+    lengths = times[end] - times[begin]
     label = end + formats
-    if label in alike and all(abs(a - b) <= ROUNDING_MS for a, b in zip(lengths, times(label), strict=True)):
+    if label in alike and np.abs(lengths - times[label]).max() <= ROUNDING_MS:
         label += formats  # those were durations
     after = range(label + 1, len(columns))
-    if min(lengths) < 0 or not all(text.lower().endswith(".eaf") for i in after for text in columns[i]):
+    if lengths.min() < 0 or not all(text.lower().endswith(".eaf") for i in after for text in columns[i]):
         return None
     participant, file = 1 if begin == 2 else None, max(after, default=None)
     return _Layout(time_format, begin, end, {label: ""}, participant, file)
@@ -206,5 +232,5 @@ def _layout_from(columns: list[tuple[str, ...]], begin: int) -> _Layout | None:
 
 def _format_of(column: tuple[str, ...]) -> str:
     """The format that all of these cells have as times, or "". Numbers are seconds if any has a fraction."""
-    fitting = (name for name in (_CLOCK, _MILLISECONDS, _SECONDS) if all(_time(t, name) is not None for t in column))
+    fitting = (name for name in (_CLOCK, _MILLISECONDS, _SECONDS) if _times(column, name) is not None)
     return next(fitting, "")

@@ -19,9 +19,10 @@ from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renam
 log = logging.getLogger(__name__)
 
 # Unless the mapping has `keep`, these are not gestures, and neither are the phases around a stroke.
-NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "rest", "rest*position")
+NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "no*movement", "none", "idle", "rest", "rest*position")
+NON_GESTURES += ("resting", "*adaptor", "*adapter", "self*touch*")
 STROKES = ("stroke*", "* stroke")
-OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "recovery", "recoil", "return")
+OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "*retraction", "recovery", "recoil", "return")
 
 _HANDEDNESS = {(True, True): "2h", (True, False): "rh", (False, True): "lh", (False, False): ""}
 _GESTURE_SPELLINGS = spellings(FIXED_STATES["gesture"])
@@ -82,6 +83,7 @@ class _Extraction:
         self._tier_names: dict[str, None] = {}
         self._lacking: dict[str, list[str]] = {}  # column -> the documents that have no tier for it
         self._skipped = Counter[str]()
+        self._beside_strokes = Counter[str]()
         self._instants = 0
 
     def rows(self, document: Document) -> Iterator[Row]:
@@ -98,8 +100,12 @@ class _Extraction:
         for column, places in self._lacking.items():
             log.warning("`%s` is missing where there is no tier for it: %s", column, listed(places))
         if self._skipped:
-            counts = [f"{label[:80]!r} ({count})" for label, count in self._skipped.most_common()]
-            log.info("Passed over as no gestures: %s. `keep` in the mapping changes that.", listed(counts))
+            log.info("Passed over as no gestures: %s. `keep` in the mapping changes that.", _counted(self._skipped))
+        if self._beside_strokes:
+            log.warning(
+                'Counted as gestures beside the strokes: %s. `keep = ["stroke"]` in the mapping leaves them out.',
+                _counted(self._beside_strokes),
+            )
         if self._instants:
             log.warning("%d annotations are left out, because they have no length.", self._instants)
 
@@ -143,6 +149,7 @@ class _Extraction:
         off_gestures = non_gestures(gesture_labels) if mapping.hands else self._not_gestures(gesture_labels)
         hands = [self._marked(person.tiers(names), off_hands) for names in self._hands]
         gestures = self._marked(person.tiers(mapping.gestures), off_gestures)
+        self._count_beside_strokes([*hands[0], *hands[1]] if hands else gestures)
         idle = {tier.name: _spans_of(tier, off_gestures) for tier in person.tiers(mapping.gestures)}
         idle |= {tier.name: _spans_of(tier, off_hands) for names in self._hands for tier in person.tiers(names)}
         if mapping.phrases:
@@ -170,6 +177,12 @@ class _Extraction:
         not_kept = labels - matching(each(keep), labels) if keep else non_gestures(labels)
         return not_kept | matching(each(skip), labels)
 
+    def _count_beside_strokes(self, gestures: list[Annotation]) -> None:
+        """On a tier of phases, a label that we do not know is more likely a phase than a gesture."""
+        labels = Counter(note.label for note in gestures)
+        if not self._mapping.keep and (strokes := matching(STROKES, labels)):
+            self._beside_strokes.update({label: count for label, count in labels.items() if label not in strokes})
+
     def _renamed_away(self, hand_labels: set[str]) -> set[str]:
         """Where the hands' tiers give `handedness`, a label that is renamed to "" says that the hand took no part."""
         if "handedness" in self._mapping.columns:
@@ -196,6 +209,10 @@ class _Extraction:
         if unknown := set(re.findall(r"\{\w*\}", template)) - set(fields):
             raise UserError(f"`speaker` in the mapping has {min(unknown)}: choose from {', '.join(fields)}")
         return self._rename[SPEAKER](clean(re.sub(r"\{\w*\}", lambda field: fields[field[0]], template)))
+
+
+def _counted(labels: Counter[str]) -> str:
+    return listed([f"{label[:80]!r} ({count})" for label, count in labels.most_common()])
 
 
 def _extends_another(mark: str, marks: Collection[str]) -> bool:
