@@ -16,7 +16,7 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_SHARED_SOURCES = [_PACKAGE / "motion" / name for name in ("skeleton.py", "kinematics.py", "resample.py")]
+_SHARED_SOURCES = [_PACKAGE / "motion" / name for name in ("skeleton.py", "vectors.py", "kinematics.py", "resample.py")]
 _ROOM_BYTES = 32 << 20  # several times what all the kernels take
 _LARGEST_FILE_BYTES = 1 << 20
 
@@ -32,9 +32,6 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, error_model="numpy", cache=folder is not None))
     finally:
         numba.config.CACHE_DIR = usual
-
-
-vector_kernel = kernel
 
 
 @cache

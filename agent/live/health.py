@@ -9,7 +9,7 @@ from agent.live.notices import Notices
 from agent.messages.status import Percentiles, Status, SubjectStatus
 from agent.messages.wire import Numbering
 from agent.people import Person
-from agent.sensing.gate import BAD_TIMES
+from agent.sensing.front.gate import BAD_TIMES
 from agent.session import Session
 
 
