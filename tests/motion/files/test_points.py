@@ -82,6 +82,19 @@ def test_c3d_of_other_processors(read, processor):
     assert_is_the_take(read(exports.other_processor(MARKERS, processor), ".c3d"))
 
 
+def test_c3d_at_a_video_rate_with_analogue_channels(tmp_path):
+    exports.write_with_ezc3d(tmp_path / "take.c3d", MARKERS, 59.94, analogue=True)
+    (motion,) = read_motion(tmp_path / "take.c3d")
+    assert_same_motion(motion.rows, TAKE.rows())
+    assert motion.rows[-1, TIME] == pytest.approx(39 / 59.94)
+
+
+def test_c3d_longer_than_its_header_can_count(tmp_path):
+    arms = {name: np.tile(MARKERS[name], (1650, 1)) for name in MARKERS if name[1:] in ("SHO", "ELB", "WRA")}
+    exports.write_with_ezc3d(tmp_path / "take.c3d", {name: places[:-1] for name, places in arms.items()})
+    assert len(read_motion(tmp_path / "take.c3d")[0].rows) == 65_999
+
+
 def test_c3d_that_another_library_wrote(tmp_path):
     exports.write_with_ezc3d(tmp_path / "take.c3d", {f"*{i}": MARKERS["C7"] for i in range(260)} | MARKERS)
     assert_is_the_take(read_motion(tmp_path / "take.c3d"))
