@@ -135,7 +135,9 @@ def near_misses(columns: Collection[str], known: Collection[str], aliases: Alias
     misses = {}
     for column in columns:
         first, *others = re.split(r"[\W_]+", column)
-        close = [*difflib.get_close_matches(column, spellings, 1, NEAR_MISS), *reversed(others), first]
+        others = [word for word in others if len(word) > 2]
+        starts = [name for name in spellings if len(name) >= 5 and first.startswith(name)]  # as in `startframe`
+        close = [*difflib.get_close_matches(column, spellings, 1, NEAR_MISS), *reversed(others), first, *starts]
         if column not in known and (name := next((name for name in close if name in spellings), None)):
             misses[column] = spellings[name]
     return misses

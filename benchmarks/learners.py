@@ -123,6 +123,10 @@ def elan_readers(folder: Path) -> Iterator[Result]:
         eaf = Eaf(path)
         return [eaf.get_annotation_data_for_tier(name) for name in eaf.get_tier_names()]
 
+    def pandas(path: Path) -> object:
+        tiers = pd.read_csv(path, sep="\t", header=None).groupby(0)
+        return [sorted(zip(*(tier[i].tolist() for i in (2, 3, 5)), strict=True)) for _, tier in tiers]
+
     for count in (200, 20_000):
         eaf, lines = Eaf(), []
         for tier in ("Right", "Left"):
@@ -134,10 +138,11 @@ def elan_readers(folder: Path) -> Iterator[Result]:
         times = race(partial(read_eaf, path), partial(pympi, path), rounds=ROUNDS)
         yield Result(f"Reading an .eaf file of {count:,} annotations", times[0], "pympi-ling", times[1])
         (path := folder / f"{count}.txt").write_text("".join(lines))
-        times = race(partial(read_export, path), partial(pd.read_csv, path, sep="\t", header=None), rounds=ROUNDS)
-        yield Result(
-            f"Reading ELAN's export of {count:,} lines", times[0], "a floor: pandas, as a bare table", times[1]
-        )
+        bare = partial(pd.read_csv, path, sep="\t", header=None)
+        times = race(partial(read_export, path), partial(pandas, path), bare, rounds=ROUNDS)
+        what = f"Reading ELAN's export of {count:,} lines"
+        yield Result(what, times[0], "pandas, into tiers of annotations", times[1])
+        yield Result(what, times[0], "a floor: pandas, as a bare table", times[2])
 
 
 def network_readers(folder: Path) -> Iterator[Result]:

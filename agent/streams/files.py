@@ -17,8 +17,8 @@ from agent.messages.wire import MAX_MESSAGE_BYTES
 from agent.motion.files.bvh import parse_bvh
 from agent.motion.files.c3d import parse_c3d
 from agent.motion.files.limits import read_bytes
-from agent.motion.files.point_tables import parse_table
 from agent.motion.files.points import to_motions
+from agent.motion.files.tables.reading import parse_table
 from agent.motion.frames import decode_frame
 from agent.motion.rigs.mapping import read_mapping
 from agent.motion.skeleton import TIME, Motion

@@ -48,8 +48,8 @@ _ALIASES = {
     "label": ("labels", "class", "category"),
     "activation": ("arousal",),
     "valence": ("pleasure", "pleasantness"),
-    "start_s": tuple(f"{word}{unit}" for word in ("start", "begin", "onset") for unit in _SECONDS),
-    "end_s": tuple(f"{word}{unit}" for word in ("end", "stop", "offset") for unit in _SECONDS),
+    "start_s": tuple(f"{word}{unit}" for word in ("start", "begin", "onset", "from", "t start") for unit in _SECONDS),
+    "end_s": tuple(f"{word}{unit}" for word in ("end", "stop", "offset", "to", "t end") for unit in _SECONDS),
 }
 _COLUMNS = (*_ALIASES, "partner_file", "emotion", "corpus")
 _VITAL = ("file", "subject", "start_s", "end_s")  # without the last two, a row would silently label its whole file
@@ -165,7 +165,25 @@ def _read_labels(path: Path) -> tuple[list[str], list[Row]]:
     lengths = [name for name in columns if name.startswith(("dur", "len"))]
     if lengths and "start_s" in columns and "end_s" not in columns:
         raise UserError(f"{path} has `start_s` and `{lengths[0]}`: add their sum, in seconds, as the column `end_s`")
+    _check_unread(path, [name for name in columns if name not in _COLUMNS], rows)
     return columns, rows
+
+
+def _check_unread(path: Path, unread: list[str], rows: list[Row]) -> None:
+    """Rows that differ only in their label and in unread columns must have their times in those columns."""
+    if not unread:
+        return
+    names = ", ".join(f"`{name}`" for name in unread[:20])
+    log.info("%s: not using %s", path, names)
+    labels: dict[tuple[str, ...], str] = {}
+    for row in rows:
+        part = tuple(row.cells.get(column, "") for column in _VITAL)
+        label = row.cells.get("label", "").casefold()
+        if labels.setdefault(part, label) != label and not (row.cells.get("start_s") or row.cells.get("end_s")):
+            raise UserError(
+                f"{row.place} gives a whole file a second label: if its times are among {names}, "
+                "name those columns `start_s` and `end_s`"
+            )
 
 
 def _spelled_alike(cells: list[str]) -> list[str]:

@@ -71,6 +71,9 @@ def test_columns_by_their_other_names(folder):
         ("start_frame,end_frame", "6,9", "`start_frame` looks like `start_s`"),
         ("Begin Time - msec,End Time - msec", "6,9", "looks like `start_s`"),
         ("strat_s,end_s", "6,9", "`strat_s` looks like `start_s`"),
+        ("StartFrame,EndFrame", "6,9", "`StartFrame` looks like `start_s`"),
+        ("from,to", "6,900", "`end_s` is 900"),
+        ("von,bis", "6,8\nheld.bvh,p,anger,8,10", "line 3 gives a whole file a second label: .* `von`, `bis`"),
         ("start,duration", "6,2", "add their sum"),
     ],
 )

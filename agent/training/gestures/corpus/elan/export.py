@@ -161,7 +161,8 @@ def _times(cells: Sequence[str], time_format: str) -> Array | None:
     if time_format == _MILLISECONDS:
         return numbers
     seconds = numbers.reshape(-1, 3) @ (3600, 60, 1) if time_format == _CLOCK else numbers
-    return np.round(1000 * seconds, 3)
+    milliseconds: Array = np.round(1000 * seconds, 3)
+    return milliseconds
 
 
 def _layout(path: Path) -> _Layout | None:

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 # Unless the mapping has `keep`, these are not gestures, and neither are the phases around a stroke.
 NON_GESTURES = ("non*gesture", "no*gesture", "not*gesture", "no*movement", "none", "idle", "rest", "rest*position")
-NON_GESTURES += ("resting", "*adaptor", "*adapter", "self*touch*")
+ADAPTORS = ("*adaptor", "*adapter", "self*touch*")
 STROKES = ("stroke*", "* stroke")
 OTHER_PHASES = ("prep*", "pre*stroke*", "post*", "*hold", "retr*", "*retraction", "recovery", "recoil", "return")
 
@@ -38,7 +38,7 @@ def elan_rows(documents: Iterable[Document], mapping: Mapping) -> list[Row]:
 def non_gestures(labels: set[str]) -> set[str]:
     """The labels that are passed over by default. Holds count as gestures where strokes are not marked."""
     phases = OTHER_PHASES if matching(STROKES, labels) else ()
-    return matching([*NON_GESTURES, *phases], labels)
+    return matching([*NON_GESTURES, *ADAPTORS, *phases], labels)
 
 
 class _Person:

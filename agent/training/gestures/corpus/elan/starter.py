@@ -120,7 +120,7 @@ def _row_settings(labels: Labels) -> Iterator[str]:
         yield '# hands = { right = "TIER", left = "TIER" }  # in its place, if each hand has a tier'
     if skipped := non_gestures(set(marking)):
         yield f"# Passed over as no gestures, unless you set `keep`: {', '.join(map(quoted, sorted(skipped)))}"
-    yield '# skip = ["adaptor"]  # these labels are not gestures'
+    yield '# skip = ["beat"]  # these labels are not gestures'
     yield '# keep = ["stroke"]  # only these labels are gestures'
     yield '# phrases = "TIER"  # a row for each noun phrase, with a gesture or without'
     yield '# speaker = "{file} {participant}"  # if different people have the same participant name'

@@ -81,7 +81,7 @@ def counts_frames(times: Array) -> bool:
 
 
 def from_numbers(numbers: Array, fps: float) -> Array:
-    return (numbers - min(numbers[0], 1)) / fps  # type: ignore[no-any-return]
+    return (numbers - min(numbers[0], 1)) / fps
 
 
 def _between_ticks(times: Array) -> Array:
