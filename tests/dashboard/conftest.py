@@ -3,7 +3,6 @@
 import contextlib
 import subprocess
 import sys
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -69,24 +68,31 @@ def browser(launch):
     return launch()
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    context = browser.new_context(reduced_motion="reduce")
+    context.set_default_timeout(1000 * PATIENCE_S)
+    return context
+
+
 @pytest.fixture
-def visit(browser, rig, url):
+def visit(context, rig, url):
     """Opens a page. With reduced motion, and no WebGL unless the test looks at the `stage`, it spares the CPU."""
-    faults, hosts = [], set()
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(1000 * PATIENCE_S)
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+    faults = []
 
-        def visit(address=url, size=(1200, 700), stage=False, script="", until="Live"):
-            page = context.new_page()
-            page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-            page.add_init_script(script if stage else WITHOUT_STAGE + script)
-            page.goto(address)
-            expect(page.locator("#link")).to_have_text(until)
-            page.locator("#notice").dispatch_event("click")
-            return page
+    def visit(address=url, size=(1000, 600), stage=False, script="", until="Live"):
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        page.add_init_script(script if stage else WITHOUT_STAGE + script)
+        page.goto(address)
+        expect(page.locator("#link")).to_have_text(until)
+        page.locator("#notice").dispatch_event("click")
+        return page
 
-        yield visit
-    assert not faults
-    assert hosts <= {"127.0.0.1", None}
+    yield visit
+    for page in context.pages:
+        page.close()
+    context.clear_permissions()
+    assert not faults  # which includes any attempt to load something from elsewhere

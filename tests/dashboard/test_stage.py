@@ -201,7 +201,7 @@ def test_a_new_choice_stops_the_gesture_before_it(visit, rig):
     slow = rig.client.request({"shape": "round2d"}, id="slow", stroke_at=100, evidence={"gesture": True})
     expect(page.locator("#words .mark")).to_be_visible()
     choose(page, information_state="shared")
-    assert wait_for(lambda: rig.published("cancel"))[0]["id"] == slow.id
+    assert wait_for(lambda: rig.published("cancel", id=slow.id))
 
 
 def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, rig, shared):

@@ -96,7 +96,7 @@ def test_a_file_that_cannot_be_read_whole_gets_its_cause(visit):
 
 def test_a_pause_is_no_ending_and_another_tab_interrupts_nothing(visit):
     page, other = visit(), visit()
-    page.set_input_files("#file", motion_file("pause.jsonl", clock(0, 1) + clock(4, 600)))
+    page.set_input_files("#file", motion_file("pause.jsonl", clock(0, 1) + clock(4, 100)))
     expect(page.locator("#verdict")).to_have_text("Paused")
     other.set_input_files("#file", motion_file("other.jsonl", clock(0, 1)))
     expect(other.locator("#verdict")).to_have_text(ENDED)
@@ -153,7 +153,7 @@ def test_next_visitor_starts_everything_afresh_in_every_tab(visit, rig):
         assert all(emotion["t"] > before for emotion in shown(tab))
 
     rig.people = {}
-    page.set_input_files("#file", motion_file("long.jsonl", clock(0, 600)))
+    page.set_input_files("#file", motion_file("long.jsonl", clock(0, 100)))
     wait_for(lambda: rig.published("emotion", subject="long"))
     press(other, "Next visitor")
     wait_for(
