@@ -6,6 +6,7 @@ import json
 import os
 import queue
 import subprocess
+import time
 
 import msgpack
 import paho.mqtt.client as paho
@@ -44,10 +45,12 @@ def peer(port, ca=None, login=None, protocol=paho.MQTTv311):
 
 
 def hear(client, topic, condition=lambda _: True, decode=msgpack.unpackb):
-    while True:
+    deadline = time.monotonic() + PATIENCE_S
+    while time.monotonic() < deadline:
         message = client.inbox.get(timeout=PATIENCE_S)
         if message.topic == topic and condition(payload := decode(message.payload)):
             return payload
+    raise TimeoutError(f"nothing came on {topic}")
 
 
 def stream_until_sensed(client, subjects=("user",), prefix="gesture-agent"):
@@ -76,6 +79,7 @@ def test_frames_and_requests_in_outputs_out_through_a_restart_and_then_the_will(
                 assert stream_until_sensed(client)
                 client.publish("gesture-agent/request", json.dumps(WINDOW))
                 assert hear(client, "gesture-agent/gesture")["text"] == "a round window"
+                client.publish("gesture-agent/request", json.dumps(WINDOW))  # the first one's reply may have gone by
                 assert hear(client, "gesture-agent/reply", decode=json.loads)["id"] == "w"
                 client.publish("gesture-agent/request", msgpack.packb({"id": 3}))
                 assert hear(client, "gesture-agent/error")["id"] == 3
