@@ -157,10 +157,9 @@ def _check_depth(joints: Array, arm: float, up: str, from_camera: bool) -> None:
     if np.ptp(arms, axis=0).min() < 0.01 * arm and np.ptp(joints[:, LEFT_SHOULDER], axis=0).max() > 0:
         raise UserError("the points are flat, as in a picture: export 3-D positions")
     x, y, z = np.median(joints[:, [LEFT_SHOULDER, RIGHT_SHOULDER]].reshape(-1, 3), axis=0)
-    if from_camera and up == "-Y" and 0.1 < x < 1 and 0.1 < y < 1 and z < 0.3:
-        raise UserError(
-            "the points are places in a picture, from 0 to 1: save MediaPipe's pose_world_landmarks instead"
-        )
+    # A picture's origin is its top left. In a camera's own space, whatever is in view is farther ahead than below.
+    if from_camera and up == "-Y" and min(x, y) > 0.1 * arm and z < y:
+        raise UserError("the points are places in a picture: save MediaPipe's pose_world_landmarks instead")
 
 
 def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joints: Array) -> Array | None:

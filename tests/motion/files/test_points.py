@@ -54,6 +54,7 @@ def german(text):
         (".TRC", lambda: trc(MARKERS).replace(".", ",").replace("\n", "\t\r\n")),
         (".trc", lambda: trc(MARKERS).replace("\t", "  ").replace("\n", " \n ")),
         (".trc", lambda: trc(MARKERS, unit="m")),
+        (".trc", lambda: re.sub(r"\b([A-Z7]{2,4})\t\t", r"\1_x\t\1_y\t\1_z", trc(MARKERS))),
         (".trc", lambda: trc({f"Oriol Bé:{name}": places * (-1, 1, 1) for name, places in MARKERS.items()})),
         (".csv", lambda: nexus(MARKERS)),
         (".csv", lambda: "sep=,\r" + nexus(MARKERS).replace("\n", "\r")),
@@ -175,6 +176,11 @@ def test_a_known_layout_that_was_converted_is_read_by_its_body(read):
     (motion,) = read(landmark_table("{part}{i}", landmarks=landmarks))
     assert (motion.calibration.up, motion.calibration.unit) == ("+Z", "centimetres")
     assert np.argwhere(np.isnan(positions(motion.rows)[:, :, 0])).tolist() == [[5, LEFT_WRIST]]
+
+
+def test_landmarks_in_a_depth_cameras_space_are_no_picture(read):
+    (motion,) = read(landmark_table("{part}{i}", landmarks=LANDMARKS + np.array([0.5, 0.9, 2, 0])))
+    assert positions(motion.rows)[0, HIPS] == pytest.approx([0.5, -0.9, -2])
 
 
 def test_real_kinect_recordings(shared):

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from agent.arrays import Array
-from agent.errors import MessageError, UserError
 from agent.motion.files.points import aim, head_axes, is_seen
-from agent.motion.layouts import LAYOUTS, from_points
+from agent.motion.layouts import LAYOUTS
 from agent.motion.rigs.markers import key
 from agent.motion.skeleton import JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, positions, to_rows
 from agent.tables import read_table
@@ -61,7 +60,8 @@ def _side_first(name: str) -> str:
 
 def as_live(name: str, names: list[str], t: Array, places: Array) -> Array:
     """Skeleton rows from (T, N, 3) positions that have the axes and unit of the layout with that `name`."""
-    layout, order = LAYOUTS[name], _order(name, names)
+    layout, column_of = LAYOUTS[name], {key(own): i for i, own in enumerate(names)}
+    order = [column_of.get(key(own), -1) for own in layout_names()[name]]
 
     def point(index: int) -> Array:
         own = places[:, order[index]] if order[index] >= 0 else np.full((len(t), 3), np.nan)
@@ -73,21 +73,6 @@ def as_live(name: str, names: list[str], t: Array, places: Array) -> Array:
     nose, left_eye, right_eye, left_ear, right_ear = map(point, layout.face)
     front = nose + layout.eye_share * np.nan_to_num((left_eye + right_eye) / 2 - nose)
     return to_rows(t, joints, aim(*head_axes(left_ear, right_ear, front)))
-
-
-def check_in_world(names: list[str], places: Array) -> None:
-    """Refuses MediaPipe's places in the picture, at any scale, by the rule for its live frames."""
-    fullest = places[np.argmax(np.isfinite(places[:, :, 0]).sum(axis=1))].tolist()
-    try:
-        from_points("mediapipe", [fullest[i] if i >= 0 else None for i in _order("mediapipe", names)])
-    except MessageError:
-        raise UserError("the points are places in a picture: save MediaPipe's pose_world_landmarks instead") from None
-
-
-def _order(layout: str, names: list[str]) -> list[int]:
-    """Where each of the layout's points is among the names, or -1."""
-    index = {key(name): i for i, name in enumerate(names)}
-    return [index.get(key(name), -1) for name in layout_names()[layout]]
 
 
 def is_lopsided(rows: Array) -> bool:

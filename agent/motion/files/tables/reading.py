@@ -151,8 +151,6 @@ def _as_live(motion: FileMotion, layout: str, points: Points) -> FileMotion:
     """The tracker's own reading, if the table still has the tracker's axes and unit."""
     found = motion.calibration
     up, scale = _LIVE.get(layout, ("", 0))
-    if layout == "mediapipe" and found.up == up:
-        known_layouts.check_in_world(points.names, points.places)
     if found.up != up or found.mirrored or not 0.6 < np.abs(found.matrix).max() / scale < 1.6:
         return motion
     rows = known_layouts.as_live(layout, points.names, points.t, points.places)

@@ -28,6 +28,8 @@ def trc(lines: list[Line]) -> Columns | None:
         return None
     settings = dict(zip(map(key, filter(None, above[-2])), filter(None, above[-1]), strict=False))
     names = [name for name in lines[at][2:] if name]
+    if len(names) >= len(XYZ) and [key(name)[-1:] for name in names] == [*XYZ] * (len(names) // len(XYZ)):
+        names = [name[:-1].rstrip(" _.") for name in names[:: len(XYZ)]]  # some scripts title every coordinate
     columns = _in_threes(names, ["frame", "time (s)"], at + 1)
     columns.fps, columns.unit = number_in(settings.get("datarate", "")), UNIT_NAMES.get(key(settings.get("units", "")))
     return columns
