@@ -101,7 +101,12 @@ def clean(text: str) -> str:
     """A value that a person typed: trimmed, in one Unicode form, and safe to print."""
     if text.isascii() and text.isprintable():
         return text.strip()
-    return printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip())
+    return printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ").strip())
+
+
+def folded(text: str) -> str:
+    """The same for values that differ only in letter case, the letters' width, spacing or a last full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
 
 
 def column_name(text: str) -> str:

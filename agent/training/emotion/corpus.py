@@ -1,7 +1,6 @@
 """LABELS.csv and the motion that it names."""
 
 import logging
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -19,7 +18,7 @@ from agent.motion.skeleton import TIME, Motion
 from agent.sensing.front.gate import GAP_S
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
-from agent.tables import Row, clean, column_name, parse_clock, read_table, to_number
+from agent.tables import Row, clean, column_name, folded, parse_clock, read_table, to_number
 from agent.training.progress import progress
 
 log = logging.getLogger(__name__)
@@ -187,11 +186,7 @@ def _check_unread(path: Path, unread: list[str], rows: list[Row]) -> None:
 
 
 def _spelled_alike(cells: list[str]) -> list[str]:
-    """Cells that differ only in letter case, in the letters' width or by a full stop take their commonest spelling."""
-
-    def folded(cell: str) -> str:
-        return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
-
+    """Cells that are the same when folded take their commonest spelling."""
     spelling = {folded(cell): cell for cell, _ in reversed(Counter(cells).most_common())}
     return [spelling[folded(cell)] for cell in cells]
 

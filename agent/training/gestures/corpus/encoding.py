@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from agent.errors import UserError
 from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings, whole
-from agent.tables import Table, column_name
+from agent.tables import Table, column_name, folded
 from agent.training.gestures.corpus.cases import GROUP, MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.corpus.odd_values import OddValues
 
@@ -122,13 +122,13 @@ def _encode_column(
     spelled, values, code_of, refused = spellings(known), dict[str, int](), {}, set()
     for text in dict.fromkeys(texts):
         value = value_of(text, column)
-        folded = column_name(value) if known else " ".join(value.casefold().split())
-        if value and closed and folded not in spelled:
+        key = column_name(value) if known else folded(value)
+        if value and closed and key not in spelled:
             refused.add(text)
         if not value or text in refused:
             code_of[text] = MISSING
         else:
-            code_of[text] = values.setdefault(spelled.setdefault(folded, value), len(values))
+            code_of[text] = values.setdefault(spelled.setdefault(key, value), len(values))
     if refused:
         for place, text in zip(table.places, texts, strict=True):
             if text in refused:

@@ -27,6 +27,11 @@ def test_values_are_read_as_people_write_them(tmp_path):
     ]
 
 
+def test_one_speaker_however_the_name_was_typed(write_csv):
+    names = ["Ann\N{NO-BREAK SPACE}B", "ann b.", "\N{FULLWIDTH LATIN CAPITAL LETTER A}nn  B"]
+    assert [row["speaker"] for row in rows(write_csv({"speaker": names, "handedness": ["rh"] * 3}))] == ["Ann B"] * 3
+
+
 def test_a_column_whose_values_never_recur_is_no_evidence(write_csv):
     assert rows(write_csv({"start": range(50), "handedness": ["rh"] * 50}))[0] == {"handedness": "rh"}
 
