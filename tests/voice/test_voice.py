@@ -1,6 +1,7 @@
 """`run --voice` with the real Piper and a real voice."""
 
 import json
+import time
 
 import numpy as np
 import psutil
@@ -61,9 +62,11 @@ def test_words_are_timed_by_the_sound_that_is_published(run):
 
 
 def test_a_stream_is_spoken_clause_by_clause_and_a_new_utterance_interrupts_it(run):
+    began = time.monotonic()
     replies = [say(run, piece, id="b", more=True) for piece in ("Go past the ro", "und window. And th", "en go on. So")]
+    waited_s = time.monotonic() - began
     assert [len(reply["words"]) for reply in replies] == [0, 5, 4]
-    assert replies[2]["words"][0]["start"] > 0.06
+    assert replies[2]["words"][0]["start"] + waited_s > replies[1]["words"][-1]["end"]
     say(run, "No.", id="c")
     run.until("cancel", lambda cancel: cancel["id"] == "b")
 
