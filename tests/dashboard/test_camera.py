@@ -57,15 +57,19 @@ def test_the_camera_is_read_and_only_landmarks_leave_the_browser(visit, rig, fil
     wait_for(lambda: not page.workers or page.wait_for_timeout(50))
 
 
-@pytest.mark.parametrize(
-    ("source", "advice"),
-    [("color=black", "too dark"), ("head-pose-face-detection-male.gif", "Step back to show your arms")],
-)
-def test_the_page_says_what_would_help_the_camera(visit, film, shared, source, advice):
-    film(*(("-f", "lavfi", "-i", source) if "=" in source else ("-i", shared / "captures/webcam" / source)))
+def test_head_and_shoulders_are_enough_and_arms_outside_the_picture_are_not_guessed(visit, rig, film, shared):
+    film("-i", shared / "captures/webcam/head-pose-face-detection-male.gif")
     page = visit()
     use_camera(page)
-    expect(page.locator("#advice")).to_contain_text(advice)
+    expect(page.locator("#advice")).to_contain_text("Step back to show your arms")
+    assert wait_for(lambda: rig.published("emotion", tracking="ok"))[-1]["view"] == "head"
+
+
+def test_a_dark_picture_is_named(visit, film):
+    film("-f", "lavfi", "-i", "color=black")
+    page = visit()
+    use_camera(page)
+    expect(page.locator("#advice")).to_contain_text("too dark")
 
 
 def test_a_blocked_or_missing_camera_is_named(visit):

@@ -6,7 +6,7 @@ const SETTLE_S = 0.7; // advice changes only when its cause has lasted this long
 const SHOULDERS = [11, 12];
 const ELBOWS = [13, 14];
 
-export const isSeen = ({ x, y, visibility }) => visibility > 0.5 && x > 0 && x < 1 && y > 0 && y < 1;
+export const isSeen = ({ visibility }) => visibility > 0.5;
 
 export class Adviser {
   #given = "";

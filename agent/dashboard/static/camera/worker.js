@@ -36,13 +36,19 @@ function brightness(bitmap) {
   return channels.reduce((sum, value) => sum + value) / channels.length / 255;
 }
 
+/** The model guesses at elbows below the picture's edge, and often calls them visible. */
+function distrustIfOutside({ x, y, visibility = 0 }) {
+  return { x, y, visibility: x > 0 && x < 1 && y > 0 && y < 1 ? visibility : 0 };
+}
+
 self.onmessage = async ({ data: { bitmap, t } }) => {
   try {
     found = {};
     await pose.send({ image: bitmap }, 1000 * (t + 1)); // its filters need times above zero
     const { poseLandmarks = [], poseWorldLandmarks = [] } = found;
-    const points = poseWorldLandmarks.map(({ x, y, z, visibility }) => [x, y, z, visibility ?? 0]);
-    postMessage({ bitmap, t, points, landmarks: poseLandmarks, brightness: brightness(bitmap) }, [bitmap]);
+    const landmarks = poseLandmarks.map(distrustIfOutside);
+    const points = poseWorldLandmarks.map(({ x, y, z }, i) => [x, y, z, landmarks[i].visibility]);
+    postMessage({ bitmap, t, points, landmarks, brightness: brightness(bitmap) }, [bitmap]);
   } catch (error) {
     postMessage({ error: String(error) });
   }
