@@ -150,6 +150,8 @@ def long_table(title, name):
         lambda: pandas.DataFrame(flat(LANDMARKS), index=T).to_csv(),
         lambda: "# " + landmark_table("{name}_{part}").replace(",", " "),
         lambda: landmark_table("{name}_{part}", landmarks=in_both(), parts=["x", "y", "z", "wx", "wy", "wz"]),
+        lambda: landmark_table("L{i}_{part}"),
+        lambda: landmark_table("{i}_{name}_{part}"),
         lambda: long_table("landmark_id", str),
         lambda: long_table("landmark", lambda i: MEDIAPIPE.get(i, f"p{i}").upper()),
     ],
@@ -255,6 +257,11 @@ def test_a_rate_that_is_assumed_in_place_of_a_clock_is_said(read):
 def test_bodies_are_told_apart_by_any_plain_title(read, title):
     motions = read(kinect_table({"time": np.repeat(T, 2), title: [4, 7] * 40}, bodies=2))
     assert [(motion.subject, len(motion.rows)) for motion in motions] == [("4", 40), ("7", 40)]
+
+
+def test_an_empty_place_for_a_body_is_nobody(read):
+    (motion,) = read(kinect_table({"time": T, "body": [3] * 40}) + "0,4" + ",0" * 24 + "\n")
+    assert (motion.subject, motion.warnings) == ("take", ())
 
 
 def test_rows_of_points_with_a_time_of_their_own(read):

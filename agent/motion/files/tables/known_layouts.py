@@ -18,7 +18,7 @@ KINECT_FPS = 30.0
 _BY_SIZE = {33: "mediapipe", 25: "kinect2", 20: "kinect2", 32: "azure-kinect", 17: "coco17"}
 _HOLISTIC_SIZES = (75, 501, 543)  # MediaPipe's pose, followed by its hands or its face
 _TELLTALES = {"mediapipe": "leftpinky", "kinect2": "spinebase", "azure-kinect": "spinenavel"}
-_NUMBERED = re.compile(r"[jJ]?_?([0-9]{1,9})")
+_NUMBERED = re.compile(r"[jklpJKLP]?_?([0-9]{1,9})")  # for joint, keypoint, landmark and point
 _ARMS = [f"{side}{part}" for side in ("left", "right") for part in ("shoulder", "elbow", "wrist")]
 
 

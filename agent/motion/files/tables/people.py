@@ -7,7 +7,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import UserError
 from agent.motion.files.limits import check_frames
-from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS
+from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS, is_seen
 from agent.motion.files.tables.columns import XYZ, Columns
 from agent.motion.files.tables.records import Records
 from agent.motion.kinematics import Indices
@@ -42,7 +42,11 @@ def by_person(records: Records, columns: Columns) -> dict[str, Person]:
         if columns.point is not None:
             lines, places = _gathered(lines, places[:, 0], points[own], len(point_names), columns)
         check_frames(len(lines))
+        if len(person_names) > 1 and not is_seen(places[:, :, : len(XYZ)]).any():
+            continue  # a Kinect has six places for bodies, which some scripts write even when they are empty
         people[person or "unnamed"] = Person(point_names or list(columns.points), lines, places)
+    if not people:
+        raise UserError("no line shows a body: record while someone is tracked")
     return people
 
 

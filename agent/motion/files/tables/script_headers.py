@@ -74,7 +74,8 @@ def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
         if match := pattern.fullmatch(_without_filler(title)):
             part = match["part"].lower()
             points[_without_filler(match["name"])].setdefault(part if part in XYZ else "score", column)
-    return whole_points(points)
+    unnumbered = {re.sub(r"^\d+[\W_]+(?=\D)", "", name): parts for name, parts in points.items()}  # `13_left_elbow`
+    return whole_points(unnumbered if len(unnumbered) == len(points) else points)  # or else the numbers are people
 
 
 def _without_filler(name: str) -> str:

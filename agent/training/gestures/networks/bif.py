@@ -5,7 +5,14 @@ import math
 import numpy as np
 
 from agent.arrays import Array
-from agent.training.gestures.networks.syntax import Declaration, Source, Table, WrittenNetwork, located, numbers
+from agent.training.gestures.networks.syntax import (
+    Declaration,
+    NetworkText,
+    WrittenNetwork,
+    WrittenTable,
+    located,
+    numbers,
+)
 
 ROUNDING = 0.02  # how far a row's sum may be from 1
 
@@ -14,7 +21,7 @@ _COMMENT = r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?<=[{;])\s*+property\b(?:"[^"\n]*+"|[^;]
 
 
 def read_bif(text: str) -> WrittenNetwork:
-    source, network = Source(text, _COMMENT), WrittenNetwork()
+    source, network = NetworkText(text, _COMMENT), WrittenNetwork()
     declarations = source.declarations(("variable", "probability"))
     for declaration in sorted(declarations, key=lambda declaration: declaration.kind != "variable"):
         try:
@@ -27,7 +34,7 @@ def read_bif(text: str) -> WrittenNetwork:
     return network
 
 
-def _table(source: Source, declaration: Declaration, network: WrittenNetwork) -> Table:
+def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwork) -> WrittenTable:
     """From a `table`, whose first axis is the node's own, or else a `default` row and rows for the parents' values."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
@@ -52,10 +59,12 @@ def _table(source: Source, declaration: Declaration, network: WrittenNetwork) ->
     sums = weights.sum(-1)
     if not (np.isclose(sums, 1, atol=ROUNDING) | (sums == 0)).all():  # aGrUM writes zeros for what it never saw
         raise ValueError("each row must be probabilities that add up to 1")
-    return Table(parents, weights)
+    return WrittenTable(parents, weights)
 
 
-def _fill_rows(weights: Array, source: Source, rows: list[tuple[str, str]], positions: list[dict[str, int]]) -> None:
+def _fill_rows(
+    weights: Array, source: NetworkText, rows: list[tuple[str, str]], positions: list[dict[str, int]]
+) -> None:
     """Each row is the text of its parents' values, and of its probabilities."""
     size = weights.shape[-1]
     written = [row.replace(",", " ") for _, row in rows]

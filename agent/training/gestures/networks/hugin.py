@@ -6,7 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from agent.training.gestures.networks.syntax import Declaration, Source, Table, WrittenNetwork, located, numbers
+from agent.training.gestures.networks.syntax import (
+    Declaration,
+    NetworkText,
+    WrittenNetwork,
+    WrittenTable,
+    located,
+    numbers,
+)
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +23,7 @@ _OTHER_NODES = ("decision", "utility", "continuous", "function", "instance")
 
 
 def read_net(text: str) -> WrittenNetwork:
-    source, network = Source(text, _COMMENT), WrittenNetwork()
+    source, network = NetworkText(text, _COMMENT), WrittenNetwork()
     declarations = source.declarations((*_NODES, *_OTHER_NODES, "potential"))
     for declaration in sorted(declarations, key=lambda declaration: declaration.kind == "potential"):
         attributes = _attributes(declaration)
@@ -39,7 +46,7 @@ def _attributes(declaration: Declaration) -> dict[str, str]:
     return {name.strip().lower(): value for name, _, value in pairs}
 
 
-def _states(source: Source, attributes: dict[str, str]) -> list[str]:
+def _states(source: NetworkText, attributes: dict[str, str]) -> list[str]:
     """HUGIN leaves the names empty where the node's subtype gives its values."""
     names = source.words(attributes.get("states", ""))
     if all(names):
@@ -54,15 +61,15 @@ def _states(source: Source, attributes: dict[str, str]) -> list[str]:
     raise ValueError("give each of its states a name")
 
 
-def _table(declaration: Declaration, attributes: dict[str, str], network: WrittenNetwork) -> Table:
+def _table(declaration: Declaration, attributes: dict[str, str], network: WrittenNetwork) -> WrittenTable:
     """As in HUGIN, a row may be on any scale, such as counts or per cent, and a table with no `data` is uniform."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
     if "data" in attributes:
-        return Table(parents, numbers(attributes["data"], math.prod(shape)).reshape(shape))
+        return WrittenTable(parents, numbers(attributes["data"], math.prod(shape)).reshape(shape))
     if "model_data" in attributes:
         raise ValueError("it has expressions but no `data`: have HUGIN generate the table, and save it again")
     log.warning(
         "line %d: the potential of `%s` has no `data`, so its values are equally likely", declaration.line, node
     )
-    return Table(parents, np.ones(shape))
+    return WrittenTable(parents, np.ones(shape))

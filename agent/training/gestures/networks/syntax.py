@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\s,|(){};]+")
 _STRING_MARK = "\0"  # followed by a number, it stands for a quoted string
 
 
-class Table(NamedTuple):
+class WrittenTable(NamedTuple):
     parents: list[str]
     weights: Array  # an axis for each parent, then one for the node
 
@@ -33,7 +33,7 @@ class WrittenNetwork:
     """A network under the names that its file uses."""
 
     states: States = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, WrittenTable] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)  # what an editor shows in place of a node's name
     _cells: int = 0
 
@@ -66,7 +66,7 @@ class Declaration(NamedTuple):
     body: str
 
 
-class Source:
+class NetworkText:
     """A file's text with its comments removed and its quoted strings set aside, so that neither looks like syntax."""
 
     def __init__(self, text: str, comment: str) -> None:
