@@ -35,6 +35,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     usual_tempo: Positive
     scorer: Literal["discriminant", "network"] = "network"
     memory_s: Annotated[float, msgspec.Meta(ge=2, le=120)] = 25.0
+    half_s: Positive = 6.0  # see `confidence`
     features: Annotated[dict[str, Settings], msgspec.Meta(min_length=1)] = msgspec.field(
         default_factory=_released_features
     )

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from agent.motion.skeleton import ROTATION, positions
 
@@ -113,7 +113,7 @@ def discriminant(model, gains, window):
     mean, scale = np.tensordot(shares, model.scalers[view, 0], 1)
     z = np.nan_to_num((window[model.columns] - mean) * scale).clip(-4, 4)
     kinds, others = np.split(np.r_[z, 1] @ np.tensordot(shares, model.weights[view, 0], 1), [len(model.kinds)])
-    classes = np.array([logsumexp(kinds[model.kinds == c]) for c in range(model.classes)])
+    classes = softmax(0.3 * np.log(np.bincount(model.kinds, softmax(kinds))))
     return np.r_[shares @ gains[view] * (classes - classes.mean()), others]
 
 

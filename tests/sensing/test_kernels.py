@@ -56,7 +56,7 @@ def test_the_discriminant_in_each_view_and_between_levels(rows, missing, jitter_
     model = shipped().window
     windows = Window().push(*ticks_of(without(jittered(rows, np.random.default_rng(0), jitter_m, 60), missing)))
     expected = [reference.discriminant(model.discriminant, model.gains, one) for one in windows.features]
-    assert model.discriminant.score(windows, model.gains).outputs == pytest.approx(np.array(expected), abs=2e-3)
+    assert model.discriminant.score(windows, model.gains, 0.3).outputs == pytest.approx(np.array(expected), abs=2e-3)
 
 
 @pytest.mark.parametrize(

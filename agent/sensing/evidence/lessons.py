@@ -21,7 +21,7 @@ EXAMPLE_TICKS = 5  # between examples
 EXAMPLE_S = EXAMPLE_TICKS * TICK_S
 
 CONTRAST = 12.0  # on how much nearer the recent motion is to one class's examples than to the others'
-BIAS_DEVIATION = 1.0  # the prior on how far this person shifts a class's log odds
+BIAS_DEVIATION = 1.5  # the prior on how far this person shifts a class's log odds
 SCALE_DEVIATION = 0.4  # and that on how much less than usual the model's own log odds are worth for them
 HALF_S = 10.0  # a class's examples count for half at this many seconds
 

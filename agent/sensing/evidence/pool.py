@@ -10,13 +10,12 @@ from agent.sensing.window.ticks import TICK_S
 
 Seconds = TypeVar("Seconds", float, Array)
 
-HALF_S = 6.0  # votes count for half with this much evidence behind them
 RETRACTED_TICKS = 12  # whole-body movement is noticed about this long after it begins
 
 
-def confidence(seconds: Seconds) -> Seconds:
-    """The factor on pooled votes."""
-    return seconds / (seconds + HALF_S)
+def confidence(seconds: Seconds, half_s: float) -> Seconds:
+    """The factor on pooled votes. They count for half with `half_s` of evidence behind them."""
+    return seconds / (seconds + half_s)
 
 
 def fullness(age: int) -> float:

@@ -31,6 +31,7 @@ class Evidence:
         self._bank = FilterBank()
         self._pool = Pool(self.scorer.width, model.manifest.memory_s)
         self._memory_examples = round(model.manifest.memory_s / EXAMPLE_S)
+        self._half_s = model.manifest.half_s
         self._ticks = 0
         self._corrected: tuple[Correction, int, list[float]] | None = None  # by what, at which example, and how
 
@@ -51,7 +52,7 @@ class Evidence:
     def probabilities(self, correction: Correction | None) -> tuple[list[float], list[float] | None]:
         """With the correction, and then without it if there is one."""
         votes, seconds = self._pool.mean()
-        trust = confidence(seconds)
+        trust = confidence(seconds, self._half_s)
         scores = self.scorer.log_odds(self.scorer.with_salient(votes, self.salient.scores), trust)
         if correction is None:
             return _softmax(scores), None

@@ -57,7 +57,7 @@ class NetworkScorer:
         self._salient_gain = 0.0
 
     def score(self, windows: Windows) -> Votes:
-        model, scored = self._model, self._model.discriminant.score(windows, self._ones)
+        model, scored = self._model, self._model.discriminant.score(windows, self._ones, 0.0)
         votes = np.empty((len(windows.ages), self.width))
         for n, age in enumerate(windows.ages.tolist()):
             level, (classes, person) = scored.levels.item(n), scored.outputs[n].reshape(2, -1)

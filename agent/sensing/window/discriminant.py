@@ -45,15 +45,18 @@ class Discriminant:
     def classes(self) -> int:
         return int(self.kinds.max()) + 1
 
-    def score(self, windows: Windows, gains: Floats) -> Scored:
-        """A class's score is the log of the sum of its kinds' exponentials, times one of the (V, L) `gains`."""
+    def score(self, windows: Windows, gains: Floats, softness: float) -> Scored:
+        """A class's score is its log probability, times one of the (V, L) `gains`.
+
+        With a `softness` above 0 it is bounded instead: it is the class's share of the probabilities to that power.
+        """
         count, outputs = len(windows.ages), self.weights.shape[-1]
         scored = Scored(
             np.empty((count, len(self.columns)), np.float32),
             np.empty((count, self.classes + outputs - len(self.kinds))),
             np.empty(count),
         )
-        parameters = self.columns, self.levels, self.scalers, self.weights, self.kinds, gains
+        parameters = self.columns, self.levels, self.scalers, self.weights, self.kinds, gains, softness
         _score(windows.features, windows.ages, *parameters, *scored)
         return scored
 
@@ -68,6 +71,7 @@ def _score(
     weights: Floats,
     kinds: Indices,
     gains: Floats,
+    softness: float,
     standard: Floats,
     scores: Array,
     levels: Array,
@@ -96,20 +100,20 @@ def _score(
             for_lower, for_upper = rest * standard[n, i], mix * standard[n, i]
             for k in range(len(outputs)):
                 outputs[k] += for_lower * lower[i, k] + for_upper * upper[i, k]
-        _join_kinds(outputs, kinds, rest * gains[view, low] + mix * gains[view, high], scores[n])
+        _join_kinds(outputs, kinds, rest * gains[view, low] + mix * gains[view, high], softness, scores[n])
 
 
 @formula
-def _join_kinds(outputs: Floats, kinds: Indices, gain: float, scores: Array) -> None:
+def _join_kinds(outputs: Floats, kinds: Indices, gain: float, softness: float, scores: Array) -> None:
     others = len(outputs) - len(kinds)
-    classes, mean = len(scores) - others, 0.0
+    classes, everything = len(scores) - others, 0.0
     for c in range(classes):
-        total = 1e-300
+        scores[c] = 1e-300
         for k in range(len(kinds)):
-            total += math.exp(min(outputs[k], 600.0)) if kinds[k] == c else 0.0
-        scores[c] = math.log(total)
-        mean += scores[c] / classes
+            scores[c] += math.exp(min(outputs[k], 600.0)) if kinds[k] == c else 0.0
+        scores[c] = scores[c] ** softness if softness else math.log(scores[c])
+        everything += scores[c]
     for c in range(classes):
-        scores[c] = gain * (scores[c] - mean)
+        scores[c] = gain * (scores[c] - everything / classes) / (everything if softness else 1.0)
     for k in range(others):
         scores[classes + k] = outputs[len(kinds) + k]

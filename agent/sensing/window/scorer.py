@@ -12,7 +12,8 @@ from agent.sensing.arrays import Floats
 from agent.sensing.window.discriminant import Discriminant
 from agent.sensing.window.features import SIDES_AT, Windows
 
-MOST_GATE_ODDS = 6.0  # as a log: a long wait does not keep the gates shut on what follows it
+SOFTNESS = 0.3  # bounds a vote, so that no one window decides
+MOST_GATE_ODDS = 8.0  # as a log: a long wait does not keep the gates shut on what follows it
 # One hand with this much more energy than the other is drinking, scratching, pointing or waving, and opens no gate.
 ONE_HANDED, ONE_HANDED_ODDS = math.log(20), -2.0
 
@@ -59,7 +60,7 @@ class WindowModel:
         return self.discriminant.classes * (1 if self.neutral is None else 2)
 
     def score(self, windows: Windows) -> Votes:
-        scored = self.discriminant.score(windows, self.gains)
+        scored = self.discriminant.score(windows, self.gains, SOFTNESS)
         gates = scored.outputs[:, self.discriminant.classes :]
         if gates.size:
             most = np.where(windows.features[:, SIDES_AT, None] > ONE_HANDED, ONE_HANDED_ODDS, MOST_GATE_ODDS)

@@ -11,9 +11,11 @@ from scipy.special import log_softmax
 from agent.arrays import Array
 from agent.sensing.arrays import Indices
 from agent.sensing.evidence.pool import confidence
+from agent.sensing.window.scorer import SOFTNESS
 from agent.training.emotion.examples.pieces import PIECE_S
 from agent.training.emotion.fitting.table import Labels
 
+HALF_S = 2.0
 STREAM_PIECES = (1, 2, 4, 7)
 DRAWS = 100  # for each subject, class and length
 
@@ -39,12 +41,14 @@ def calibrate(scores: Array, labels: Labels, rng: Generator) -> Calibration:
         truths.append(labels.classes[rows[0]])
         weights.append(labels.weights[rows].sum())
     means, shares = np.array(streams), np.array(weights) / np.sum(weights)  # (cells, lengths, DRAWS, C)
-    pooled = means * confidence(PIECE_S * np.array(STREAM_PIECES))[:, None, None]
+    pooled = means * confidence(PIECE_S * np.array(STREAM_PIECES), HALF_S)[:, None, None]
 
     def loss(gain: float) -> float:
         return float(-shares @ log_softmax(gain * pooled, 3)[np.arange(len(truths)), ..., truths].mean((1, 2)))
 
     # The penalty keeps a tiny corpus that happens to separate from claiming certainty.
-    gain = float(minimize_scalar(lambda gain: loss(gain) + gain**2 / len(scores), bounds=(0.01, 20)).x)
+    gain = float(
+        minimize_scalar(lambda gain: loss(gain) + (gain * SOFTNESS) ** 2 / 10 / len(scores), bounds=(0.01, 60)).x
+    )
     right = means.argmax(3) == np.array(truths)[:, None, None]
     return Calibration(gain, loss(gain), float(shares @ right.mean((1, 2))), gain * float(means[:, -1].std()))

@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy.linalg import solve
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from agent.arrays import Array
 from agent.sensing.arrays import Floats, Indices
+from agent.sensing.window.scorer import SOFTNESS
 from agent.training.emotion.fitting.table import Labels
 
 SHRINKAGE = 4.0  # of the covariance, towards its diagonal: a few actors support no more detail
@@ -53,7 +54,8 @@ def _without_subjects(x: Floats, labels: Labels, classes: int) -> tuple[Floats, 
 
 def class_scores(x: Floats, weights: Floats, kind_classes: Indices) -> Array:
     """(N, C), as `Discriminant.score` gives them before its gain."""
-    kinds = x @ weights[:-1] + weights[-1]
-    scores = np.stack([logsumexp(kinds[:, kind_classes == c], 1) for c in range(kind_classes.max() + 1)], 1)
-    centred: Array = scores - scores.mean(1, keepdims=True)
+    kinds = softmax(x @ weights[:-1] + weights[-1], 1)
+    classes = int(kind_classes.max()) + 1
+    shares = (kinds @ np.eye(classes)[kind_classes]) ** SOFTNESS
+    centred: Array = shares / shares.sum(1, keepdims=True) - 1 / classes
     return centred

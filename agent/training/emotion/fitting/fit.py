@@ -20,7 +20,7 @@ from agent.sensing.window.scorer import WindowModel
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.examples.augment import JITTERS_M
 from agent.training.emotion.examples.people import CHANNEL_KIND, STILL, VIEWS, Person, describe, describe_people
-from agent.training.emotion.fitting.calibration import Calibration, calibrate
+from agent.training.emotion.fitting.calibration import HALF_S, Calibration, calibrate
 from agent.training.emotion.fitting.discriminant import class_scores, fit_discriminant
 from agent.training.emotion.fitting.gates import fit_gates
 from agent.training.emotion.fitting.salient import fit_channels, fit_profile
@@ -29,6 +29,7 @@ from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
 
 MEMORY_S = 27.0
+VARIED_WEIGHT = 0.6  # of a window of someone else on another rig, which is less true than the recording
 PROFILE, VARIED = "profile", "varied"
 PARTS = (*FEATURES, PROFILE, VARIED)  # that can be left out, to see what each is worth
 
@@ -100,6 +101,7 @@ def _manifest(corpus: Corpus, people: Sequence[Person], without: Sequence[str]) 
         usual_tempo=tempo,
         scorer="discriminant",
         memory_s=MEMORY_S,
+        half_s=HALF_S,
         features={name: feature.settings for name, feature in FEATURES.items() if name not in without},
         channels={CHANNEL_KIND: KINDS[CHANNEL_KIND].settings},
         data={
@@ -138,6 +140,7 @@ def _fit_expert(
     everything = standardise(table.features[:, used], scaler)
     rows = emotional & ~(table.varied & (VARIED in without))
     x, labels = everything[rows], table.labels[rows]
+    labels.weights *= np.where(table.varied[rows], VARIED_WEIGHT, 1)
     weights = fit_discriminant(x, labels, kind_classes)
     left_out = np.empty((len(x), kind_classes.max() + 1))
     for fold in np.unique(labels.folds):
@@ -147,7 +150,7 @@ def _fit_expert(
     calibration = calibrate(left_out, labels, rng)
     if manifest.neutral is not None:
         places = [place for n, place in enumerate(manifest.classes.values()) if n != manifest.neutral]
-        scores = calibration.gain * class_scores(everything, weights, kind_classes)
+        scores = class_scores(everything, weights, kind_classes)
         weights = np.c_[weights, fit_gates(everything, used, table.labels, ~emotional, scores, places)]
     level = float(np.median([noise(features) for features in table.features[:: len(table.features) // 300 + 1]]))
     return Expert(level, scaler, weights, calibration)

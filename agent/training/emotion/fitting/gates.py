@@ -2,11 +2,12 @@
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from agent.arrays import Array
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.window.features import BURSTS_AT, ENERGY_AT, PEAK_AT, SIZE, columns
+from agent.sensing.window.scorer import SOFTNESS
 from agent.sensing.window.ticks import ENERGIES, GROUP_COUNT
 from agent.training.emotion.fitting.table import Labels, Mask
 
@@ -14,10 +15,10 @@ PENALTY = 0.1
 RESEMBLANCE_FLOOR = 0.1  # the weight of neutral motion that does not resemble the emotion at all
 CORPUS_POWER = 0.4  # a corpus weighs as this power of its share, so that a small one still counts
 STEPS = 12
-SHARPNESS = 2.0  # undoes the flattening that the penalty gives the log odds
+SHARPNESS = 3.0  # undoes the flattening that the penalty gives the log odds
 # Where corpora are joined, a gate takes anything unfamiliar for the neutral corpora's, so it is opened by a margin.
 # Busy hands look agitated, though, and wrongly calming someone is the worst error: that gate is closed by one.
-QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 0.6, -0.8
+QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 1.0, -0.7
 
 # Posture tells who sits and on what rig, and the fastest band tells the frame rate. Both give a corpus away.
 _FASTEST = [at + ENERGIES - GROUP_COUNT + np.arange(GROUP_COUNT) for at in (ENERGY_AT, BURSTS_AT, PEAK_AT)]
@@ -30,7 +31,8 @@ def fit_gates(
     """(F + 1, E) from (N, F) standardised features, which are the columns `used`, and their (N, E) emotions' scores."""
     allowed = np.r_[np.isin(used, _USED), True]
     x = np.c_[x, np.ones(len(x), np.float32)][:, allowed]
-    resemblance = softmax(scores, 1) + RESEMBLANCE_FLOOR
+    resemblance = (scores + 1 / scores.shape[1]).clip(0) ** (1 / SOFTNESS)
+    resemblance = resemblance / resemblance.sum(1, keepdims=True) + RESEMBLANCE_FLOOR
     gates = np.zeros((len(allowed), scores.shape[1]), np.float32)
     for emotion in range(scores.shape[1]):
         own = ~neutral & (labels.classes == emotion)

@@ -25,7 +25,7 @@ STREAM_PIECES = 12
 STREAMS = 600  # at each level of noise
 PENALTY = 0.02  # for each stream
 OWN_SHARE = 0.7  # of a subject's mean profile, that is taken out of theirs
-SHARE = 0.3  # the spread of the profile's scores, over that of the discriminant's
+SHARE = 0.27  # the spread of the profile's scores, over that of the discriminant's
 LEAST_GAIN = 0.05  # in accuracy over chance on left-out subjects, for the profile to count at all
 
 Measured = tuple[Array, Floats]  # some segments' (S, K) log probabilities and (S, D + 1, D + 1) moments
