@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics.pairwise import euclidean_distances
 
-from agent.jit import vector_kernel
+from agent.jit import kernel
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.salient.viterbi import MAX_SEGMENT
 from agent.training.emotion.fitting.patterns import STATES
@@ -68,7 +68,7 @@ def improve(similarity: Floats, bounds: Indices, labels: Indices) -> tuple[Indic
     return bounds, nearest[np.diff(bounds), bounds[:-1]]
 
 
-@vector_kernel
+@kernel
 def alignments(similarity: Floats, longest: int) -> Floats:
     """From one segment's (L, T) similarities to every block: its alignment kernel with each [length, start] stretch.
 
