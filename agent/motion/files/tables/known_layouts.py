@@ -18,7 +18,8 @@ KINECT_FPS = 30.0
 _BY_SIZE = {33: "mediapipe", 25: "kinect2", 20: "kinect2", 32: "azure-kinect", 17: "coco17"}
 _HOLISTIC_SIZES = (75, 501, 543)  # MediaPipe's pose, followed by its hands or its face
 _TELLTALES = {"mediapipe": "leftpinky", "kinect2": "spinebase", "azure-kinect": "spinenavel"}
-_NUMBERED = re.compile(r"[jklpJKLP]?_?([0-9]{1,9})")  # for joint, keypoint, landmark and point
+_NUMBERED = re.compile(r"([0-9]{1,9})")
+_LETTERED = re.compile(r"[jklpJKLP]_?([0-9]{1,9})")  # for joint, keypoint, landmark and point
 _ARMS = [f"{side}{part}" for side in ("left", "right") for part in ("shoulder", "elbow", "wrist")]
 
 
@@ -30,7 +31,8 @@ def layout_names() -> dict[str, list[str]]:
 
 def by_numbers(names: list[str], has_visibility: bool) -> tuple[str | None, list[str]]:
     """The layout of points that are numbered from 0 or 1, and their names in it."""
-    number_of = {name: int(found[1]) for name in names if (found := _NUMBERED.fullmatch(name))}
+    numbered = _LETTERED if all(map(_LETTERED.fullmatch, names)) else _NUMBERED  # a few may be markers' names
+    number_of = {name: int(found[1]) for name in names if (found := numbered.fullmatch(name))}
     numbers = [number_of[name] for name in names if name in number_of]
     if not numbers:
         return None, names
