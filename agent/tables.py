@@ -268,15 +268,16 @@ def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A CSV file that pandas and R read as it is. Text that a spreadsheet would run gets an apostrophe before it."""
+    """A CSV file of `csv_cell`s."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerow(map(csv_cell, columns))
+    writer.writerows(map(csv_cell, row) for row in rows)
     write_whole(path, text.getvalue().encode())
 
 
-def _cell(value: object) -> str:
+def csv_cell(value: object) -> str:
+    """A value as pandas and R read it. Text that a spreadsheet would run gets an apostrophe before it."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool):
