@@ -62,7 +62,8 @@ def test_head_and_shoulders_are_enough_and_arms_outside_the_picture_are_not_gues
     page = visit()
     use_camera(page)
     expect(page.locator("#advice")).to_contain_text("Step back to show your arms")
-    assert wait_for(lambda: rig.published("emotion", tracking="ok"))[-1]["view"] == "head"
+    wait_for(lambda: rig.published("emotion", tracking="ok", view="head"))
+    assert rig.published("skeleton")[-1]["frame"]["joints"].keys() >= {"head", "left_shoulder", "right_shoulder"}
 
 
 def test_a_dark_picture_is_named(visit, film):
