@@ -21,6 +21,10 @@ Vocabulary = Literal["murml", "asap"]
 FILE = "fingers.csv"
 VOCABULARIES: tuple[Vocabulary, ...] = ("murml", "asap")
 COLUMNS = ("handshape", *VOCABULARIES, *map(str.lower, FINGERS))
+MURML_NAMES = (
+    *("ASLa", "ASLb", "ASLc", "ASLcsmall", "ASLclarge", "ASLg", "ASLo", "ASLy", "ASL2", "ASL5", "ASLgrasp"),
+    *("BSfist", "BSflat", "BSneutral"),
+)
 MAX_DEGREES = 120
 MAX_REPORTED = 100
 
@@ -82,6 +86,13 @@ def _degrees(row: Row, finger: str) -> list[float]:
 
 
 def _symbol(row: Row, column: str) -> str:
-    if not re.fullmatch(r"\w+", row.cells[column]):
-        raise UserError(f"{row.place}: `{column}` is {row.cells[column]!r}: write one MURML name, such as ASLb")
-    return row.cells[column]
+    """A realizer parses any name, and fails only when it plays one that it lacks. A lab's own may have more."""
+    name = row.cells[column]
+    if not re.fullmatch(r"\w+", name):
+        raise UserError(f"{row.place}: `{column}` is {name!r}: write one MURML name, such as ASLb")
+    for known in (*MURML_NAMES, "rest"):
+        if known.casefold() == name.casefold():
+            return known
+    advice = f"give your realizer a pose for it, or choose from {', '.join(MURML_NAMES)}"
+    log.warning("%s: `%s` is %.80r, which MURML lacks: %s", row.place, column, name, advice)
+    return name

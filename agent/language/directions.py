@@ -1,4 +1,4 @@
-"""Left, right, up and down, where they are directions. "You are right", "she left" and "give up" are not."""
+"""Left, right, up, down and behind, where they are directions. "You are right", "she left" and "give up" are not."""
 
 from agent.language.cues import DIRECTIONS
 from agent.language.intents import POINT, Intent
@@ -9,10 +9,13 @@ from agent.messages.gestures import Vector
 STRENGTH = 0.97  # a listener needs these more than any other gesture
 ALONG_STRENGTH = 0.6  # of "down the corridor"
 GAZE_STRENGTH = 0.6
+BEYOND_STRENGTH = 0.8  # of "behind the church"
+PAST_THE_LISTENER: Vector = (-0.36, 0.2, 0.91)  # over the shoulder of someone who faces the speaker
 CORNER = 0.8, 0.6  # "top left" is this far sideways and up
 
 _SIDES = ("left", "right")
 _WORDS = frozenset((*_SIDES, "up", "down"))
+_BEHIND = frozenset(("behind",))
 _HEIGHTS = {"top": 1, "upper": 1, "bottom": -1, "lower": -1}
 _OWNERS = frozenset(("the", "your", "my", "our", "its", "it's", "their", "his", "her", "you're"))
 _LINKS = PAUSES | {"and", "then", "or"}
@@ -22,8 +25,9 @@ _BEFORE_COMMAND = _LINKS | {"now", "you", "please", "to", "just", "should", "wil
 
 
 class Directions:
-    def __init__(self, classes: Classes) -> None:
+    def __init__(self, classes: Classes, nouns: frozenset[str]) -> None:
         self._is = classes
+        self._objects = nouns | classes["way"]
 
     def gives_route(self, words: Words) -> bool:
         """Whether the clause tells someone where to go, which settles doubtful cases in it and after it."""
@@ -60,6 +64,34 @@ class Directions:
                     Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=direction, first=first),
                 ]
         return intents
+
+    def behind(self, words: Words, listener: bool) -> list[Intent]:
+        """ "Behind you" follows the perspective, as "your left" does: the `listener`'s lies ahead of the speaker."""
+        bare, intents = words.bare, []
+        for i in words.find(_BEHIND):
+            previous, following, token = bare[i - 1], bare[i + 1], words.token_of[i]
+            if i in words.taken or previous in self._is["not_a_place"] or previous in self._is["negation"]:
+                continue
+            if following == "you" and listener:
+                direction, reason = PAST_THE_LISTENER, "The place is behind the listener."
+            elif following in ("me", "us", "you") or following in _LINKS:
+                direction, reason = DIRECTIONS["behind"], 'Here "behind" is a direction.'
+            else:
+                if self._names_object(bare, i + 1):
+                    reason = "The place is behind something else."
+                    intents.append(Intent("deictic", "beyond", token, strength=BEYOND_STRENGTH, reason=reason))
+                continue
+            intents.append(Intent("deictic", POINT, token, strength=STRENGTH, direction=direction, reason=reason))
+        return intents
+
+    def _names_object(self, bare: list[str], start: int) -> bool:
+        """As "the old church" and "it" do, but not "the project"."""
+        for word in bare[start : start + MARGIN - 1]:
+            if word in self._objects or word in ("it", "them"):
+                return True
+            if word in self._is["function"] and word not in self._is["within_noun_phrase"]:
+                break
+        return False
 
     def _is_side(self, bare: list[str], i: int, in_route: bool) -> bool:
         is_, following = self._is, bare[i + 1]

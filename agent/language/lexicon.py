@@ -48,7 +48,7 @@ class Lexicon:
 
 
 def _load_nouns(model: Path | None, shapes: dict[str, str]) -> dict[str, Noun]:
-    """Under their singulars and their plurals."""
+    """Under their singulars and their plurals. A compound may also be written as one word, as "beachball" is."""
     singulars: dict[str, Noun] = {}
     plurals: dict[str, Noun] = {}
     for row, shipped in layers(model, "things.csv", ("shape", "extents", "nouns")):
@@ -61,7 +61,8 @@ def _load_nouns(model: Path | None, shapes: dict[str, str]) -> dict[str, Noun]:
             if name and name not in singulars:
                 singulars[name] = noun = Noun(name, look, "?" in entry)
                 plurals.setdefault(irregular or plural(name), noun)
-    return plurals | singulars
+    nouns = plurals | singulars
+    return {name.replace(" ", ""): noun for name, noun in nouns.items()} | nouns
 
 
 def _load_modifiers(model: Path | None, shapes: dict[str, str]) -> dict[str, Modifier]:

@@ -30,7 +30,7 @@ class Language:
         self.lexicon = Lexicon(model)
         self.cues = Cues(gestures, self.lexicon.drawing)
         self.phrases = Phrases(model, self.classes, self.cues, load_numbers(model, "strengths.csv", "strength"))
-        self.directions = Directions(self.classes)
+        self.directions = Directions(self.classes, frozenset(self.lexicon.nouns))
         self.structure = Structure(self.classes, self.cues)
         self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
         prominence = load_numbers(model, "prominence.csv", "prominence")
@@ -111,11 +111,13 @@ class Reader:
     def _understand(self, words: Words, clause: Clause) -> None:
         language = self._language
         self._route_left = ROUTE_CLAUSES if language.directions.gives_route(words) else max(self._route_left - 1, 0)
-        clause.intents = language.phrases.intents(words) + language.directions.intents(words, self._route_left > 0)
+        in_route = self._route_left > 0
+        clause.intents = language.phrases.intents(words) + language.directions.intents(words, in_route)
+        clause.intents += language.directions.behind(words, self._listener)
         if self._listener:
             for intent in clause.intents:
                 intent.direction = intent.direction and mirrored(intent.direction)
-        self._things.add(words, clause.intents, self._route_left > 0)
+        self._things.add(words, clause.intents, in_route)
         clause.intents += language.structure.intents(words, clause)
 
     def _apply_tags(self, piece: ClauseText, clause: Clause) -> None:

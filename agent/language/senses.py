@@ -15,10 +15,17 @@ class Senses:
     def __init__(self, lexicon: Lexicon, classes: Classes) -> None:
         self._lexicon = lexicon
         self._is = classes
+        self._desk_topic = False
+
+    def note(self, words: Words) -> None:
+        """Once the text is about software or writing, a table or a branch is no object."""
+        self._desk_topic = self._desk_topic or not self._is["desk_topic"].isdisjoint(words.present)
 
     def is_literal(self, words: Words, phrase: NounPhrase, noun: Noun, named_before: bool) -> bool:
         if self._is_figurative(words, phrase, noun):
             return False
+        if self._desk_topic and noun.name in self._is["desk_noun"]:
+            return self._has_look(words.bare, phrase)
         return not noun.doubtful or named_before or self._is_object(words.bare, phrase)
 
     def _is_figurative(self, words: Words, phrase: NounPhrase, noun: Noun) -> bool:
@@ -40,10 +47,13 @@ class Senses:
         vague = not (substance in is_["determiner"] or substance in is_["tangible"] or substance in self._lexicon.nouns)
         return bare[end + 1] == "of" and large and vague and not words.capitalised(end + 2)
 
+    def _has_look(self, bare: list[str], phrase: NounPhrase) -> bool:
+        return phrase.shaped or not self._is["tangible"].isdisjoint(bare[phrase.opener : phrase.start])
+
     def _is_object(self, bare: list[str], phrase: NounPhrase) -> bool:
         """Whether the text shows that a noun with other senses means the object: "a brass key", "I lost my key"."""
         is_, opener = self._is, phrase.opener
-        if phrase.shaped or not is_["tangible"].isdisjoint(bare[opener : phrase.start]):
+        if self._has_look(bare, phrase):
             return True
         if bare[opener] in is_["handling"] or bare[opener - 1] in is_["handling"]:
             return True

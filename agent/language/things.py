@@ -16,6 +16,7 @@ from agent.messages.gestures import Discourse, Goal, Referent
 
 SHAPED, SIZED, LANDMARK, NEW, GIVEN = 0.95, 0.9, 0.85, 0.58, 0.4  # strengths
 MAX_LANDMARK_WORDS = 5
+PINCH_M, SPAN_M = 0.06, 0.35  # sizes that a finger and thumb show, and that two hands show close together
 
 
 @dataclass(slots=True)
@@ -48,6 +49,7 @@ class Things:
 
     def add(self, words: Words, intents: list[Intent], in_route: bool) -> None:
         """A thing's gesture shows its size too, so it replaces what `intents` has for "huge" in "a huge ball"."""
+        self._senses.note(words)
         changes = self._grammar.changes(words)
         places = words.find(self._lexicon.noun_ends)
         if self._landmark_ends or changes:
@@ -63,6 +65,8 @@ class Things:
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
                 first = max(phrase.opener + (words.bare[phrase.opener] not in self._is["determiner"]), MARGIN)
+            elif end in changes and isinstance(measure := changes[end][1], Measure) and measure.dimension:
+                first, intent = measure.start, _size_intent(words, measure)
             else:
                 continue
             if intent:
@@ -106,7 +110,9 @@ class Things:
         name = " ".join(words.bare[phrase.start : phrase.end + 1])
         if thing.landmark:
             return thing.intent(words.token_of[phrase.end], LANDMARK, discourse, f'"{name}" is in the scene.')
-        if phrase.changes:
+        if thing.name in self._is["figure"]:
+            strength = SHAPED
+        elif phrase.changes:
             strength = SHAPED if phrase.shaped else SIZED
         else:
             strength = GIVEN if discourse.information_state == "shared" else NEW
@@ -145,13 +151,26 @@ class Things:
         goal: Goal = "introduction"
         if before in ("has", "have", "with") or opener in ("its", "whose", "with"):
             goal = "construct"
-        elif phrase.changes:
+        elif phrase.changes or name in is_["figure"]:
             goal = "description"
         elif following in is_["locating"] and any(w in DIRECTIONS for w in bare[phrase.end + 1 : phrase.end + MARGIN]):
             goal = "position"
         return Discourse(
             goal=goal, thematization="theme" if theme else "rheme", information_state="shared" if given else "private"
         )
+
+
+def _size_intent(words: Words, measure: Measure) -> Intent:
+    """For the stated size of something that is not drawn. "Two millimetres wide" must not look wide."""
+    if measure.metres <= PINCH_M:
+        name = "tiny"
+    elif measure.dimension in ("tall", "high", "height"):
+        name = "short" if measure.metres <= SPAN_M else "tall"
+    elif measure.metres <= SPAN_M:
+        name = "narrow"
+    else:
+        name = "deep" if measure.dimension in ("deep", "depth") else "wide"
+    return Intent("metaphoric", name, words.token_of[measure.end - 1], strength=SIZED, reason="The text states a size.")
 
 
 def _stays(intent: Intent) -> bool:

@@ -124,14 +124,14 @@ class Delivery:
         """The clause's scheduled slots. Its head moves and its things join the piece."""
         pick = self._pick = self._pick or Random(zlib.crc32(clause.text.strip().encode(errors="replace")))
         meant, optional = selection.for_hands(clause, manner, self._recent, self._draw)
-        wanted = [self._slot(intent, spans, manner) for intent in meant]
-        fillers = [self._slot(intent, spans, manner) for intent in optional]
+        wanted = [self._slot(intent, spans, manner, pick) for intent in meant]
+        fillers = [self._slot(intent, spans, manner, pick) for intent in optional]
         things = [(slot, slot.movement.gesture) for slot in wanted + fillers if slot.movement]
 
         before, slots = self._scheduler.last, list[Slot]()
         if manner.gestures:
             share = min(manner.habits.share * math.sqrt(manner.stance_rate), 1)
-            beats = (self._slot(intent, spans, manner) for intent in selection.beats(clause))
+            beats = (self._slot(intent, spans, manner, pick) for intent in selection.beats(clause))
             clause_time = _clause_time(clause, spans, earliest)
             slots = self._scheduler.schedule(
                 _made(wanted), chain(_made(fillers), beats), clause_time, manner.expressivity, share
@@ -151,7 +151,7 @@ class Delivery:
         piece.head += head.generate(selection.for_head(clause, manner, pick), spans, manner.expressivity, pick)
         return slots
 
-    def _slot(self, intent: Intent, spans: list[TokenTime], manner: Manner) -> Slot:
+    def _slot(self, intent: Intent, spans: list[TokenTime], manner: Manner, pick: Random) -> Slot:
         """Only a thing needs its movement already: GNetIc decides whether there is one, and how long it takes."""
         span, movement = spans[intent.word], None
         if intent.name == BEAT:
@@ -163,7 +163,8 @@ class Delivery:
             seconds = movement.seconds
         else:
             seconds = self._repertoire[intent.name]["right"].seconds
-        return Slot(intent, span.start, span.end, spans[intent.until or intent.word].end, seconds, movement)
+        hold_until = spans[intent.until or intent.word].end
+        return Slot(intent, span.start, span.end, hold_until, seconds, scheduler.anticipation(intent, pick), movement)
 
     def _generate(self, intent: Intent, manner: Manner, raised: Movement | None, pick: Random) -> Movement:
         if intent.name == BEAT:

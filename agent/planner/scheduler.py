@@ -8,6 +8,7 @@ from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
+from random import Random
 
 import msgspec
 
@@ -20,10 +21,14 @@ PREPARATION_S, AFTER_STROKE_S, RETRACTION_S = 0.35, 0.2, 0.4
 
 # A gesture in speech. In the GRW corpus, half of all depictive gestures start 0.4 to 0.88 s before their word, and
 # half last 1.08 to 1.96 s.
-LEAD_S = 0.15  # a stroke starts this long before its word
+LEAD_S, LEAD_RANGE_S = 0.15, 0.12  # a stroke starts this long before its word, give or take the second
 EARLIEST_S, LATEST_S = 0.4, 0.3  # how far before and after its word's onset a stroke may start
 OVERLAP_S = 0.06  # a stroke and its word share at least this long
 RISE_S, QUICKEST_RISE_S, SLOWEST_RISE_S = 0.5, 0.25, 0.65  # the preparation
+RISE_RANGE_S = 0.1
+# GRW's people start late for "hello" and "three", and early for "circle". These are parts of the two ranges.
+ANTICIPATION = {"emblem": -0.35, "deictic": -0.1, "metaphoric": 0.1, "iconic": 0.35}
+ANTICIPATION_SPREAD = 0.65
 SPOKEN_STROKE_S = 0.75  # in speech, a longer stroke is hurried by half of what it is over
 SQUEEZE = 0.65  # the part of its time that a stroke can be squeezed into
 TRAVEL_S, HURRIED_TRAVEL_S = 0.55, 0.3  # between two strokes
@@ -43,6 +48,7 @@ class Slot(msgspec.Struct, eq=False, gc=False):
     word_end: float
     hold_until: float
     seconds: float  # of the stroke, at ordinary speed
+    anticipation: float = 0.0  # from -1 to 1: how much earlier than usual it sets off and strikes
     movement: Movement | None = None  # may come later, once the stroke has its place
     # The scheduler's answer:
     start: float = 0.0
@@ -50,6 +56,11 @@ class Slot(msgspec.Struct, eq=False, gc=False):
     stroke_end: float = 0.0
     relax: float = 0.0
     end: float = 0.0
+
+    @property
+    def ideal_start(self) -> float:
+        """Of the stroke."""
+        return self.onset - LEAD_S - LEAD_RANGE_S * self.anticipation
 
 
 class ClauseTime(msgspec.Struct, gc=False):
@@ -81,6 +92,12 @@ def timed(slot: Slot, movement: Movement, shift: float) -> Gesture:
     times = slot.stroke_start, slot.stroke_end, slot.relax, slot.end, slot.start
     _stamp(movement, Timing(*[to_ms(time + shift) for time in times]))
     return movement.gesture
+
+
+def anticipation(intent: Intent, pick: Random) -> float:
+    """A beat has none, since it marks the stress of its word."""
+    usual = ANTICIPATION.get(intent.kind)
+    return 0.0 if usual is None else usual + ANTICIPATION_SPREAD * (2 * pick.random() - 1)
 
 
 def flows(slot: Slot, following: Slot) -> bool:
@@ -159,23 +176,24 @@ class _Line:
         for start, end in self._clause_time.still:
             low, high = (max(low, end), high) if start < slot.onset else (low, min(high, start))
         seconds = self._seconds(slot)
-        start = max(min(slot.onset - LEAD_S, high - seconds), slot.onset - EARLIEST_S, low)
+        start = max(min(slot.ideal_start, high - seconds), slot.onset - EARLIEST_S, low)
         end = min(start + seconds, high)
         latest = min(slot.onset + LATEST_S, slot.word_end - OVERLAP_S)
-        if (
-            slot.intent.strength >= URGENT and slot.intent.kind != "beat"
-        ):  # a first word that cannot wait for the hand still gets its gesture
+        if slot.intent.strength >= URGENT and slot.intent.kind != "beat":
+            # A first word that cannot wait for the hand still gets its gesture.
             latest = max(latest, self._clause_time.earliest + QUICKEST_RISE_S)
         on_word = start <= latest and end >= slot.onset + OVERLAP_S
         if not on_word or end - start < SQUEEZE * seconds:
             return False
+        if (resumes := self._clause_time.resumes) is not None:  # the next clause may need the hands at once
+            end = min(end, max(resumes, start + SQUEEZE * seconds))
         slot.stroke_start, slot.stroke_end = start, end
         self.slots.insert(place, slot)
         return True
 
     def force(self, slot: Slot) -> None:
         """After all the others, however late that is."""
-        slot.stroke_start = max(slot.onset - LEAD_S, self._free_from(len(self.slots), HURRIED_TRAVEL_S))
+        slot.stroke_start = max(slot.ideal_start, self._free_from(len(self.slots), HURRIED_TRAVEL_S))
         slot.stroke_end = slot.stroke_start + self._seconds(slot)
         self.slots.append(slot)
 
@@ -200,8 +218,9 @@ class _Line:
 
     def join(self) -> None:
         """Give each stroke its preparation, hold and retraction."""
-        clause_time, rise = self._clause_time, RISE_S * self._pace
+        clause_time = self._clause_time
         for slot in self.slots:
+            rise = (RISE_S + RISE_RANGE_S * slot.anticipation) * self._pace
             slot.start, slot.relax = max(slot.stroke_start - rise, clause_time.earliest), self._relax(slot)
         if (before := self._before) and self.slots:
             first = self.slots[0]

@@ -61,3 +61,14 @@ def test_a_bad_table_names_its_fault(tmp_path, old, new, complaint):
     (tmp_path / "fingers.csv").write_text(TABLE.replace(old, new, 1))
     with pytest.raises(UserError, match=complaint):
         Handshapes(tmp_path)
+
+
+def test_a_name_that_murml_lacks_is_reported_and_letter_case_is_put_right(tmp_path, caplog):
+    Handshapes()
+    assert not caplog.text
+    angles = ",".join(["0 0 0 0"] * 5)
+    (tmp_path / "fingers.csv").write_text(
+        f"handshape,murml,asap,thumb,index,middle,ring,little\nASL-L,ASLl,aslb,{angles}\n"
+    )
+    assert Handshapes(tmp_path)["ASL-L"].names == {"murml": "ASLl", "asap": "ASLb"}
+    assert "line 2: `murml` is 'ASLl', which MURML lacks" in caplog.text

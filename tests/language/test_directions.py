@@ -67,3 +67,25 @@ def test_the_listeners_left_is_the_speakers_right_for_the_eyes_too(read):
 def test_a_doubtful_side_is_a_direction_only_near_a_route(read):
     assert ways(read("Go into the hall. It is the right door.")) == ["right"]
     assert ways(read("Go into the hall. Relax. Sit. Think. It is the right door.")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("It is behind the old church.", ["beyond"]),
+        ("Look behind it.", ["beyond"]),
+        ("She is the force behind the project.", []),
+        ("The funding behind this plan ran out.", []),
+        ("We fell behind.", []),
+    ],
+)
+def test_behind_something_else_is_not_behind_the_speaker(read, text, names):
+    assert [intent.name for word, intent in read(text) if word.startswith("behind")] == names
+
+
+@pytest.mark.parametrize(
+    ("whom", "listener", "ahead"), [("you", False, False), ("you", True, True), ("me", True, False)]
+)
+def test_behind_you_follows_the_perspective(read, whom, listener, ahead):
+    [direction] = [i.direction for _, i in read(f"It is behind {whom}.", listener=listener) if i.direction]
+    assert (direction[2] > 0) == ahead

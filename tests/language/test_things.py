@@ -31,6 +31,9 @@ def test_the_lexicon_knows_the_shapes_of_three_thousand_nouns(language):
         ("Sit at the kitchen table.", "flat"),
         ("Check the back wheel.", "round2d"),
         ("I lost my key.", "longish"),
+        ("There is a beachball.", "round3d"),
+        ("The website shows a wooden table.", "flat"),
+        ("It is a long, thin gadget.", "longish"),
     ],
 )
 def test_a_thing_has_the_shape_of_its_noun_unless_the_text_gives_another(read, text, shape):
@@ -59,6 +62,10 @@ def test_a_thing_has_the_shape_of_its_noun_unless_the_text_gives_another(read, t
         "It is a round trip.",
         "It was a piece of cake.",
         "La table est dans le train.",
+        "You could use a table for this.",
+        "Give me a ring tomorrow.",
+        "Export the data first. Then sort the table and close the window.",
+        "There is a mirror.",
     ],
 )
 def test_what_is_figurative_absent_or_of_unknown_shape_is_not_drawn(read, text):
@@ -79,6 +86,19 @@ def test_what_is_figurative_absent_or_of_unknown_shape_is_not_drawn(read, text):
 )
 def test_a_stated_size_holds(read, text, axis, metres):
     assert things(read(text))[-1].referent.extents[axis] == pytest.approx(metres)
+
+
+@pytest.mark.parametrize(
+    ("size", "name"),
+    [
+        ("two millimetres wide", "tiny"),
+        ("20 cm across", "narrow"),
+        ("three metres wide", "wide"),
+        ("40 m high", "tall"),
+    ],
+)
+def test_the_size_of_an_unknown_thing_is_shown_by_its_amount(read, size, name):
+    assert [intent.name for _, intent in read(f"The gizmo is {size}.")] == [name]
 
 
 def test_a_width_does_not_replace_a_length(read):

@@ -45,6 +45,22 @@ def test_depictive_gestures_start_and_last_within_the_quartiles_of_people(perfor
     assert statistics.fmean(1.08 <= timing.end - timing.start <= 1.96 for timing, _ in made) > 0.75
 
 
+def test_gestures_start_at_varied_times_and_depictions_earlier_than_emblems(shipped):
+    def leads(tag):
+        words = [Word("so", 2, 2.3)]
+        said = [shipped.say(Utterance(text=f"[{tag}] so", words=words, mode="sample", seed=n)) for n in range(30)]
+        return [2 - performance.gestures[0].timing.start for performance in said]
+
+    drawn, waved = leads("draw arch"), leads("wave")
+    assert statistics.stdev(drawn) > 0.05
+    assert statistics.median(drawn) > statistics.median(waved) + 0.1
+
+
+def test_a_direction_is_not_crowded_out_by_the_clause_before(shipped):
+    said = shipped.say("Head north on Mill Road, bear right at the roundabout, go down the hill.")
+    assert [gesture.text for gesture in said.gestures if gesture.name == "point"] == ["right", "down"]
+
+
 def test_hands_stay_up_between_near_strokes_and_rest_between_far_ones(shipped):
     def pair(second_s):
         words = [Word("this", 1, 1.3), Word("that", second_s, second_s + 0.3)]

@@ -23,6 +23,7 @@ class Form(NamedTuple):
     movement_direction: tuple[str, ...]
     figure: Figure
     cupped: bool  # whether the handshape is a round one
+    curled: bool  # whether only one or two fingers show the thing, with the others curled up before the palm
     depicts: Image
 
 
@@ -82,5 +83,5 @@ class Formulator:
     ) -> Form:
         hand, figure = self._hands.get(handshape, {}), self._figures[path, kind == "curved"]
         depicts = depicted(technique, handedness == "2h", hand, figure.steps, kind == "curved")
-        cupped = "round" in hand.get("profile", ())
-        return Form(palm, fingers, kind if figure.steps else None, figure.directions, figure, cupped, depicts)
+        cupped, curled = "round" in hand.get("profile", ()), "thin" in hand.get("body", ())
+        return Form(palm, fingers, kind if figure.steps else None, figure.directions, figure, cupped, curled, depicts)

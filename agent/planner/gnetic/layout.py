@@ -62,7 +62,8 @@ def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vec
         width = max(width, MIN_MOVE_M)
         return {hand: [HandPose(rounded((x + u * width, y + v * height, z + w * depth)), *facing) for u, v, w in path]}
 
-    middle, inset = _BOTH_MIDDLE_M[side], _inset(palm, fingers, form.cupped)
+    side_by_side = form.curled and not fingers[0]  # the curled fingers of the two hands face each other
+    middle, inset = _BOTH_MIDDLE_M[side], _inset(palm, fingers, form.cupped or side_by_side)
     width, height, depth = size(2 * (_BOTH_REACH_M - abs(middle) - inset))
     # An outline is traced by the fingertips, but a body is held between the palms.
     gap = APART_M + (CUPPED_M * max(palm[0], 0) if form.cupped and not moves[0] else 0)
@@ -98,10 +99,10 @@ def _lean(fingers: Step, converging: bool, deep: bool) -> Vector:
     return unit((x, y, 0.4 if y > 0 and not z else z))
 
 
-def _inset(palm: Vector, fingers: Vector, cupped: bool) -> float:
+def _inset(palm: Vector, fingers: Vector, bent: bool) -> float:
     """How far the right hand's fingertips reach from its wrist towards the left hand."""
     thumb_side = fingers[1] * palm[2] - fingers[2] * palm[1]
-    bend = CUPPED_M if cupped else FLAT_M
+    bend = CUPPED_M if bent else FLAT_M
     return STANDARD.hand_m * max(fingers[0], 0) + STANDARD.index_aside_m * max(thumb_side, 0) + bend * max(palm[0], 0)
 
 
