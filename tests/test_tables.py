@@ -80,6 +80,12 @@ def test_a_near_miss_is_read_or_named(tmp_path, caplog):
         read_table(path, known, aliases, vital=["start_s"])
 
 
+def test_a_header_that_is_repeated_is_no_record(tmp_path):
+    (tmp_path / "table.csv").write_text("file,rating\na,1\nfile,rating\n , \nb,2\n")
+    _, rows = read_table(tmp_path / "table.csv", ["file"])
+    assert [(row.place[-6:], row.cells["file"]) for row in rows] == [("line 2", "a"), ("line 5", "b")]
+
+
 def test_a_known_word_anywhere_in_a_name_is_a_near_miss(tmp_path):
     (tmp_path / "table.csv").write_text("file,Trial start\n")
     with pytest.raises(UserError, match="`Trial start` looks like `start_s`"):

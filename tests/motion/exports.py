@@ -148,12 +148,13 @@ def write_c3d(path, points, scale=-1.0):
         writer.write(file)
 
 
-def write_with_ezc3d(path, points, fps=60, analogue=False):
+def write_with_ezc3d(path, points, fps=60, analogue=False, first=0):
     file = ezc3d.c3d()
     file["parameters"]["POINT"]["RATE"]["value"] = [fps]
     file["parameters"]["POINT"]["LABELS"]["value"] = list(points)
     places = np.stack(list(points.values()))
     file["data"]["points"] = np.concatenate([places, np.ones_like(places[:, :, :1])], axis=2).transpose(2, 0, 1)
+    file["header"]["points"]["first_frame"] = first
     if analogue:
         file["parameters"]["ANALOG"]["RATE"]["value"] = [10 * fps]
         file["parameters"]["ANALOG"]["LABELS"]["value"] = ["force"]

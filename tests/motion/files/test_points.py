@@ -83,11 +83,11 @@ def test_c3d_of_other_processors(read, processor):
     assert_is_the_take(read(exports.other_processor(MARKERS, processor), ".c3d"))
 
 
-def test_c3d_at_a_video_rate_with_analogue_channels(tmp_path):
-    exports.write_with_ezc3d(tmp_path / "take.c3d", MARKERS, 59.94, analogue=True)
+def test_a_cropped_c3d_at_a_video_rate_with_analogue_channels(tmp_path):
+    exports.write_with_ezc3d(tmp_path / "take.c3d", MARKERS, 59.94, analogue=True, first=100)
     (motion,) = read_motion(tmp_path / "take.c3d")
     assert_same_motion(motion.rows, TAKE.rows())
-    assert motion.rows[-1, TIME] == pytest.approx(39 / 59.94)
+    assert motion.rows[-1, TIME] == pytest.approx(139 / 59.94)
 
 
 def test_c3d_longer_than_its_header_can_count(tmp_path):
@@ -162,8 +162,8 @@ def test_mediapipe_tables_read_as_its_live_frames(read, text):
     assert read(text())[0].rows == pytest.approx(live, abs=1e-5)
 
 
-def test_unseen_landmarks_are_as_unseen_as_live(read):
-    landmarks = LANDMARKS.copy()
+def test_noisy_and_unseen_landmarks_read_as_they_do_live(read):
+    landmarks = LANDMARKS + np.random.default_rng(1).normal(0, 0.005, LANDMARKS.shape)
     landmarks[:, :, 3] = np.random.default_rng(0).uniform(0.42, 1, (40, 33))
     frames = [Frame(t=t, layout="mediapipe", points=points) for t, points in zip(T, landmarks.tolist(), strict=True)]
     live = np.concatenate([from_frame(frame).rows for frame in frames])

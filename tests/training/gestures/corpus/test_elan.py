@@ -272,6 +272,7 @@ def test_an_export_with_columns_named_as_the_choices_needs_no_mapping(tmp_path):
     [
         ("Begin Time - msec\tEnd Time - msec\tR\tL\n0\t900\tx\n\nsoon\t2\tx\n", "line 4: 'soon' to '2'"),
         ("R\t\t0\t900\tx\nTotal\t1\nL\t\t0\t900\tx\n", "line 2: '' to ''"),
+        ("Begin Time - msec\tEnd Time - msec\tR\tL\n1\t2\tx\n9\t3\tx\n", "line 3: '9' to '3' is not a begin"),
         ("Begin Time - PAL\tEnd Time - PAL\tR\tL\n00:00:00:01\t00:00:01:00\tx\n", "export it again"),
     ],
 )
