@@ -10,7 +10,7 @@ import msgspec
 
 from agent.errors import MessageError
 from agent.language.intents import THING, Intent
-from agent.language.reader import Language
+from agent.language.reader import Language, Reader
 from agent.messages.gestures import MAX_TEXT, Gesture, Request
 from agent.messages.utterances import Performance, Utterance
 from agent.messages.wire import Id
@@ -143,6 +143,14 @@ class Planner:
         """A previewed gesture or performance, which now enters its conversation's history."""
         self.expire(now)
         return self._memory.perform(id, now)
+
+    def reader(self) -> Reader:
+        """Cuts a text into clauses and finds its tags, as `say` will."""
+        return self.language.reader(self._landmarks)
+
+    def is_open(self, id: Id) -> bool:
+        """Whether `id` names an utterance that has more to come."""
+        return self._memory.streams.get(id) is not None
 
     def holds(self, id: Id) -> bool:
         """Whether `id` names a preview, an open stream, or an utterance or one of its gestures that may be playing."""

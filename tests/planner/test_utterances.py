@@ -13,6 +13,7 @@ from agent.messages.utterances import Performance, Utterance, Viseme, Word
 from agent.messages.wire import Decoder, pack
 from agent.planner import memory as limits
 from agent.planner.planner import MAX_STREAM_TEXT, Planner
+from agent.planner.scene import load_scene
 from agent.planner.stance import User
 
 ROUTE = (
@@ -241,3 +242,12 @@ def test_any_text_with_any_words_gets_a_performance_that_runs_forwards(shipped, 
         assert gesture.word is None or gesture.word < len(performance.words)
     assert all(a.timing.relax <= b.timing.stroke_start for a, b in pairwise(performance.gestures))
     assert all(0 <= move.start < move.end for move in performance.head)
+
+
+def test_a_stream_is_open_until_it_is_cancelled_and_a_reader_knows_the_scene():
+    planner = Planner(scene=load_scene(None))
+    planner.say(Utterance(id="u", text="Well", more=True))
+    assert planner.is_open("u")
+    planner.cancel("u")
+    assert not planner.is_open("u")
+    assert [clause.text for clause in planner.reader().feed("[point church] There.", False)] == ["There."]
