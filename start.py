@@ -33,6 +33,7 @@ def main() -> None:
     testing = sys.argv[1:2] == ["test"]
     speaking = any(argument.startswith("--voice") for argument in sys.argv)
     install("test" if testing else "voice" if speaking else "")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiled nothing, so every start would compile it all again
     command = [str(PYTHON), "-m", "agent", *sys.argv[1:]]
     if testing:
         os.chdir(ROOT)
