@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Vector
 from agent.motion.rigs.rig import check_size
-from agent.streams.trackers.people import TrackerRig
+from agent.streams.trackers.bodies import TrackerRig
 
 
 class Bone(NamedTuple):

@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import from_euler
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import People, TrackerRig, joints_named
+from agent.streams.trackers.bodies import Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import Pace, Recent, Seats
 from agent.streams.trackers.sockets import Address, listen_tcp, listen_udp
 
@@ -119,7 +119,7 @@ class Receiver:
         self, sink: Sink, name: str, order: str = "YXZ", fps: float | None = None, app: str | None = None
     ) -> None:
         self._name, self._order, self._app = name, order, app
-        self._people, self._seats = People(sink), Seats()
+        self._bodies, self._seats = Bodies(sink), Seats()
         self._paces = Recent[tuple[int, int | str], Pace](lambda: Pace(fps))
         self._unread: dict[int, bytes] = {}
         decode_pose(np.zeros(COUNTS[0]), order)  # loads its kernel before the first packet
@@ -137,7 +137,7 @@ class Receiver:
             # In Neuron the bone before the head's parent rises past the collars; in Studio it is half a neck.
             studio = self._app == "studio" if self._app else offsets[6, 1] < offsets[8, 1]
             t = self._paces[key].read(frame.number, now)
-            self._people.show(key, frame.name or self._name, STUDIO if studio else NEURON, t, (offsets, turns))
+            self._bodies.show(key, frame.name or self._name, STUDIO if studio else NEURON, t, (offsets, turns))
         if skipped:
             raise MessageError(
                 f"{skipped} bytes are no frame of {BONES} bones: broadcast BVH data, not calculation data"

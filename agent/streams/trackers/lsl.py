@@ -18,7 +18,7 @@ from agent.motion.rigs.mapping import Choices
 from agent.motion.rigs.names import hints
 from agent.motion.rigs.rig import MAX_JOINTS
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import FACING_Z, People, TrackerRig
+from agent.streams.trackers.bodies import FACING_Z, Bodies, TrackerRig
 from agent.streams.trackers.settings import mapping, up_axis
 from agent.streams.trackers.sockets import RETRY_S, Address, refusing
 
@@ -89,10 +89,10 @@ class Receiver:
     """One stream."""
 
     def __init__(
-        self, people: People, key: str, name: str, xml: str, up: str | None = None, choices: Choices = ()
+        self, bodies: Bodies, key: str, name: str, xml: str, up: str | None = None, choices: Choices = ()
     ) -> None:
         rig = TrackerRig((), (), False, choices, up, None, {"+Y": FACING_Z})
-        self._people, self._key, self._name = people, key, name
+        self._bodies, self._key, self._name = bodies, key, name
         self._bodies = [
             (own, replace(rig, names=own.names, parents=(-1,) * len(own.names))) for own in decode_description(xml)
         ]
@@ -111,19 +111,19 @@ class Receiver:
             if self._has_scores:
                 table[confidences <= GUESSED] = np.nan
             pose = table[:, :3].copy(), table[:, 3:7].copy()
-            self._people.show((self._key, slot), own.name or self._name, rig, t, pose)
+            self._bodies.show((self._key, slot), own.name or self._name, rig, t, pose)
 
 
 class _Captured:
     """What `listen` hands the sink as packets: a stream's description, then each sample with its time in front."""
 
     def __init__(self, source: Source, sink: Sink) -> None:
-        self._people, self._settings = People(sink), (up_axis(source), mapping(source))
+        self._bodies, self._settings = Bodies(sink), (up_axis(source), mapping(source))
         self._stream: Receiver | None = None
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         if data.startswith(b"<?xml"):
-            self._stream = Receiver(self._people, "", "lsl", data.decode(errors="replace"), *self._settings)
+            self._stream = Receiver(self._bodies, "", "lsl", data.decode(errors="replace"), *self._settings)
         elif self._stream:
             with refusing("LSL sample"):
                 t, *sample = np.frombuffer(data, "<f8").tolist()
@@ -141,7 +141,7 @@ async def listen(source: Source, sink: Sink) -> None:
         import pylsl
     except (ImportError, RuntimeError):
         raise UserError("lsl:// needs pylsl and its liblsl: install gesture-agent with the extra [lsl]") from None
-    people, resolver = People(sink), pylsl.ContinuousResolver()
+    bodies, resolver = Bodies(sink), pylsl.ContinuousResolver()
     places: dict[str, str] = {}  # by uid, of the streams that have answered
 
     async def read(found: Any) -> None:
@@ -153,7 +153,7 @@ async def listen(source: Source, sink: Sink) -> None:
             # A restarted outlet has a new uid, but takes the place that its name left free.
             keys = (f"{number} {found.name()}" for number in itertools.count())
             key = places[found.uid()] = next(key for key in keys if key not in places.values())
-            stream = Receiver(people, key, found.name(), xml, up, choices)
+            stream = Receiver(bodies, key, found.name(), xml, up, choices)
             while True:
                 for sample, t in zip(*inlet.pull_chunk(max_samples=64), strict=True):
                     sink.packet(np.array([t, *sample], "<f8").tobytes())

@@ -10,7 +10,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import People, TrackerRig, joints_named
+from agent.streams.trackers.bodies import Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
 
@@ -66,13 +66,13 @@ def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._people, self._seats = name, People(sink), Seats()
+        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
         self._clocks: defaultdict[int, Clock] = defaultdict(Clock)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         if frame := decode(data):
             seat = self._seats.of(sender, now)
-            self._people.show(seat, self._name, RIG, self._clocks[seat].time(frame[0], now), frame[1:])
+            self._bodies.show(seat, self._name, RIG, self._clocks[seat].time(frame[0], now), frame[1:])
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

@@ -13,7 +13,7 @@ from agent.motion.rigs.mapping import Choices
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers import natnet_packets as packets
 from agent.streams.trackers.announced import Announced, Bone
-from agent.streams.trackers.people import FACING_Z, People, TrackerRig
+from agent.streams.trackers.bodies import FACING_Z, Bodies, TrackerRig
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping, up_axis
 from agent.streams.trackers.sockets import RETRY_S, Address, bind_udp, deliver, read_datagrams, resolve, together
@@ -40,7 +40,7 @@ class Receiver:
         self.server: packets.Server | None = None
         self._sink, self._send = sink, send
         self._rig = TrackerRig((), (), None, choices, up, usual_heads={"+Y": FACING_Z})
-        self._people, self._clock = People(sink), Clock()
+        self._bodies, self._clock = Bodies(sink), Clock()
         self._described: dict[int, _Person] = {}
         self._heard = self._asked = -math.inf
         self._stale = self._frames_only = self._had_skeletons = False
@@ -96,7 +96,7 @@ class Receiver:
                 person.flagged = person.flagged or bool(tracked.any())
                 seen = bones if not person.flagged or tracked.all() else bones[tracked > 0]
                 pose = person.bones.pose(seen["id"] & 0xFFFF, seen["position"], seen["rotation"])
-                self._people.show(key, person.name, person.bones.rig, t, pose)
+                self._bodies.show(key, person.name, person.bones.rig, t, pose)
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

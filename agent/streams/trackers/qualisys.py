@@ -13,7 +13,7 @@ from agent.motion.rigs.mapping import Choices
 from agent.motion.rigs.space import AXES
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.announced import Announced, Bone
-from agent.streams.trackers.people import MAX_IN_PACKET, People, TrackerRig
+from agent.streams.trackers.bodies import MAX_IN_PACKET, Bodies, TrackerRig
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping
 from agent.streams.trackers.sockets import RETRY_S, Address, listen_tcp, refusing
@@ -68,8 +68,8 @@ def decode_parameters(body: bytes) -> tuple[str | None, list[tuple[str, list[Bon
 class Receiver:
     """One connection. QTM answers commands in order, so each answer prompts the next command."""
 
-    def __init__(self, sink: Sink, people: People, send: Callable[[bytes], None], choices: Choices = ()) -> None:
-        self._sink, self._people, self._send, self._choices = sink, people, send, choices
+    def __init__(self, sink: Sink, bodies: Bodies, send: Callable[[bytes], None], choices: Choices = ()) -> None:
+        self._sink, self._bodies, self._send, self._choices = sink, bodies, send, choices
         self._described: list[tuple[str, Announced]] = []
         self._unread, self._clock = bytearray(), Clock()
         self._asked: float | None = None
@@ -106,7 +106,7 @@ class Receiver:
                 if len(segments):
                     pose = bones.pose(segments["id"], segments["position"], segments["rotation"])
                     namesakes = [other for other, _ in self._described[:key]].count(name)
-                    self._people.show((name, namesakes), name or "qualisys", bones.rig, t, pose)
+                    self._bodies.show((name, namesakes), name or "qualisys", bones.rig, t, pose)
         elif kind == XML:
             up, described = decode_parameters(body)
             rig = TrackerRig((), (), False, self._choices, up)
@@ -130,10 +130,10 @@ class Receiver:
 
 def receiver(source: Source, sink: Sink) -> Receiver:
     """For captured packets, which need no asking."""
-    return Receiver(sink, People(sink), lambda _: None, mapping(source))
+    return Receiver(sink, Bodies(sink), lambda _: None, mapping(source))
 
 
 async def listen(source: Source, sink: Sink) -> None:
     source.allow("mapping")
-    people, choices = People(sink), mapping(source)
-    await listen_tcp(source, sink, PORT, lambda send: Receiver(sink, people, send, choices))
+    bodies, choices = Bodies(sink), mapping(source)
+    await listen_tcp(source, sink, PORT, lambda send: Receiver(sink, bodies, send, choices))

@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import MAX_IN_PACKET, People, TrackerRig, joints_named
+from agent.streams.trackers.bodies import MAX_IN_PACKET, Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp
 
@@ -74,7 +74,7 @@ def decode(data: bytes) -> tuple[float, list[tuple[str, Array, Array]]]:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._people, self._seats = name, People(sink), Seats()
+        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
         self._clocks: defaultdict[int, Clock] = defaultdict(Clock)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
@@ -83,7 +83,7 @@ class Receiver:
         t, namesakes = self._clocks[seat].time(stamp, now), Counter[str]()
         for name, places, turns in actors:
             namesakes[name] += 1
-            self._people.show((seat, name, namesakes[name]), name or self._name, RIG, t, (places, turns))
+            self._bodies.show((seat, name, namesakes[name]), name or self._name, RIG, t, (places, turns))
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from agent.streams.trackers.people import GONE_S, MAX_PEOPLE
+from agent.streams.trackers.bodies import GONE_S, MAX_BODIES
 from agent.streams.trackers.sockets import Address
 
 COARSE_FLOAT32_S = 32768  # from here on a 32-bit time moves in steps of 4 ms or more
@@ -53,7 +53,7 @@ class Seats:
             for key, each in self._senders.items()
             if self._holders[each.seat] is each or now - each.heard <= GONE_S
         }
-        if len(self._senders) >= MAX_PEOPLE:
+        if len(self._senders) >= MAX_BODIES:
             del self._senders[min(self._senders, key=lambda key: self._senders[key].heard)]
         if known and self._holders[known.seat] is known:
             seat = known.seat
@@ -66,13 +66,13 @@ class Seats:
 
     def _free_seat(self, now: float) -> int:
         free = (
-            seat for seat in range(MAX_PEOPLE) if seat not in self._holders or now - self._holders[seat].heard > GONE_S
+            seat for seat in range(MAX_BODIES) if seat not in self._holders or now - self._holders[seat].heard > GONE_S
         )
-        return next(free, MAX_PEOPLE - 1)
+        return next(free, MAX_BODIES - 1)
 
 
 class Recent(Generic[Key, State]):
-    """State per key, made on first use. Past MAX_PEOPLE keys, the one used longest ago is forgotten."""
+    """State per key, made on first use. Past MAX_BODIES keys, the one used longest ago is forgotten."""
 
     def __init__(self, make: Callable[[], State]) -> None:
         self._make = make
@@ -81,7 +81,7 @@ class Recent(Generic[Key, State]):
     def __getitem__(self, key: Key) -> State:
         state = self._states.pop(key) if key in self._states else self._make()
         self._states[key] = state  # now the newest
-        if len(self._states) > MAX_PEOPLE:
+        if len(self._states) > MAX_BODIES:
             del self._states[next(iter(self._states))]
         return state
 

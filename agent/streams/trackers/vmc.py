@@ -16,7 +16,7 @@ from agent.arrays import Array
 from agent.errors import MessageError
 from agent.motion.kinematics import IDENTITY
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import GONE_S, People, TrackerRig, joints_named
+from agent.streams.trackers.bodies import GONE_S, Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import COARSE_FLOAT32_S, SAME_MOMENT_S, Clock, Seats
 from agent.streams.trackers.sockets import Address, listen_udp, refusing, together
 
@@ -137,7 +137,7 @@ class Receiver:
     """A frame ends with its time, when it has all that the last ones had, when a bone repeats, or after a pause."""
 
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._people, self._seats = name, People(sink), Seats()
+        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
         self._avatars: defaultdict[int, _Avatar] = defaultdict(_Avatar)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
@@ -180,7 +180,7 @@ class Receiver:
         avatar.whole = avatar.seen | avatar.last
         avatar.last, avatar.seen = avatar.seen, set()
         if avatar.loaded:
-            self._people.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
+            self._bodies.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
 
 
 def _time_opens(messages: list[tuple[int, Any]]) -> bool:

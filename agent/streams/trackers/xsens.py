@@ -11,7 +11,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.people import FACING_Z, GONE_S, People, TrackerRig, joints_named
+from agent.streams.trackers.bodies import FACING_Z, GONE_S, Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import Clock, Recent, Seats
 from agent.streams.trackers.settings import up_axis
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
@@ -93,7 +93,7 @@ class _Character:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str, up: str | None = None) -> None:
-        self._name, self._people, self._seats = name, People(sink), Seats()
+        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
         self._rigs = _RIGS | {QUATERNIONS: replace(_GLOBAL, up=up)}
         self._characters = Recent[tuple[int, int], _Character](_Character)
 
@@ -112,7 +112,7 @@ class Receiver:
             own.kind, own.sample, own.heard = packet.kind, packet.sample, now
             if pose := decode_pose(packet.kind, _joined(own.parts, packet)):
                 t = own.clock.time(packet.t, now)
-                self._people.show(key, own.name or self._name, self._rigs[packet.kind], t, pose)
+                self._bodies.show(key, own.name or self._name, self._rigs[packet.kind], t, pose)
 
 
 def _joined(parts: dict[int, Packet], packet: Packet) -> bytes:

@@ -9,7 +9,7 @@ from agent.errors import MessageError
 from agent.streams.names import Roster
 from agent.streams.sources import Source
 from agent.streams.trackers import axis, mocopi, natnet, qualisys, rokoko, vmc, xsens
-from agent.streams.trackers.people import People
+from agent.streams.trackers.bodies import Bodies
 from tests.streams.trackers import packets
 
 SENDER = ("127.0.0.1", 5000)
@@ -48,7 +48,7 @@ def session(protocol, take, sink, **options):
         descriptions, frames = packets.natnet({"Armin": take}, **options)
         opening = [packets.natnet_server(options.get("version", (4, 1))), descriptions]
     elif protocol == "qualisys":
-        receiver = qualisys.Receiver(sink, People(sink), lambda _: None)
+        receiver = qualisys.Receiver(sink, Bodies(sink), lambda _: None)
         parameters, frames = packets.qualisys({"Armin": take})
         opening = [parameters]
     else:

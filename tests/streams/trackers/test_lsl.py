@@ -8,7 +8,7 @@ from agent.motion.skeleton import LEFT_WRIST, TIME, positions
 from agent.streams.sources import Source
 from agent.streams.survey import Survey
 from agent.streams.trackers import lsl
-from agent.streams.trackers.people import People
+from agent.streams.trackers.bodies import Bodies
 from tests.motion.takes import Z_UP, assert_same_motion, performer
 from tests.streams.trackers import packets
 from tests.streams.trackers.harness import Keeper, listening, until
@@ -32,7 +32,7 @@ def test_two_people_in_one_stream_with_labels_alone_in_z_up_millimetres():
     labels = [f"{who}:{bone}_{axis}" for who in ("Ada", "Bo") for bone in packets.NATNET_NAMES["fbx"] for axis in "XYZ"]
     channels = "".join(f"<channel><label>{label}</label></channel>" for label in labels)
     sink = Keeper()
-    receiver = lsl.Receiver(People(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
+    receiver = lsl.Receiver(Bodies(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
     places = np.hstack([packets.classic(take.rotated(Z_UP).scaled(1000)).places for take in (TAKE, OTHER)])
     for i, sample in enumerate(places):
         receiver.feed(sample.ravel().tolist(), i / 60)
@@ -48,7 +48,7 @@ def described(names, kinds, tail=""):
 
 def receiving(channels):
     sink = Keeper()
-    return sink, lsl.Receiver(People(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
+    return sink, lsl.Receiver(Bodies(sink), "id", "room", f"<info><desc><channels>{channels}</channels></desc></info>")
 
 
 def test_the_kinect_connectors_two_skeletons_with_the_same_names_are_two_people_or_one():

@@ -21,7 +21,7 @@ from agent.motion.skeleton import (
     positions,
 )
 from agent.streams.trackers import axis, mocopi, rokoko, vmc, xsens
-from agent.streams.trackers.people import MAX_PEOPLE
+from agent.streams.trackers.bodies import MAX_BODIES
 from tests.motion.takes import assert_same_motion, load, performer
 from tests.streams.trackers import packets
 from tests.streams.trackers.harness import SENDER, Keeper, play, session
@@ -97,15 +97,15 @@ def test_senders_that_come_and_go_leave_bounded_state():
     sink = Keeper()
     receiver, [[datagram], *_] = session("xsens", TAKE, sink)
     sink.frame = lambda *_: None
-    for i in range(MAX_PEOPLE + 50):
+    for i in range(MAX_BODIES + 50):
         receiver.feed(datagram, (f"127.0.{i // 250}.{i % 250}", 1), i / 1000)
     sizes = [
-        receiver._people._bodies,
+        receiver._bodies._tracked,
         receiver._seats._senders,
         receiver._seats._holders,
         receiver._characters._states,
     ]
-    assert max(map(len, sizes)) <= MAX_PEOPLE
+    assert max(map(len, sizes)) <= MAX_BODIES
 
 
 def test_a_person_who_starts_lying_down_ends_up_upright():

@@ -19,7 +19,7 @@ from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import JOINTS
 from agent.streams.sources import Sink
 
-MAX_PEOPLE = 512  # per source; past it, whoever was heard longest ago is forgotten
+MAX_BODIES = 512  # per source; past it, whoever was heard longest ago is forgotten
 MAX_IN_PACKET = 128
 GONE_S = 2.0  # after this silence a sender has gone
 MAX_NAME = 100
@@ -122,22 +122,22 @@ def _load_kernels() -> None:
     TrackedBody("", rig).motion(0.0, places, np.ones((len(JOINTS), 4)))
 
 
-class People:
+class Bodies:
     """Keeps each tracked body's calibration, and hands their poses to the sink."""
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._bodies: OrderedDict[Hashable, TrackedBody] = OrderedDict()  # the one heard longest ago comes first
+        self._tracked: OrderedDict[Hashable, TrackedBody] = OrderedDict()  # the one heard longest ago comes first
         _load_kernels()
 
     def show(self, key: Hashable, name: str, rig: TrackerRig, t: float, pose: tuple[Array, Array]) -> None:
         """`key` tells people apart, and `name` is what the tracker calls this one."""
-        body = self._bodies.pop(key, None)
+        body = self._tracked.pop(key, None)
         if not body or body.name != name or (body.rig is not rig and body.rig != rig):
             body = TrackedBody(name, rig)
-        self._bodies[key], body.rig = body, rig
-        if len(self._bodies) > MAX_PEOPLE:
-            self._bodies.popitem(last=False)
+        self._tracked[key], body.rig = body, rig
+        if len(self._tracked) > MAX_BODIES:
+            self._tracked.popitem(last=False)
         try:
             motion = body.motion(t, *pose)
         except MessageError as error:
