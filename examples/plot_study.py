@@ -7,9 +7,10 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 folder, picture = map(Path, sys.argv[1:])
-emotions = pd.read_csv(folder / "emotions.csv", parse_dates=["time"], dtype={"subject": str, "marker": str})
+as_text = {"dtype": {"subject": str, "marker": str, "text": str}, "keep_default_na": False}  # even 007 and NA
+emotions = pd.read_csv(folder / "emotions.csv", parse_dates=["time"], **as_text)
 emotions = emotions[emotions.tracking == "ok"]
-markers = pd.read_csv(folder / "markers.csv", dtype={"text": str})
+markers = pd.read_csv(folder / "markers.csv", **as_text)
 
 figure, axes = plt.subplots(figsize=(9, 3.5), layout="constrained")
 for subject, rows in emotions.groupby("subject"):

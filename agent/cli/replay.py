@@ -1,6 +1,5 @@
 """`gesture-agent replay`."""
 
-import contextlib
 import logging
 import sys
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Annotated
 import typer
 
 from agent.cli.options import Force, Model
-from agent.errors import MessageError
 from agent.files import check_replaceable
 
 log = logging.getLogger(__name__)
@@ -45,14 +43,11 @@ def command(
     if tables and header.format_version == 1:
         log.warning("%s has format 1, which has no wall clock: `time` is empty, and `elapsed_s` steps by 0.25", file)
 
-    rows, lines = study.Tables(session), msgspec.json.Encoder().encode_lines
-    for moment in recording.moments():
-        with contextlib.suppress(MessageError):  # frames that the run refused too
-            outcome = session.handle(moment.entry, moment.elapsed_s)
-            if tables:
-                rows.add(moment, [*outcome.published, *outcome.unpublished])
-            else:
-                unseen = [outcome.reply] if replies and outcome.reply else []
-                sys.stdout.buffer.write(lines(outcome.published or unseen))
+    steps = session.replay(recording.moments())
     if tables:
-        rows.write(tables)
+        study.write_tables(tables, session, steps)
+        return
+    encode_lines = msgspec.json.Encoder().encode_lines
+    for _, outcome in steps:
+        unseen = [outcome.reply] if replies and outcome.reply else []
+        sys.stdout.buffer.write(encode_lines(outcome.published or unseen))
