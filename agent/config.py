@@ -26,6 +26,7 @@ class Behaviour(msgspec.Struct, kw_only=True):
     stances: bool = True
     gestures: bool = True
     align: bool = False
+    greet: bool = False
 
     def __post_init__(self) -> None:
         if not 0.001 <= self.emotion_rate <= 1000:
@@ -46,7 +47,6 @@ class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):
     record: Path | None = None
     model: Path | None = None
     people: Path | None = None
-    greet: bool = False
     voice: bool = False
     voice_model: str | None = None
 

@@ -31,6 +31,7 @@ class Person:
         self._choose, self._answered = choose, answered
         self._sensed_since_s = 0.0  # in seconds of evidence
         self._away = False
+        self._latest_t = 0.0  # of their latest reading, on the sender's clock
 
     @property
     def tracked(self) -> bool:
@@ -50,7 +51,9 @@ class Person:
 
     def wait(self, now: float) -> list[Output]:
         """What the time since their last frame means."""
-        outputs = self._follow(self.subject.lose()) if self.tracked and now - self.heard >= STALL_S else []
+        outputs = []
+        if self.tracked and now - self.heard >= STALL_S:
+            outputs = self._follow(self.subject.lose(None if self.subject.started else self._latest_t))
         if now - self.heard > NOBODY_S and not self._away:
             self._away = True
             self.subject.restart()
@@ -62,9 +65,10 @@ class Person:
         return [] if stance == self.stance else [self._strategy(self._reason())]
 
     def restart(self) -> list[Output]:
-        """Fresh evidence, with what they have taught kept."""
+        """Fresh evidence, with what they have taught kept. Someone who is lost stays so."""
         self.subject.restart()
-        self.emotion = None
+        if self.tracked:
+            self.emotion = None
         sensed, self.sensed = self.sensed, NEUTRAL
         return [] if sensed == NEUTRAL else [self._strategy("The reading starts afresh.")]
 
@@ -81,7 +85,7 @@ class Person:
             outputs.append(message)
             if isinstance(message, Emotion):
                 sensed = self._stance_for(message)
-                self.emotion = message
+                self.emotion, self._latest_t = message, message.t
                 if sensed != self.sensed:
                     self.sensed, self._sensed_since_s = sensed, message.evidence_s
                     outputs.append(self._strategy(self._reason()))

@@ -1,6 +1,6 @@
 """Sensing joined to planning. It has no socket, clock, thread or global random state, so inputs fix outputs."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import assert_never
@@ -12,14 +12,14 @@ from agent.messages.control import Configure, Configured, Marked, Marker, Taught
 from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Request, Reset
 from agent.messages.sensing import Strategy
 from agent.messages.utterances import Performance, Utterance
-from agent.messages.wire import Error, Id, Lessons, Numbering, Output, Tick
+from agent.messages.wire import Error, Id, Numbering, Output, StoredLessons, Tick
 from agent.motion.skeleton import Motion
 from agent.people import People, Person
 from agent.planner.planner import Planner
 from agent.planner.scene import Scene
 from agent.planner.stance import User
 from agent.sensing.model import EmotionModel
-from agent.streams.recording import Entry
+from agent.streams.recording import Entry, Moment
 
 NAMES_LISTED = 5
 
@@ -41,7 +41,7 @@ class Session:
         )
         choose = self.planner.stances.chooser(self.model.manifest.classes)
         self.people = People(self.model, behaviour.emotion_rate, choose, behaviour.stances)
-        self.narrating = scene is not None
+        self.narrating, self.greeting = scene is not None, behaviour.greet
         self._has_scene = scene is not None
         self._numbering = Numbering()
 
@@ -55,7 +55,7 @@ class Session:
         if isinstance(entry, Tick):
             self.planner.expire(now)
             return self._sensed(self.people.tick(entry.now))
-        if isinstance(entry, Lessons):
+        if isinstance(entry, StoredLessons):
             return self._recall(entry)
         try:
             outcome = self._obey(entry, now)
@@ -74,25 +74,32 @@ class Session:
         self._numbering.stamp(outcome.published)
         return outcome
 
+    def replay(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Outcome]]:
+        for moment in moments:
+            try:
+                yield moment, self.handle(moment.entry, moment.elapsed_s)
+            except MessageError:  # frames that the run refused too
+                continue
+
     def refuse(self, id: Id | None, error: MessageError) -> Outcome:
         reply = Error(id=id, code=error.code, message=str(error))
         self._numbering.stamp([reply])
         return Outcome(reply=reply)
 
     def _sensed(self, outputs: list[Output], newcomer: Person | None = None) -> Outcome:
-        outcome = self._sorted(outputs)
+        outcome = self._outcome(outputs)
         outcome.newcomer = newcomer
         self._numbering.stamp(outcome.published)
         return outcome
 
-    def _sorted(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
+    def _outcome(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
         """While stances are off, a `strategy` changes nothing, and so is not published."""
         if self.people.answered:
             return Outcome(outputs, reply)
         published = [output for output in outputs if not isinstance(output, Strategy)]
         return Outcome(published, reply, [output for output in outputs if isinstance(output, Strategy)])
 
-    def _recall(self, lessons: Lessons) -> Outcome:
+    def _recall(self, lessons: StoredLessons) -> Outcome:
         try:
             if person := self.people.get(lessons.subject):
                 person.subject.load_lessons(lessons.data)
@@ -139,7 +146,7 @@ class Session:
         outputs: list[Output] = [reply]
         for name in names:
             outputs += self.people[name].restart() if command.keep_taught else self.people.forget(name)
-        return self._sorted(outputs, reply)
+        return self._outcome(outputs, reply)
 
     def _teach(self, command: Teach) -> Outcome:
         if not (person := self.people.find(command.subject)):
@@ -153,6 +160,8 @@ class Session:
         self.planner.configure(speaker=command.speaker, gestures=command.gestures, align=command.align)
         if command.narration is not None:
             self.narrating = command.narration
+        if command.greet is not None:
+            self.greeting = command.greet
         strategies = [] if command.stances is None else self.people.answer(command.stances)
         reply = self.configured(command.id)
         return Outcome([reply, *strategies], reply)
@@ -166,6 +175,7 @@ class Session:
             align=self.planner.align,
             speaker=self.planner.speaker,
             narration=self.narrating,
+            greet=self.greeting,
         )
 
     def _not_found(self, name: str | None) -> str:

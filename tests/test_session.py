@@ -6,7 +6,7 @@ from agent.errors import MessageError
 from agent.messages.control import Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
 from agent.messages.utterances import Utterance
-from agent.messages.wire import Tick
+from agent.messages.wire import StoredLessons, Tick
 from agent.motion.skeleton import Motion
 from agent.people import ABSENT_S, NOBODY_S, STALL_S
 from agent.performer import MOOD_S
@@ -189,3 +189,22 @@ def test_at_the_limit_a_newcomer_takes_the_place_of_someone_who_has_left(monkeyp
     session.handle(Tick(STALL_S))
     session.handle(Motion("bo", rows_of(1)))
     assert list(session.people) == ["bo"]
+
+
+@pytest.mark.parametrize("lost_first", [True, False])
+def test_someone_who_leaves_around_a_reset_is_lost_once_at_a_real_time(lost_first):
+    session, published = Session(None, Behaviour()), []
+    entries = [Tick(STALL_S), Reset(keep_taught=True)]
+    for entry in [Motion("ada", rows_of(3)), *entries[:: 1 if lost_first else -1], Tick(STALL_S + 0.25), Tick(5.0)]:
+        published += session.handle(entry).published
+    (lost,) = [message for message in published if message.type == "emotion" and message.tracking == "lost"]
+    assert lost.t == pytest.approx(3, abs=0.15)
+    assert "under 1 s to learn from" in session.handle(Teach(subject="ada", label="subdued", seconds=5)).reply.message
+
+
+@pytest.mark.parametrize("data", [b"", b"\x80", b"PK\x03\x04" + bytes(99)])
+def test_damaged_lessons_are_named_and_not_used(data):
+    session = Session(None, Behaviour())
+    session.handle(Motion("ada", rows_of(1)))
+    assert "what ada taught earlier is not used" in session.handle(StoredLessons("ada", data)).problem
+    assert session.handle(Motion("ada", rows_of(2)[30:])).published[-1].untaught is None

@@ -70,8 +70,7 @@ class Agent:
             self._mirror = Mirror(settings.mqtt, self._health.run_id, desk.answer_shared, settings.subjects)
             self._outlet.mirror = self._mirror.publish
             self._jobs.append(self._mirror.run)
-        if scene or settings.greet:
-            self._jobs.append(Host(desk, self.session, scene, self._journal.seed, settings.greet).run)
+        self._jobs.append(Host(desk, self.session, scene, self._journal.seed).run)
         rehearse(self.session.model)
 
     async def run(self) -> None:

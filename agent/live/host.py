@@ -46,8 +46,8 @@ class _Visitor:
 class Host:
     """It gives way to any client. A greeting or a farewell interrupts its own narration."""
 
-    def __init__(self, desk: Desk, session: Session, scene: Scene | None, seed: int, greets: bool) -> None:
-        self._desk, self._session, self._greets = desk, session, greets
+    def __init__(self, desk: Desk, session: Session, scene: Scene | None, seed: int) -> None:
+        self._desk, self._session = desk, session
         self._narration = narrate(scene, seed) if scene else None
         self._visitors: dict[tuple[str, int], _Visitor] = {}
         self._random = random.Random(seed)
@@ -60,21 +60,32 @@ class Host:
     async def run(self) -> None:
         await asyncio.sleep(FIRST_WORDS_S)
         while True:
-            now = time.monotonic()
-            silent = not self._awaiting_reply and now >= self._desk.speaks_until + BREATH_S
-            if silent:
-                self._saying = None
-            elif not self._saying and now < self._desk.speaks_until:
-                self._client_spoke = now
-            narrating = (self._saying or "").startswith("narration")
-            if narrating and not self._session.narrating:
-                self._stop()
-            if self._greets and (silent or narrating):
-                self._attend(now)
-            is_free = silent and not self._saying and now >= self._client_spoke + POLITE_S
-            if self._narration and self._session.narrating and is_free:
-                self._say("narration", next(self._narration))
+            self.look()
             await asyncio.sleep(LOOK_S)
+
+    def look(self) -> None:
+        """See who is there and who speaks, and say whatever is due."""
+        now = time.monotonic()
+        about_to_speak = self._awaiting_reply or self._desk.unanswered
+        silent = not about_to_speak and now >= self._desk.busy_until + BREATH_S
+        if silent:
+            self._saying = None
+        elif not self._saying and now < self._desk.busy_until:
+            self._client_spoke = now
+        narrating = (self._saying or "").startswith("narration")
+        if not (self._session.narrating if narrating else self._session.greeting):
+            self._stop()
+        if not self._session.greeting:  # whoever leaves meanwhile gets no farewell afterwards
+            self._visitors = {key: visitor for key, visitor in self._visitors.items() if self._is_here(key[0])}
+        elif silent or narrating:
+            self._attend(now)
+        is_free = silent and not self._saying and now >= self._client_spoke + POLITE_S
+        if self._narration and self._session.narrating and is_free:
+            self._say("narration", next(self._narration))
+
+    def _is_here(self, name: str) -> bool:
+        person = self._session.people.get(name)
+        return person is not None and person.tracked
 
     def _attend(self, now: float) -> None:
         """Say the first thing that is due to any visitor."""
@@ -84,7 +95,9 @@ class Host:
         for (name, visit), visitor in list(self._visitors.items()):
             if now - visitor.seen > GONE_S:
                 del self._visitors[name, visit]
-                if visitor.greeted and name != PERFORMER:
+                # A tracker that gives someone a new id makes a new visit of them, but nobody has left.
+                is_replaced = any(other == name for other, _ in self._visitors)
+                if visitor.greeted and name != PERFORMER and not is_replaced:
                     return self._say_one_of("farewell", FAREWELLS, None)
             elif not visitor.greeted and visitor.seen - visitor.arrived >= ARRIVED_S:
                 visitor.greeted = True

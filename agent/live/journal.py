@@ -14,7 +14,7 @@ from agent.live.notices import Notices
 from agent.messages.control import Taught
 from agent.messages.gestures import Reset
 from agent.messages.utterances import Utterance
-from agent.messages.wire import Lessons
+from agent.messages.wire import StoredLessons
 from agent.planner.scene import Scene
 from agent.session import Outcome, Session
 from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
@@ -85,5 +85,5 @@ class Journal:
         elif outcome.newcomer:
             name = outcome.newcomer.name
             data = folder.load(name)
-            if data is not None and self.handle(Lessons(name, data)).problem:
+            if data is not None and self.handle(StoredLessons(name, data)).problem:
                 folder.set_aside(name)

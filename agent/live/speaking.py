@@ -2,26 +2,25 @@
 
 import asyncio
 import contextlib
+import itertools
 import time
 from dataclasses import dataclass
-from typing import TypeVar
 
 import msgspec
 
 from agent.config import Settings
 from agent.errors import MessageError, UserError
 from agent.language.intents import Clause
-from agent.language.reader import Reader
 from agent.live.notices import Notices
 from agent.live.outlet import Outlet
 from agent.live.turns import Finish, Turns
 from agent.messages.commands import Command, decode_command
-from agent.messages.gestures import Cancel, Perform
-from agent.messages.utterances import Performance, Speech, Utterance, Viseme, Word
-from agent.messages.wire import Error, Id, Numbering, pack
-from agent.planner.memory import MAX_STREAMS
+from agent.messages.gestures import Cancel, Perform, Reset
+from agent.messages.utterances import Performance, Speech, Utterance
+from agent.messages.wire import Id, Numbering, pack
 from agent.session import Outcome, Session
 from agent.voice.loudspeaker import Loudspeaker
+from agent.voice.spelling import phrases
 from agent.voice.synthesis import SAMPLE_BYTES, Spoken
 from agent.voice.synthesiser import Synthesiser
 
@@ -31,20 +30,18 @@ PIECE_S = 5  # of sound in one `speech` message
 MAX_WAITING = 2000  # utterances, or pieces of them
 MAX_PREVIEWS = 16  # whose sound is kept for `perform`
 
-Kept = TypeVar("Kept")
-
 
 @dataclass
 class _Job:
-    utterance: Utterance
+    command: Command
     finish: Finish
     cancelled: bool = False
 
 
 @dataclass
 class _Stream:
-    reader: Reader
     preview: Spoken | None  # the sound so far, if it waits for `perform`
+    unsaid: str = ""  # the start of a clause that is not yet whole
 
 
 class Speaking:
@@ -68,22 +65,14 @@ class Speaking:
                 notices.add(str(error))
 
     def obey(self, command: Command, finish: Finish) -> None:
-        if isinstance(command, Utterance) and command.words is None and not (command.preview and command.id is None):
-            if len(self._jobs) >= MAX_WAITING:
-                error = MessageError(f"over the limit of {MAX_WAITING} utterances waiting for the voice", "limit")
-                return finish(self._session.refuse(command.id, error))
+        if not (_is_to_be_spoken(command) or self._must_wait(command)):
+            self._pass_on(command, finish)
+        elif len(self._jobs) < MAX_WAITING:
             self._jobs.append(_Job(command, finish))
-            return self._has_jobs.set()
-        if isinstance(command, Cancel):
-            self._drop(command.id)
-        spoken = self._previews.pop(command.id, None) if isinstance(command, Perform) else None
-
-        def sound_and_finish(outcome: Outcome) -> None:
-            if spoken:
-                self._sound(outcome, spoken, LEAD_S)
-            finish(outcome)
-
-        self._turns.obey(command, sound_and_finish)
+            self._has_jobs.set()
+        else:
+            error = MessageError(f"over the limit of {MAX_WAITING} utterances waiting for the voice", "limit")
+            finish(self._session.refuse(command.id, error))
 
     async def run(self) -> None:
         with contextlib.ExitStack() as stack:
@@ -92,67 +81,105 @@ class Speaking:
                 stack.callback(self._loudspeaker.close)
             while await self._has_jobs.wait():
                 while self._jobs:
-                    job = self._jobs[0]
-                    try:
-                        job.finish(await self._speak(job))
-                    except MessageError as error:
-                        self._streams.pop(job.utterance.id, None)
-                        job.finish(self._session.refuse(job.utterance.id, error))
+                    await self._do(self._jobs[0])
                     del self._jobs[0]
                     await asyncio.sleep(0)
                 self._has_jobs.clear()
 
-    async def _speak(self, job: _Job) -> Outcome:
-        utterance = job.utterance
+    def _must_wait(self, command: Command) -> bool:
+        """Whether it would have another effect if it overtook an utterance that is still to be spoken."""
+        waiting = (job.command for job in self._jobs if isinstance(job.command, Utterance))
+        if isinstance(command, Perform):
+            return any(utterance.id == command.id for utterance in waiting)
+        if isinstance(command, Reset) and (command.conversation or not command.subject):
+            return any(utterance.conversation for utterance in waiting)
+        return False
+
+    def _pass_on(self, command: Command, finish: Finish) -> None:
+        """A command that needs no synthesis."""
+
+        def sound_and_finish(outcome: Outcome) -> None:
+            if isinstance(outcome.reply, Performance):
+                spoken = self._previews.pop(command.id, None)  # stale, if an utterance with its own times took the id
+                if spoken and isinstance(command, Perform):
+                    self._sound(outcome.reply, spoken, LEAD_S)
+            finish(outcome)
+
+        if isinstance(command, Cancel):
+            self._drop(command.id)
+        self._turns.obey(command, sound_and_finish)
+
+    async def _do(self, job: _Job) -> None:
+        if not isinstance(job.command, Utterance):
+            return self._pass_on(job.command, job.finish)
+        try:
+            outcome = await self._speak(job.command, job)
+        except MessageError as error:
+            outcome = self._session.refuse(job.command.id, error)
+        job.finish(outcome)
+
+    async def _speak(self, utterance: Utterance, job: _Job) -> Outcome:
+        """As in the planner, a piece that is refused changes nothing."""
         stream = self._stream_of(utterance)
-        clauses = [] if job.cancelled else stream.reader.feed(utterance.text, bool(utterance.more))
-        spoken = await self._synthesise(clauses)
+        text = stream.unsaid + utterance.text
+        clauses = self._session.planner.reader().feed(text, bool(utterance.more))
+        spoken = await self._synthesise(clauses, job)
         if job.cancelled:
             raise MessageError("it was cancelled before it was spoken", "cancelled")
-        start = LEAD_S
-        if stream.preview:
-            start += stream.preview.seconds
-        elif utterance.id is not None and utterance.id == self._speaking:
-            start = max(self._silent_from - time.perf_counter(), LEAST_LEAD_S)
+        start = self._start_of(utterance.id, stream)
         timed = msgspec.structs.replace(utterance, text="".join(clause.source for clause in clauses))
-        if spoken:
-            timed.words = [Word(word.word, start + word.start, start + word.end) for word in spoken.words]
-            timed.mouth = [Viseme(lips.shape, start + lips.start, start + lips.end) for lips in spoken.mouth]
+        if spoken.words:
+            timed.words, timed.mouth = spoken.times_from(start)
         planned: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._turns.obey(decode_command(pack(timed)), planned.set_result)  # within the limits, so that it replays
-        outcome = await planned
-        if stream.preview and not isinstance(outcome.reply, Error):
-            stream.preview.samples += spoken.samples if spoken else b""
-            _keep(self._previews, utterance.id, stream.preview, MAX_PREVIEWS)
-        elif spoken and not job.cancelled:
-            self._sound(outcome, spoken, start)
+        outcome = await asyncio.shield(planned)
+        if not isinstance(performance := outcome.reply, Performance) or job.cancelled:
+            return outcome
+        if performance.more:
+            self._streams[performance.id], stream.unsaid = stream, text[len(timed.text) :]
+        if stream.preview:
+            stream.preview.extend(spoken)
+            self._previews[performance.id] = stream.preview
+            if len(self._previews) > MAX_PREVIEWS:
+                del self._previews[next(iter(self._previews))]
+        elif spoken.samples:
+            self._sound(performance, spoken, start)
         return outcome
 
     def _stream_of(self, utterance: Utterance) -> _Stream:
-        stream = self._streams.pop(utterance.id, None) or _Stream(
-            self._session.planner.language.reader(),
-            Spoken(self._synthesiser.rate_hz) if utterance.preview else None,
-        )
-        if utterance.more:
-            _keep(self._streams, utterance.id, stream, MAX_STREAMS)
-        return stream
+        """The planner knows which streams are open: a last piece, `cancel`, `reset` and idleness all end one."""
+        is_open = self._session.planner.is_open
+        self._streams = {id: stream for id, stream in self._streams.items() if id is not None and is_open(id)}
+        opening = _Stream(Spoken(self._synthesiser.rate_hz) if utterance.preview else None)
+        return self._streams.get(utterance.id, opening)
 
-    async def _synthesise(self, clauses: list[Clause]) -> Spoken | None:
-        """None if there is nothing to say or the voice failed. The words' times are then estimated."""
+    def _start_of(self, id: Id | None, stream: _Stream) -> float:
+        """The seconds from the performance to its first sample."""
+        if stream.preview:
+            return LEAD_S + stream.preview.seconds
+        if id is not None and id == self._speaking:
+            return max(self._silent_from - time.perf_counter(), LEAST_LEAD_S if id in self._streams else LEAD_S)
+        return LEAD_S
+
+    async def _synthesise(self, clauses: list[Clause], job: _Job) -> Spoken:
+        """It has no words if the voice failed. Their times are then estimated."""
         sentences: list[list[str]] = []
         for clause in clauses:
             if clause.opens_sentence or not sentences:
                 sentences.append([])
             sentences[-1] += [token.text for token in clause.tokens]
+        spoken = Spoken(self._synthesiser.rate_hz)
         try:
-            return await self._synthesiser.speak(sentences) if any(sentences) else None
+            for phrase in itertools.chain.from_iterable(map(phrases, sentences)):
+                if job.cancelled:
+                    break
+                spoken.extend(await self._synthesiser.speak(phrase))
         except UserError as error:
             self._notices.add(str(error))
-            return None
+            return Spoken(spoken.rate_hz)
+        return spoken
 
-    def _sound(self, outcome: Outcome, spoken: Spoken, start: float) -> None:
-        if not isinstance(performance := outcome.reply, Performance):
-            return
+    def _sound(self, performance: Performance, spoken: Spoken, start: float) -> None:
         now = time.perf_counter()
         if self._speaking not in (None, performance.id) and now < self._silent_from:
             self.obey(Cancel(id=self._speaking), lambda cancelled: self._outlet.publish(cancelled.published))
@@ -167,18 +194,15 @@ class Speaking:
                 self._loudspeaker.play(speech)
 
     def _drop(self, id: Id) -> None:
-        self._streams.pop(id, None)
         self._previews.pop(id, None)
         for job in self._jobs:
-            job.cancelled |= job.utterance.id == id
+            job.cancelled |= job.command.id == id
         if id == self._speaking:
             self._speaking = None
             if self._loudspeaker:
                 self._loudspeaker.stop()
 
 
-def _keep(table: dict[Id | None, Kept], id: Id | None, value: Kept, most: int) -> None:
-    """In a full table, what has lain there longest was abandoned."""
-    table[id] = value
-    if len(table) > most:
-        del table[next(iter(table))]
+def _is_to_be_spoken(command: Command) -> bool:
+    """Not an utterance that brings its own word times, nor a preview that could never be performed."""
+    return isinstance(command, Utterance) and not command.words and not (command.preview and command.id is None)

@@ -41,8 +41,12 @@ class Turns:
         while await self._has_work.wait():
             while self._waiting:
                 command, finish = self._waiting[0]
-                outcome = await self._say(command) if isinstance(command, Utterance) else self._journal.handle(command)
-                await _let_frames_in()
+                if isinstance(command, Utterance):
+                    outcome = await self._say(command)
+                    await _let_frames_in()
+                else:  # no frame comes between it and its outputs, or a `strategy` could overtake an earlier one
+                    await _let_frames_in()
+                    outcome = self._journal.handle(command)
                 finish(outcome)
                 self._waiting.popleft()
             self._has_work.clear()

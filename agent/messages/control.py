@@ -50,6 +50,7 @@ class Configure(Input, tag="configure", kw_only=True):
     align: bool | None = None
     speaker: Name | None = None
     narration: bool | None = None
+    greet: bool | None = None
 
 
 class Configured(Output, tag="configure", kw_only=True):
@@ -61,3 +62,4 @@ class Configured(Output, tag="configure", kw_only=True):
     align: bool
     speaker: str
     narration: bool
+    greet: bool = False

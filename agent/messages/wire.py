@@ -64,7 +64,7 @@ class Tick(msgspec.Struct, gc=False):
     now: float
 
 
-class Lessons(msgspec.Struct, gc=False):
+class StoredLessons(msgspec.Struct, gc=False):
     """What a subject taught in an earlier run."""
 
     subject: str
@@ -96,7 +96,8 @@ class Decoder(Generic[Message]):
             if not is_json(payload):
                 return self._msgpack(payload)
             if b"NaN" in payload or b"Infinity" in payload:  # not strictly JSON, but what Python's own writer gives
-                return msgspec.convert(json.loads(payload), self._type)
+                to_json(data := json.loads(payload))  # refuses half a surrogate pair, which no reply could repeat
+                return msgspec.convert(data, self._type)
             return self._json(payload)
         except msgspec.ValidationError as error:
             raise MessageError(str(error)) from None

@@ -70,7 +70,7 @@ class Client:
         return self._expect(Marked, Marker(text=text))
 
     def configure(self, **settings: Any) -> Configured:
-        """`settings` are any of `stances`, `gestures`, `align`, `speaker` and `narration`."""
+        """`settings` are any of `stances`, `gestures`, `align`, `speaker`, `narration` and `greet`."""
         return self._expect(Configured, {"type": "configure", **settings})
 
     def cancel(self, id: Id) -> Cancelled:

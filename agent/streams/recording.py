@@ -17,14 +17,14 @@ from agent.errors import MessageError, UserError
 from agent.files import naming, printable
 from agent.messages.commands import Command
 from agent.messages.control import Marker
-from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, Lessons, Tick, pack
+from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, StoredLessons, Tick, pack
 from agent.motion.skeleton import ROW, Motion
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 
-Entry = Motion | Command | Tick | Lessons
+Entry = Motion | Command | Tick | StoredLessons
 
 _MAGIC = pack("gesture-agent recording")
 _ROWS = np.dtype("<f8")
@@ -78,7 +78,7 @@ class Recorder:
             value = "frames", entry.subject, entry.rows.astype(_ROWS, copy=False).tobytes(), entry.visit
         elif isinstance(entry, Tick):  # each has the wall clock, which goes on while a laptop sleeps
             value = "tick", entry.now, time.time()
-        elif isinstance(entry, Lessons):
+        elif isinstance(entry, StoredLessons):
             value = "lessons", entry.subject, entry.data
         else:
             value = "command", pack(entry)
@@ -164,7 +164,7 @@ def _read_entry(value: Any) -> Moment:
         case ["tick", float(now), float() | None as unix_s, float(elapsed_s)]:
             entry = Tick(now)
         case ["lessons", str(subject), bytes(data), float(elapsed_s)]:
-            entry = Lessons(subject, data)
+            entry = StoredLessons(subject, data)
         case _:
             raise ValueError("an entry of no known kind")
     if not (0 <= elapsed_s < _LATEST_UNIX_S and 0 <= (unix_s or 0) < _LATEST_UNIX_S):
@@ -182,7 +182,7 @@ def describe(path: Path) -> list[str]:
         began, length_s = began or moment.time, moment.elapsed_s
         if isinstance(entry := moment.entry, Motion):
             frames[entry.subject] += len(entry.rows)
-        elif not isinstance(entry, Tick | Lessons):
+        elif not isinstance(entry, Tick | StoredLessons):
             commands[str(entry.__struct_config__.tag)] += 1
         if isinstance(entry, Marker):
             markers.append(f"marker at {moment.elapsed_s:.1f} s: {entry.text}")

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
 import zmq
@@ -17,6 +17,8 @@ MAX_WIRE_BYTES = 64 << 20  # a bound socket hangs up on more; anything over the 
 MAX_BEHIND_S = 0.5
 
 Socket = zmq.Socket[bytes]
+Parts = tuple[list[bytes], bytes]  # of a message: its topic or envelope, and its payload
+Handle = Callable[[list[bytes], bytes], None]
 
 # Plain integers: pyzmq's enums cost a microsecond each time that they are combined or compared.
 NOW, MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
@@ -57,60 +59,83 @@ def send(socket: Socket, head: list[bytes], payload: bytes) -> None:
     socket.send(payload, NOW)
 
 
-async def read_forever(
-    socket: Socket, handle: Callable[[list[bytes], bytes], None], shed: Callable[[int], None] | None = None
-) -> None:
-    """Call `handle` with each message's leading parts and its last one, until cancelled; then close the socket.
+class Inbox:
+    """Calls `handle` with the leading parts and the last one of each message that a socket receives.
 
     With `shed`, a socket that has not been empty for MAX_BEHIND_S skips to its newest messages, and counts the rest.
     """
-    loop = asyncio.get_running_loop()
-    failed: asyncio.Future[None] = loop.create_future()
-    behind_since: float | None = None
-    again: asyncio.Handle | None = None
-    receive, option = socket.recv, socket.get
 
-    def waiting(most: int) -> Iterator[tuple[list[bytes], bytes]]:
+    def __init__(self, socket: Socket, handle: Handle, shed: Callable[[int], None] | None = None) -> None:
+        self._socket, self._handle, self._shed = socket, handle, shed
+        self._loop = asyncio.get_running_loop()
+        self._failed: asyncio.Future[None] = self._loop.create_future()
+        self._behind_since: float | None = None
+        self._next_read: asyncio.Handle | None = None
+        self._reading = False
+
+    async def run(self) -> None:
+        """Until cancelled, and then it closes the socket."""
+        with self._socket:
+            self._loop.add_reader(descriptor := self._socket.fileno(), self._read)
+            try:
+                self._read()
+                await self._failed
+            finally:
+                self._loop.remove_reader(descriptor)
+                if self._next_read:
+                    self._next_read.cancel()
+
+    def reply(self, envelope: list[bytes], payload: bytes) -> None:
+        """Sending swallows the descriptor's signal of any message that has just come, so a read must follow it."""
+        if self._socket.closed:
+            return
+        send(self._socket, envelope, payload)
+        if not self._reading and not self._next_read:
+            self._next_read = self._loop.call_soon(self._read)
+
+    def _read(self) -> None:
+        if self._next_read:
+            self._next_read.cancel()
+        self._next_read, self._reading = None, True
+        try:
+            for message in self._turn():
+                self._handle(*message)
+            # The descriptor signals only a change, so reading must go on until the socket is empty.
+            if self._is_readable():
+                self._behind_since = self._behind_since or time.monotonic()
+                self._next_read = self._loop.call_soon(self._read)
+            else:
+                self._behind_since = None
+        except Exception as error:
+            if not self._failed.done():
+                self._failed.set_exception(error)
+        self._reading = False
+
+    def _turn(self) -> Iterable[Parts]:
+        """The messages to handle before other work gets its turn."""
+        if not (self._shed and self._behind_since and time.monotonic() - self._behind_since > MAX_BEHIND_S):
+            return self._waiting(_TURN)
+        newest = deque(enumerate(self._waiting(MAX_UNREAD)), _TURN)
+        self._shed(newest[0][0] if newest else 0)
+        return [message for _, message in newest]
+
+    def _waiting(self, most: int) -> Iterator[Parts]:
         for _ in range(most):
-            if not cast(int, option(_EVENTS)) & _READABLE:
+            if not self._is_readable():
                 return
-            head, part = [], receive(NOW, False)
+            head, part = [], self._socket.recv(NOW, False)
             while part.more:
                 head.append(part.bytes)
-                part = receive(NOW, False)
+                part = self._socket.recv(NOW, False)
             yield head, part.bytes
 
-    def read() -> None:
-        nonlocal behind_since, again
-        if again:
-            again.cancel()
-        try:
-            if shed and behind_since and time.monotonic() - behind_since > MAX_BEHIND_S:
-                newest = deque(enumerate(waiting(MAX_UNREAD)), _TURN)
-                shed(newest[0][0] if newest else 0)
-                for _, message in newest:
-                    handle(*message)
-            else:
-                for message in waiting(_TURN):
-                    handle(*message)
-            # The descriptor signals only a change, so reading must go on until the socket is empty.
-            if cast(int, option(_EVENTS)) & _READABLE:
-                behind_since, again = behind_since or time.monotonic(), loop.call_soon(read)
-            else:
-                behind_since = again = None
-        except Exception as error:
-            if not failed.done():
-                failed.set_exception(error)
+    def _is_readable(self) -> bool:
+        return bool(cast(int, self._socket.get(_EVENTS)) & _READABLE)
 
-    with socket:
-        loop.add_reader(descriptor := socket.fileno(), read)
-        try:
-            read()
-            await failed
-        finally:
-            loop.remove_reader(descriptor)
-            if again:
-                again.cancel()
+
+async def read_forever(socket: Socket, handle: Handle, shed: Callable[[int], None] | None = None) -> None:
+    """An inbox for a socket that sends nothing."""
+    await Inbox(socket, handle, shed).run()
 
 
 def free_endpoint(preferred: str = "tcp://127.0.0.1:*") -> str:

@@ -1,6 +1,12 @@
 """Written words as they should be said, where the phonemizer would say something else."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+LONGEST_WORD = 40  # characters that are said of one word
+LONGEST_PHRASE = 300  # characters; synthesis takes memory by the square of a phrase's length
+DIGIT_CHARACTERS = 6  # a digit takes as long to say as so many letters
 
 ABBREVIATIONS = {
     "dr.": "doctor",
@@ -25,6 +31,24 @@ MAGNITUDES = ("thousand", "million", "billion", "trillion")
 _PRICE = re.compile(r"([$€£])(\d+(?:,\d{3})*)(?:\.(\d+))?")
 _ENDING = re.compile(r"[,;:.!?]*$")
 _UNSPOKEN = re.compile(r"[^\w\s'.,;:!?%&+=@/$€£°-]|_")  # Markdown, emoji, and the brackets of Piper's raw phonemes
+
+
+class Phrase(NamedTuple):
+    """What is synthesised at once."""
+
+    words: list[str]
+    spelled: list[str]  # what to say for each
+
+
+def phrases(sentence: list[str]) -> Iterator[Phrase]:
+    """The sentence whole, or a long one in parts."""
+    spelled = spell_out([word[:LONGEST_WORD] for word in sentence])
+    first = length = 0
+    for end, text in enumerate(spelled, 1):
+        length += 1 + sum(DIGIT_CHARACTERS if character.isdigit() else 1 for character in text)
+        if end == len(spelled) or length > LONGEST_PHRASE:
+            yield Phrase(sentence[first:end], spelled[first:end])
+            first, length = end, 0
 
 
 def spell_out(words: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from agent.errors import UserError
 from agent.messages.utterances import Viseme, Word
 from agent.voice.alignment import Phoneme, lips, sounds, time_words
-from agent.voice.spelling import spell_out
+from agent.voice.spelling import Phrase
 
 if TYPE_CHECKING:
     from piper import PiperVoice
@@ -23,8 +23,6 @@ DEFAULT_VOICE = "en_US-ljspeech-medium"
 HUB_REPOSITORY = "rhasspy/piper-voices"
 SAMPLE_BYTES = 2
 SENTENCE_GAP_S = 0.2
-LONGEST_WORD = 40  # characters that are said of one word; synthesis takes memory by the square of a sentence's length
-MOST_CHARACTERS = 300  # that are synthesised at once
 
 
 @dataclass
@@ -40,6 +38,19 @@ class Spoken:
     def seconds(self) -> float:
         return len(self.samples) / SAMPLE_BYTES / self.rate_hz
 
+    def extend(self, following: "Spoken") -> None:
+        words, mouth = following.times_from(self.seconds)
+        self.words += words
+        self.mouth += mouth
+        self.samples += following.samples
+
+    def times_from(self, start: float) -> tuple[list[Word], list[Viseme]]:
+        """The words and the lips' shapes, if the first sample is played at `start`."""
+        return (
+            [Word(word.word, start + word.start, start + word.end) for word in self.words],
+            [Viseme(shape.shape, start + shape.start, start + shape.end) for shape in self.mouth],
+        )
+
 
 def follow_parent() -> None:
     """Leave Ctrl-C to the agent, and end when the agent does, however it ends."""
@@ -53,24 +64,11 @@ def follow_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def speak(name: str, sentences: list[list[str]]) -> Spoken:
-    """The words of each sentence, or of the part of it that has come, in the voice of this name or folder."""
+def speak(name: str, phrase: Phrase) -> Spoken:
+    """In the voice of this name or folder."""
     voice = _load(name)
-    spoken = Spoken(voice.config.sample_rate)
-    for sentence in sentences:
-        texts = spell_out([word[:LONGEST_WORD] for word in sentence])
-        first, length = 0, 0
-        for end, text in enumerate(texts, 1):
-            length += len(text) + 1
-            if end == len(texts) or length > MOST_CHARACTERS:
-                _add(voice, sentence[first:end], texts[first:end], spoken)
-                first, length = end, 0
-    return spoken
-
-
-def _add(voice: "PiperVoice", words: list[str], texts: list[str], spoken: Spoken) -> None:
-    start, timed = spoken.seconds, []
-    text = " ".join(filter(None, texts))
+    spoken, timed = Spoken(voice.config.sample_rate), []
+    text = " ".join(filter(None, phrase.spelled))
     for chunk in voice.synthesize(text, include_alignments=True) if re.search(r"\w", text) else ():
         if not chunk.phoneme_alignments:
             raise UserError("this Piper voice gives no phoneme times: choose another")
@@ -83,9 +81,9 @@ def _add(voice: "PiperVoice", words: list[str], texts: list[str], spoken: Spoken
         if chunk.phonemes[-1] in ".!?":
             spoken.samples += bytes(SAMPLE_BYTES * int(SENTENCE_GAP_S * spoken.rate_hz))
     said = sounds(timed)
-    alone = [[symbol for part in voice.phonemize(text) for symbol in part] for text in texts]
-    spoken.words += time_words(words, alone, said, start)
-    spoken.mouth += lips(said)
+    alone = [[symbol for part in voice.phonemize(word) for symbol in part] for word in phrase.spelled]
+    spoken.words, spoken.mouth = time_words(phrase.words, alone, said, 0.0), lips(said)
+    return spoken
 
 
 @cache

@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from agent.errors import UserError
+from agent.voice.spelling import Phrase
 from agent.voice.synthesis import DEFAULT_VOICE, Spoken, follow_parent, speak
 
 
@@ -19,17 +20,19 @@ class Synthesiser:
         self._name = name or DEFAULT_VOICE
         self._pool = _new_pool()
         try:
-            self.rate_hz = self._pool.submit(speak, self._name, [["Hello."]]).result().rate_hz
+            self.rate_hz = self._pool.submit(speak, self._name, Phrase(["Hello."], ["Hello."])).result().rate_hz
         except BaseException:
             self.close()
             raise
 
-    async def speak(self, sentences: list[list[str]]) -> Spoken:
+    async def speak(self, phrase: Phrase) -> Spoken:
         try:
-            return await asyncio.wrap_future(self._pool.submit(speak, self._name, sentences))
+            return await asyncio.wrap_future(self._pool.submit(speak, self._name, phrase))
         except BrokenProcessPool:
             self._pool = _new_pool()
             raise UserError("the voice's process stopped, and is started again") from None
+        except Exception as error:  # Piper, espeak and onnxruntime each have their own, and none should stop the agent
+            raise UserError(f"the voice could not say a text ({error})") from None
 
     def close(self) -> None:
         """Without waiting for a long text to be finished."""

@@ -1,50 +1,110 @@
-"""What the agent says by itself, and what it says of trouble."""
+"""What the agent says by itself. The session and the desk are real, and the clock is the test's."""
 
 import time
+from types import SimpleNamespace
 
-from tests.live.harness import WINDOW, Running, frames_of
-from tests.sensing.motions import rows_of
+import pytest
 
+from agent.config import Behaviour
+from agent.live.desk import Desk
+from agent.live.host import LOOK_S, POLITE_S, Host
+from agent.messages.wire import Tick, to_json
+from agent.motion.skeleton import Motion
+from agent.planner.scene import load_scene
+from agent.session import Session
+from tests.live.harness import WINDOW
+from tests.sensing.motions import standing
 
-def said(run, occasion):
-    return run.until("performance", lambda performance: performance["id"].startswith(occasion))
-
-
-def test_a_visitor_is_greeted_once_and_taken_leave_of():
-    with Running("--greet") as run:
-        for frame in frames_of(rows_of(2), "visitor"):
-            run.send([frame])
-            time.sleep(1 / 30)
-        greeting, farewell = said(run, "greeting"), said(run, "farewell")
-    assert greeting["subject"] == "visitor"
-    assert [performance["gestures"][0]["name"] for performance in (greeting, farewell)] == ["wave", "wave"]
-    assert [message for message in run.heard if message["type"] == "performance"] == [greeting, farewell]
+LONG = "Go past the round window, and when you come to the very end of the long street, turn left at the tower. "
 
 
-def test_narration_stops_when_it_is_paused_and_gives_way_to_a_client():
-    with Running("--scene", "town") as run:
-        first = said(run, "narration")
-        assert run.ask({"type": "configure", "narration": False})["narration"] is False
-        assert run.until("cancel")["id"] == first["id"]
-        run.until("status"), run.until("status", lambda status: status["narration"] is False)
-        assert sum(message["type"] == "performance" for message in run.heard) == 1
-        run.ask({"type": "configure", "narration": True})
-        second = said(run, "narration")
-        run.ask(WINDOW)
-        assert run.until("cancel")["id"] == second["id"]
-        assert run.until("gesture")["id"] == "w"
+class Stand:
+    """While `held` is a list, commands wait in it, as they do for a voice."""
+
+    def __init__(self, monkeypatch, scene=None, greet=True):
+        self.now, self.heard, self.held, self._rows = 0.0, [], None, standing(60, fps=30)
+        clock = SimpleNamespace(monotonic=lambda: self.now, perf_counter=time.perf_counter)
+        for module in ("host", "desk"):
+            monkeypatch.setattr(f"agent.live.{module}.time", clock)
+        self.session = Session(None, Behaviour(greet=greet), scene=scene)
+        outlet, health = SimpleNamespace(publish=self.heard.extend), SimpleNamespace(rejected=0, request_s=[])
+        self._desk = Desk(self.session, self.obey, outlet, health, lambda _: True)
+        self._host = Host(self._desk, self.session, scene, 0)
+
+    def obey(self, command, finish):
+        finish(self.session.handle(command, self.now)) if self.held is None else self.held.append((command, finish))
+
+    def ask(self, **message):
+        self._desk.answer_shared(to_json(message), lambda _: None)
+
+    def wait(self, seconds, visit=None):
+        """With a `visit`, someone stands there. Gives the occasions on which the host spoke."""
+        before = len(self.heard)
+        for _ in range(round(seconds / LOOK_S)):
+            if visit is not None:
+                first = round(30 * self.now)
+                self.session.handle(Motion("ada", self._rows[first : first + 3], visit=visit))
+            self.now += LOOK_S
+            self.session.handle(Tick(self.now), self.now)
+            self._host.look()
+        said = [message.id.split("-") for message in self.heard[before:] if message.type == "performance"]
+        return [parts[0] for parts in said if len(parts) == 2]
 
 
-def test_status_and_the_log_say_why_a_label_is_withheld_and_whom_nobody_knows():
-    rows = rows_of(8)
-    rows[:, 3:28:3] = 0
-    with Running() as run:
-        run.ask(WINDOW | {"subject": "P\x1b[2J7"})
-        for frame in frames_of(rows[:180], "flat"):
-            run.send([frame])
-            time.sleep(0.01)
-        status = run.until("status", lambda status: status["subjects"] and status["subjects"][0]["problem"])
-        log = run.stop()
-    problem = status["subjects"][0]["problem"]
-    assert (f"flat: {problem}" in status["problems"], problem in log) == (True, True)
-    assert ("nobody is called" in log, "\x1b" in log) == (True, False)
+@pytest.fixture
+def stand(monkeypatch):
+    return Stand(monkeypatch)
+
+
+def test_a_visitor_is_greeted_once_and_taken_leave_of(stand):
+    assert (stand.wait(6, visit=0), stand.wait(2), stand.wait(8)) == (["greeting"], [], ["farewell"])
+    greeting, farewell = (message for message in stand.heard if message.type == "performance")
+    assert (greeting.subject, greeting.gestures[0].name, farewell.gestures[0].name) == ("ada", "wave", "wave")
+
+
+def test_no_farewell_is_said_to_someone_who_is_still_there_under_a_new_id(stand):
+    stand.wait(6, visit=0)
+    assert (stand.wait(10, visit=1), stand.wait(8)) == (["greeting"], ["farewell"])
+
+
+def test_a_greeting_waits_for_a_clients_stream_whose_latest_piece_had_no_whole_clause(stand):
+    stand.ask(type="utterance", id="u", text=LONG, more=True)
+    speaks_s = stand.heard[0].duration
+    stand.ask(type="utterance", id="u", text="And", more=True)
+    assert (stand.wait(speaks_s, visit=0), stand.wait(2, visit=0)) == ([], ["greeting"])
+
+
+def test_a_greeting_waits_for_a_slow_streams_next_piece(stand):
+    stand.ask(type="utterance", id="u", text="Well", more=True)
+    assert (stand.wait(3, visit=0), stand.wait(4, visit=0)) == ([], ["greeting"])
+
+
+def test_a_greeting_waits_for_what_the_voice_has_yet_to_say(stand):
+    stand.held = []
+    stand.ask(type="utterance", id="u", text=LONG)
+    stand.wait(3, visit=0)
+    assert [command.id for command, _ in stand.held] == ["u"]
+
+
+def test_greeting_can_be_switched_off_and_nothing_is_made_up_for_afterwards(stand):
+    assert stand.wait(2, visit=0) == ["greeting"]
+    stand.ask(type="configure", greet=False)
+    assert stand.wait(6) == []
+    assert "greeting-1" in [message.id for message in stand.heard if message.type == "cancel"]
+    stand.ask(type="configure", greet=True)
+    assert (stand.wait(6), stand.wait(2, visit=0)) == ([], ["greeting"])
+
+
+def test_narration_stops_when_it_is_paused_and_gives_way_to_a_client(monkeypatch):
+    def cancelled():
+        return [message.id for message in stand.heard if message.type == "cancel" and "." not in message.id]
+
+    stand = Stand(monkeypatch, load_scene(None, None), greet=False)
+    assert stand.wait(1) == ["narration"]
+    stand.ask(type="configure", narration=False)
+    assert (stand.wait(20), cancelled()) == ([], ["narration-1"])
+    stand.ask(type="configure", narration=True)
+    assert stand.wait(0.5) == ["narration"]
+    stand.ask(**WINDOW)
+    assert (cancelled(), stand.heard[-1].id) == (["narration-1", "narration-2"], "w")
+    assert (stand.wait(POLITE_S), stand.wait(4)) == ([], ["narration"])

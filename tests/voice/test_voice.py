@@ -22,8 +22,9 @@ def run(tmp_path_factory):
     except UserError as error:
         pytest.skip(str(error))
     recording = tmp_path_factory.mktemp("voice") / "run.rec"
-    with Running("--voice", "--record", recording) as running:
+    with Running("--voice", "--record", recording, "--scene", "town") as running:
         running.recording = recording
+        running.ask({"type": "configure", "narration": False})
         yield running
 
 
@@ -86,6 +87,55 @@ def test_what_is_cancelled_while_it_waits_is_answered_and_never_spoken(run):
         client.send_json({"type": "utterance", "id": "e", "text": TEXT})
         client.send_json({"type": "cancel", "id": "e"})
         assert [client.recv_json().get("code") for _ in range(2)] == [None, "cancelled"]
+
+
+def test_a_long_text_that_is_cancelled_does_not_hold_up_the_next(run):
+    """Whole, these digits would take the voice minutes."""
+    with connect(zmq.DEALER, run.requests) as client:
+        client.send_json({"type": "utterance", "id": "long", "text": ("1234567890 " * 400)[:4096]})
+        run.ask({"type": "marker", "text": "it has begun"})
+        client.send_json({"type": "cancel", "id": "long"})
+        client.send_json({"type": "utterance", "id": "next", "text": "So."})
+        assert [client.recv_json()["type"] for _ in range(3)] == ["cancel", "error", "performance"]
+
+
+def test_perform_and_reset_do_not_overtake_the_utterances_that_they_concern(run):
+    with connect(zmq.DEALER, run.requests) as client:
+        client.send_json({"type": "utterance", "id": "p", "text": "So.", "preview": True, "conversation": "c"})
+        client.send_json({"type": "perform", "id": "p"})
+        client.send_json({"type": "reset", "conversation": "c"})
+        assert [client.recv_json()["type"] for _ in range(3)] == ["performance", "performance", "reset"]
+    assert sound_of(run, "p")[1].any()
+
+
+@pytest.mark.parametrize(
+    ("fields", "ending"), [({"id": "s"}, {"type": "reset"}), ({"id": "s", "speaker": "nobody"}, None), ({}, None)]
+)
+def test_nothing_is_left_over_of_a_stream_that_was_reset_refused_or_nameless(run, fields, ending):
+    say(run, "Stale ", more=True, **fields)
+    if ending:
+        run.ask(ending)
+    assert say(run, "So.", id=fields.get("id"))["text"] == "So."
+
+
+def test_a_stream_goes_on_past_a_piece_that_was_refused(run):
+    say(run, "Go ", id="r", more=True)
+    assert say(run, "away. And ", id="r", more=True, speaker="nobody")["type"] == "error"
+    assert say(run, "on.", id="r")["text"] == "Go on."
+
+
+def test_a_tag_that_names_a_landmark_is_not_said_and_an_empty_list_is_no_word_times(run):
+    performance = say(run, "[point church] Go.", id="t", words=[])
+    run.until("performance", lambda performance: performance["id"] == "t")
+    (word,) = performance["words"]
+    assert word["start"] <= performance["mouth"][0]["start"] < performance["mouth"][-1]["end"] <= word["end"] + 0.001
+    assert word["end"] - word["start"] < 0.8
+
+
+@pytest.mark.parametrize("text", ["", " \n", "[wave]", "...", "🙂 **"])
+def test_a_text_with_nothing_to_say_is_performed_in_silence(run, text):
+    performance = say(run, text)
+    assert (performance["type"], performance["mouth"]) == ("performance", [])
 
 
 def test_a_voice_that_dies_comes_back_and_the_run_replays_without_it(run, cli):
