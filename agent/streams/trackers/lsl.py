@@ -93,14 +93,14 @@ class Receiver:
     ) -> None:
         rig = TrackerRig((), (), False, choices, up, None, {"+Y": FACING_Z})
         self._bodies, self._key, self._name = bodies, key, name
-        self._bodies = [
+        self._slots = [
             (own, replace(rig, names=own.names, parents=(-1,) * len(own.names))) for own in decode_description(xml)
         ]
         self._has_scores = False  # LSL's OptiTrack connector sends its mean error, in metres, as the confidence
 
     def feed(self, sample: Sequence[float], t: float) -> None:
         values = np.array([*sample, np.nan])
-        for slot, (own, rig) in enumerate(self._bodies):
+        for slot, (own, rig) in enumerate(self._slots):
             if own.columns.max() >= len(sample):
                 raise MessageError(f"{self._name} describes more channels than it sends")
             table = values[own.columns]
