@@ -32,22 +32,27 @@ class Directions:
     def gives_route(self, words: Words) -> bool:
         """Whether the clause tells someone where to go, which settles doubtful cases in it and after it."""
         bare = words.bare
+        if bare[MARGIN - 1 : MARGIN + 2] in ([STOP, "left", "at"], [STOP, "left", "onto"]):  # "Left at the lights."
+            return not self._is["way"].isdisjoint(bare[MARGIN + 2 : 2 * MARGIN])
         for i in words.find(self._is["route_verb"]):
             if bare[i - 1] in _BEFORE_COMMAND:
                 return not self._is["way"].isdisjoint(bare) or (bare[i] == "turn" and bare[i + 1] in _SIDES)
         return False
 
-    def intents(self, words: Words, in_route: bool) -> list[Intent]:
+    def is_political(self, words: Words) -> bool:
+        return not self._is["politics"].isdisjoint(words.present)
+
+    def intents(self, words: Words, in_route: bool, political: bool) -> list[Intent]:
+        """In a `political` text, left and right are opinions unless it gives a route."""
         bare, intents = words.bare, []
-        last_side = -MARGIN
+        last_side: int | None = None
         for i in words.find(_WORDS):
             if i in words.taken or not self._is["negation"].isdisjoint(bare[i - 2 : i]):
                 continue
             word = bare[i]
-            paired = i - last_side <= 3 and word != bare[last_side] and _PAIRING.issuperset(bare[last_side + 1 : i])
             if word not in _SIDES:
                 way = self._slope(bare, i)
-            elif paired or self._is_side(bare, i, in_route):
+            elif (in_route or not political) and (_is_paired(bare, last_side, i) or self._is_side(bare, i, in_route)):
                 way, last_side = word, i
             else:
                 way = None
@@ -193,3 +198,11 @@ class Directions:
         return (
             word if changes_level or following in _LINKS or following in ("at", "by", "in", "into", "again") else None
         )
+
+
+def _is_paired(bare: list[str], side: int | None, i: int) -> bool:
+    """Whether it answers the earlier `side`, as in "left, then right" and "right to accept or left to decline"."""
+    if side is None or bare[i] == bare[side]:
+        return False
+    parallel = bare[i - 1] in _PAIRING and bare[i + 1] == bare[side + 1] and bare[i + 1] in ("to", "for", "at")
+    return parallel or (i - side <= 3 and _PAIRING.issuperset(bare[side + 1 : i]))

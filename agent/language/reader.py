@@ -57,6 +57,7 @@ class Reader:
         self._before = [STOP] * MARGIN  # the bare words that came last
         self._tags: list[Cue] = []  # those that wait for a word
         self._route_left = 0  # clauses
+        self._political = False
         self._foreign = False
         self._in_code = False
 
@@ -112,7 +113,8 @@ class Reader:
         language = self._language
         self._route_left = ROUTE_CLAUSES if language.directions.gives_route(words) else max(self._route_left - 1, 0)
         in_route = self._route_left > 0
-        clause.intents = language.phrases.intents(words) + language.directions.intents(words, in_route)
+        self._political = self._political or language.directions.is_political(words)
+        clause.intents = language.phrases.intents(words) + language.directions.intents(words, in_route, self._political)
         clause.intents += language.directions.behind(words, self._listener)
         if self._listener:
             for intent in clause.intents:

@@ -88,3 +88,12 @@ def test_the_finger_points_where_the_text_says(word, direction):
     points = joints(playing(performance), gesture.timing.stroke_end)
     finger = (points[f"{side}IndexEnd"] - points[f"{side}IndexProximal"])[0]
     assert np.dot(unit(finger), direction) > np.cos(np.radians(10))
+
+
+def test_two_hands_with_curled_fingers_are_planned_apart():
+    evidence = {"technique": "posturing", "handedness": "2h", "handshape": "ASL-G"}
+    referent = {"shape": "longish", "extents": [0.1, 8, 0.1]}
+    gesture = PLANNER.plan(msgspec.convert({"referent": referent, "evidence": evidence}, Request))
+    points = stroke_of(gesture)
+    for side, stroke in gesture.strokes.items():  # so the animator need not move them
+        assert norm(points[f"{side}Hand"][-1] - stroke[-1].position) < 0.005

@@ -89,3 +89,17 @@ def test_behind_something_else_is_not_behind_the_speaker(read, text, names):
 def test_behind_you_follows_the_perspective(read, whom, listener, ahead):
     [direction] = [i.direction for _, i in read(f"It is behind {whom}.", listener=listener) if i.direction]
     assert (direction[2] > 0) == ahead
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Left at the lights, right at the pub.", "left right"),
+        ("Swipe right to accept or left to decline.", "right left"),
+        ("Left at the altar, she wept.", ""),
+        ("He leans left on most issues, but his brother is on the right.", ""),
+        ("For the election, go down the hall and turn left.", "ahead left"),
+    ],
+)
+def test_the_rest_of_the_text_settles_a_doubtful_side(read, text, expected):
+    assert ways(read(text)) == expected.split()
