@@ -87,15 +87,22 @@ def gestured_word(planner: Planner, phrases: list[dict]) -> str:
 
 def noun_shapes(planner: Planner, rows: list[dict[str, str]], outline: str, min_captions: int) -> str:
     columns, shapes = OUTLINES[outline]
-    outcomes: Counter[str] = Counter()
-    mistakes: Counter[str] = Counter()
+    nouns = []
     for row in rows:
         captions = sum(int(count) for column, count in row.items() if column != "noun")
         if captions >= min_captions and sum(int(row[column]) for column in columns) >= MAJORITY * captions:
-            gestures = planner.say(f"There is a {row['noun']}.").gestures
-            drawn = [gesture.referent.shape or gesture.name for gesture in gestures if gesture.referent]
-            outcomes["none" if not drawn else "right" if drawn[0] in shapes else "wrong"] += 1
-            mistakes.update(shape for shape in drawn[:1] if shape not in shapes)
+            nouns.append(row["noun"])
+    return drawn_as(planner, nouns, shapes)
+
+
+def drawn_as(planner: Planner, nouns: list[str], shapes: tuple[str, ...]) -> str:
+    outcomes: Counter[str] = Counter()
+    mistakes: Counter[str] = Counter()
+    for noun in nouns:
+        gestures = planner.say(f"There is a {noun}.").gestures
+        drawn = [gesture.referent.shape or gesture.name for gesture in gestures if gesture.referent]
+        outcomes["none" if not drawn else "right" if drawn[0] in shapes else "wrong"] += 1
+        mistakes.update(shape for shape in drawn[:1] if shape not in shapes)
     right, wrong = (share(outcomes[outcome], outcomes.total()) for outcome in ("right", "wrong"))
     return f"right {right}, wrong {wrong} ({', '.join(f'{count} {shape}' for shape, count in mistakes.most_common())})"
 
@@ -167,6 +174,7 @@ def main() -> None:
                 figures = noun_shapes(planner, nouns[first::2], outline, least)
                 print(f"Nouns called {outline}, with {least} captions or more, {half} half: {figures}")
             print(f"Directions shown the right way, {half} half: {route_directions(planner, routes[first::2])}")
+    print(f"Long things: {drawn_as(planner, lines('long_things.txt'), ('longish', 'cylinder'))}")
     print(f"Other senses of left and right, pointed at: {other_senses(planner, lines('other_senses.txt'))}")
     print(f"Beats on prominent words: {beats_on_prominent_words()}")
 

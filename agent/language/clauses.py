@@ -6,7 +6,8 @@ clauses are the same however the text arrives.
 
 import re
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+
+import msgspec
 
 from agent.errors import MessageError
 from agent.language.cues import Cue
@@ -28,8 +29,7 @@ _TOO_LONG = re.compile(
 _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"
 
 
-@dataclass(slots=True)
-class ClauseText:
+class ClauseText(msgspec.Struct):
     """One clause's text."""
 
     source: str

@@ -1,7 +1,8 @@
 """What the reader of a text hands to the planner."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+import msgspec
 
 from agent.messages.gestures import Discourse, Referent, Vector
 
@@ -10,8 +11,7 @@ THING = "thing"  # the name of an iconic intent whose form GNetIc decides from i
 POINT = "point"  # the name of a deictic intent that goes by its direction
 
 
-@dataclass(slots=True)
-class Token:
+class Token(msgspec.Struct, gc=False):
     """One written word, as white space parts them, with its punctuation."""
 
     text: str
@@ -21,8 +21,7 @@ class Token:
     still: bool = False  # a tag forbids gestures on it
 
 
-@dataclass(slots=True)
-class Intent:
+class Intent(msgspec.Struct, gc=False):
     """Something worth showing. Its stroke lands on the token `word` of its clause, and may be held to `until`."""
 
     kind: IntentKind
@@ -38,8 +37,7 @@ class Intent:
     first: int | None = None  # the token with which its phrase begins, if that is not `word`
 
 
-@dataclass(slots=True)
-class Clause:
+class Clause(msgspec.Struct, gc=False):
     """A stretch of text that is planned as a whole. The clauses' `text`s join to the text without its tags.
 
     After the last word there may be one with no tokens. Its intents, from tags that no word follows, have `word` 0.
@@ -47,7 +45,7 @@ class Clause:
 
     text: str
     tokens: list[Token]
-    intents: list[Intent] = field(default_factory=list)
+    intents: list[Intent] = []
     opens_sentence: bool = True
     closes_sentence: bool = True
     source: str = ""  # as it was written, with its tags

@@ -1,6 +1,6 @@
 """A thing's shape and size, and how words such as "round" and "tall" change them."""
 
-from dataclasses import dataclass
+import msgspec
 
 from agent.messages.gestures import Referent, Symmetry, Vector
 
@@ -14,8 +14,7 @@ MIN_METRES, MAX_METRES = 1e-4, 1e4
 _SYMMETRY: dict[str, Symmetry] = {"round2d": "round", "round3d": "round", "cylinder": "round", "L": "none"}
 
 
-@dataclass(frozen=True, slots=True)
-class Look:
+class Look(msgspec.Struct, frozen=True):
     """A shape of None is unknown, or varies too much to draw."""
 
     shape: str | None
@@ -34,8 +33,7 @@ def resized(shape: str | None, extents: list[float]) -> Look:
     return Look(shape, (x, y, z))
 
 
-@dataclass(frozen=True, slots=True)
-class Modifier:
+class Modifier(msgspec.Struct, frozen=True):
     shape: str | None = None
     scale: Vector = (1.0, 1.0, 1.0)
     along: float = 1.0  # a factor on the length

@@ -1,7 +1,8 @@
 """Stated sizes, such as "two metres wide" and "a 30-foot tower"."""
 
 import re
-from dataclasses import dataclass
+
+import msgspec
 
 from agent.language.looks import Look, resized
 
@@ -29,8 +30,7 @@ _DIGITS = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?")
 _GROUPING = re.compile(r",(?=[0-9]{3})")
 
 
-@dataclass(frozen=True, slots=True)
-class Measure:
+class Measure(msgspec.Struct, frozen=True):
     metres: float
     dimension: str  # such as "wide"; empty if the text names none
     start: int  # its bare words

@@ -1,6 +1,6 @@
 """Where a noun phrase begins and ends, and which of its words change the look of its thing."""
 
-from dataclasses import dataclass
+import msgspec
 
 from agent.language.lexicon import Lexicon, Noun
 from agent.language.looks import Modifier
@@ -16,8 +16,7 @@ Change = Modifier | Measure
 Changes = dict[int, tuple[int, Change]]  # each with its first bare word, under its last
 
 
-@dataclass(slots=True)
-class NounPhrase:
+class NounPhrase(msgspec.Struct):
     """Places among the bare words: "the (opener) tall, round clock (start) tower (end)"."""
 
     opener: int

@@ -1,7 +1,8 @@
 """Noun phrases that name something with a shape, and their part in the discourse."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+
+import msgspec
 
 from agent.language.cues import DIRECTIONS, place, plain
 from agent.language.intents import THING, Intent
@@ -19,8 +20,7 @@ MAX_LANDMARK_WORDS = 5
 PINCH_M, SPAN_M = 0.06, 0.35  # sizes that a finger and thumb show, and that two hands show close together
 
 
-@dataclass(slots=True)
-class _Thing:
+class _Thing(msgspec.Struct):
     name: str
     look: Look
     landmark: Referent | None = None

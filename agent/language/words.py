@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+import msgspec
 
 from agent.language.intents import Token
 
@@ -30,16 +31,15 @@ _ENDING = re.compile(r"([.!?…。]|[,;:—\N{EN DASH}])[\W_]{0,8}$")
 _MARKS = {**dict.fromkeys(",;:()—\N{EN DASH}", COMMA), **dict.fromkeys(".!?…", STOP)}
 
 
-@dataclass(slots=True)
-class Words:
+class Words(msgspec.Struct, gc=False):
     """`bare` has the words in lower case, with hyphens split and punctuation apart, and a margin at each end."""
 
     tokens: list[Token]
     bare: list[str]
     token_of: list[int]  # for each bare word
     present: set[str]  # the clause's own bare words
-    taken: set[int] = field(default_factory=set)  # bare words that are part of a phrase in the table
-    idioms: set[int] = field(default_factory=set)  # those of them that get no gesture
+    taken: set[int] = set()  # bare words that are part of a phrase in the table
+    idioms: set[int] = set()  # those of them that get no gesture
 
     def find(self, wanted: frozenset[str]) -> list[int]:
         """The places of the clause's own bare words that are among `wanted`."""

@@ -4,9 +4,10 @@ import math
 import zlib
 from collections import deque
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
 from random import Random
+
+import msgspec
 
 from agent.language.intents import POINT, THING, Clause, Intent, Token
 from agent.language.reader import Reader
@@ -29,15 +30,14 @@ MAX_LEAD_S = 600  # engines refuse a stroke that is further off
 SLICE = 400  # characters that are read in one step
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(msgspec.Struct):
     """The clauses that one piece of text made whole. Times are seconds from its receipt."""
 
     text: str = ""
-    words: list[Word] = field(default_factory=list)
-    gestures: list[Gesture] = field(default_factory=list)
-    head: list[HeadMove] = field(default_factory=list)
-    things: list[Gesture] = field(default_factory=list)  # GNetIc's decision on each thing, made or not
+    words: list[Word] = []
+    gestures: list[Gesture] = []
+    head: list[HeadMove] = []
+    things: list[Gesture] = []  # GNetIc's decision on each thing, made or not
 
 
 class Delivery:
