@@ -19,6 +19,8 @@ from agent.messages.sensing import Strategy
 from agent.messages.wire import pack, to_json
 from agent.streams.zeromq import open_socket
 from tests.animation.samples import make
+from tests.live.forked import ForkedProcess
+from tests.live.harness import free_endpoint
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -35,18 +37,14 @@ def take(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def endpoints(free_port, take):
+def endpoints(take):
     """Where a running agent publishes and answers, while a take plays to it."""
-    source, publish, requests = (f"tcp://127.0.0.1:{free_port()}" for _ in range(3))
-    commands = [
-        ["run", "--source", source, "--publish", publish, "--requests", requests],
-        ["play", take, "--to", source, "--loop"],
-    ]
-    processes = [subprocess.Popen([sys.executable, "-m", "agent", *command]) for command in commands]
-    yield publish, requests
-    for process in processes:
-        process.kill()
-        process.wait()
+    source, publish, requests = free_endpoint(), free_endpoint(), free_endpoint()
+    with (
+        ForkedProcess("run", "--source", source, "--publish", publish, "--requests", requests),
+        ForkedProcess("play", take, "--to", source, "--loop"),
+    ):
+        yield publish, requests
 
 
 @pytest.mark.parametrize("language", ["python", "node"])
@@ -61,9 +59,9 @@ def test_a_plain_client_hears_an_emotion_and_gets_a_gesture(endpoints, program, 
     assert "a round window: drawing rh ASL-G" in printed
 
 
-def test_the_dialogue_manager_answers_a_change_of_stance(endpoints, free_port):
+def test_the_dialogue_manager_answers_a_change_of_stance(endpoints):
     """The `strategy` is scripted, since no motion is sure to change the stance."""
-    script, (publish, requests) = f"tcp://127.0.0.1:{free_port()}", endpoints
+    script, (publish, requests) = free_endpoint(), endpoints
     with (
         open_socket(zmq.XPUB, script, bind=True) as stances,
         agent.Client("status", "performance", publish=publish) as engine,

@@ -13,7 +13,7 @@ from pathlib import Path
 import zmq
 
 from agent.cli.main import COMMANDS
-from tests.live.harness import WINDOW, Running, agent_process, connect, frames_of
+from tests.live.harness import WINDOW, Running, agent_process, connect, frames_of, free_endpoint
 from tests.motion.takes import performer
 from tests.streams.trackers import packets
 
@@ -115,8 +115,7 @@ def test_run_with_its_page_a_bridge_and_then_its_replay(cli, tmp_path):
         run.send(frames_of(TAKE.rows(), NAME))
         assert run.until("emotion")["subject"] == NAME
         assert run.ask(json.loads(REQUEST))["type"] == "gesture"
-        if "say" in COMMANDS:
-            assert NAME in cli("say", f"{NAME} turns left.", "--requests", run.requests, env=WINDOWS).stdout
+        assert NAME in cli("say", f"{NAME} turns left.", "--requests", run.requests, env=WINDOWS).stdout
         page = next(found[0] for line in run.process.stderr if (found := re.search(r"http://\S+", line)))
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(page, timeout=90) as response:
             assert b"<html" in response.read()
@@ -128,15 +127,15 @@ def test_run_with_its_page_a_bridge_and_then_its_replay(cli, tmp_path):
                 assert b"/VMC/Ext" in engine.recv(65535)
             finally:
                 bridge.kill()
-        run.until("status"), run.until("status")  # by now the recording is on the disk
+        run.until("status", lambda status: status["sources"][0]["frames"] == 150)
     assert NAME in cli("replay", recording, env=WINDOWS).stdout
     report = cli("inspect", recording, env=WINDOWS).stdout
     assert f"150 of {NAME}" in report
     assert "nothing looks wrong" in report
 
 
-def test_play(cli, free_port, tmp_path):
-    path, endpoint = tmp_path / f"{NAME}.bvh", f"tcp://127.0.0.1:{free_port()}"
+def test_play(cli, tmp_path):
+    path, endpoint = tmp_path / f"{NAME}.bvh", free_endpoint()
     path.write_bytes(TAKE.bvh())
     with connect(zmq.SUB, endpoint) as subscriber:
         subscriber.subscribe("")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -14,10 +15,24 @@ import zmq
 
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
-from agent.streams.zeromq import free_endpoint
 
 PATIENCE_S = int(os.environ.get("GESTURE_AGENT_PATIENCE_S", 90))
 WINDOW = {"id": "w", "text": "a round window", "referent": {"shape": "round2d"}}
+
+
+_PORTS = iter(random.SystemRandom().sample(range(10_000, 32_000), 2000))
+
+
+def free_port():
+    """Below the range from which the system allots ports, so no other socket is given it before it is bound."""
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
+
+
+def free_endpoint():
+    return f"tcp://127.0.0.1:{free_port()}"
 
 
 def frames_of(rows, subject="user"):
@@ -27,6 +42,7 @@ def frames_of(rows, subject="user"):
 def connect(kind, endpoint):
     peer = zmq.Context.instance().socket(kind)
     peer.linger, peer.rcvtimeo, peer.rcvhwm, peer.sndhwm = 0, 1000 * PATIENCE_S, 0, 0
+    peer.reconnect_ivl = 10  # milliseconds: in time for the first `status`
     peer.bind(endpoint[1:]) if endpoint.startswith("@") else peer.connect(endpoint)
     return peer
 
@@ -38,13 +54,17 @@ def agent_process(*arguments, **options):
 class Running:
     """Ready once entered. `heard` keeps everything that `until` has read."""
 
+    @staticmethod
+    def launch(*arguments, **options):
+        return agent_process(*arguments, stderr=subprocess.PIPE, **options)
+
     def __init__(self, *arguments, sender=True, **options):
         self.source, self.publish, self.requests = free_endpoint(), free_endpoint(), free_endpoint()
         endpoints = ["--source", self.source, "--publish", self.publish, "--requests", self.requests]
         self.sender = connect(zmq.XPUB, f"@{self.source}") if sender else None
         self.subscriber, self.requester = connect(zmq.SUB, self.publish), connect(zmq.REQ, self.requests)
         self.subscriber.subscribe("")
-        self.process = agent_process("run", *endpoints, *arguments, stderr=subprocess.PIPE, **options)
+        self.process = self.launch("run", *endpoints, *arguments, **options)
         self.heard = []
 
     def __enter__(self):
@@ -58,8 +78,8 @@ class Running:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
-        self.process.communicate()
+        with self.process:
+            self.process.kill()
         for peer in (self.sender, self.subscriber, self.requester):
             if peer:
                 peer.close()
@@ -68,22 +88,39 @@ class Running:
         for frame in frames:
             self.sender.send_multipart([b"frame", frame])
 
-    def ask(self, message):
+    def show(self, rows, subject="user"):
+        """Frames in pieces, each once the last has been sensed, so that a busy computer drops none."""
+        for first in range(0, len(rows), 60):
+            piece = rows[first : first + 60]
+            self.send(frames_of(piece, subject))
+            self.until(
+                "emotion", lambda emotion, t=piece[-1, 0]: emotion["subject"] == subject and emotion["t"] > t - 0.11
+            )
+
+    def ask(self, message, decode=msgpack.unpackb):
         self.requester.send(message if isinstance(message, bytes) else msgpack.packb(message))
-        return msgpack.unpackb(self.requester.recv())
+        return decode(self.requester.recv())
 
     def until(self, kind, condition=lambda _: True):
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
             if not self.subscriber.poll(200):
-                assert self.process.poll() is None, self.process.stderr.read()
+                assert self.process.poll() is None, self.process.communicate()[1]
                 continue
-            topic, payload = self.subscriber.recv_multipart()
-            self.heard.append(message := msgpack.unpackb(payload))
-            assert (topic.decode(), message["v"]) == (message["type"], 1)
-            if message["type"] == kind and condition(message):
+            if (message := self._hear())["type"] == kind and condition(message):
                 return message
         raise TimeoutError(f"no such {kind}; the last message was {self.heard[-1:]}")
+
+    def catch_up(self):
+        """Hear whatever has come, without waiting."""
+        while self.subscriber.poll(0):
+            self._hear()
+
+    def _hear(self):
+        topic, payload = self.subscriber.recv_multipart()
+        self.heard.append(message := msgpack.unpackb(payload))
+        assert (topic.decode(), message["v"]) == (message["type"], 1)
+        return message
 
     def stop(self, number=signal.SIGTERM):
         """Checks that it exits cleanly, and gives its log."""

@@ -1,7 +1,11 @@
 """What survives when a part fails."""
 
 import asyncio
+import os
+import signal
 import socket
+import subprocess
+import sys
 import time
 import urllib.request
 
@@ -18,8 +22,8 @@ from agent.live.subjects import Names
 from agent.motion.skeleton import Motion
 from agent.streams.recording import Recording
 from agent.streams.sources import Source
-from agent.streams.zeromq import free_endpoint
-from tests.live.harness import WINDOW, Running, agent_process, connect, frames_of
+from tests.live.forked import Forked, ForkedProcess
+from tests.live.harness import PATIENCE_S, WINDOW, agent_process, connect, frames_of, free_endpoint, free_port
 from tests.live.test_run import write_lines
 from tests.sensing.motions import rows_of
 from tests.streams.trackers.harness import until
@@ -27,9 +31,9 @@ from tests.streams.trackers.harness import until
 
 def test_a_sender_and_a_subscriber_may_be_killed_and_restarted(tmp_path):
     take = write_lines(tmp_path / "take.jsonl", rows_of(20))
-    with Running(sender=False) as run:
+    with Forked(sender=False) as run:
         for _ in range(2):
-            with agent_process("play", take, "--to", run.source) as player:
+            with ForkedProcess("play", take, "--to", run.source) as player:
                 run.until("emotion", lambda emotion: emotion["tracking"] == "ok" and emotion["t"] > 0.6)
                 player.kill()
             run.until("emotion", lambda emotion: emotion["tracking"] == "lost")
@@ -40,7 +44,7 @@ def test_a_sender_and_a_subscriber_may_be_killed_and_restarted(tmp_path):
 
 
 def test_a_deaf_subscriber_and_a_vanished_client_hold_up_no_one():
-    with Running() as run, zmq.Context.instance().socket(zmq.SUB) as deaf, connect(zmq.DEALER, run.requests) as busy:
+    with Forked() as run, zmq.Context.instance().socket(zmq.SUB) as deaf, connect(zmq.DEALER, run.requests) as busy:
         deaf.rcvhwm, deaf.rcvbuf, deaf.linger = 1, 1024, 0
         deaf.subscribe("")
         deaf.connect(run.publish)
@@ -60,7 +64,7 @@ def test_a_flood_is_counted_while_requests_and_a_quiet_subject_are_served():
     loud = rows_of(1000)
     loud[:, 0] *= 10
     loud, quiet = frames_of(loud, "loud"), frames_of(rows_of(2), "quiet")
-    with Running("--emotion-rate", 60) as run:
+    with Forked("--emotion-rate", 60) as run:
         for n, frame in enumerate(quiet):
             run.send([*loud[500 * n : 500 * (n + 1)], frame])
             assert run.ask(WINDOW)["gesture"]
@@ -125,7 +129,7 @@ def test_a_port_in_use_is_named_and_leaves_no_recording(cli, option, tmp_path):
     assert not (tmp_path / "run.rec").exists()
 
 
-def test_a_killed_page_comes_back_and_none_outlives_the_agent(free_port):
+def test_a_killed_page_comes_back_and_none_outlives_the_agent():
     def page_is_up():
         try:
             return urllib.request.urlopen(f"http://127.0.0.1:{port}/", timeout=5).status == 200
@@ -133,7 +137,7 @@ def test_a_killed_page_comes_back_and_none_outlives_the_agent(free_port):
             return False
 
     port = free_port()
-    with Running("--dashboard", port) as run:
+    with Forked("--dashboard", port) as run:
         run.until("status", lambda _: page_is_up())
         (page,) = psutil.Process(run.process.pid).children()
         page.kill()
@@ -144,13 +148,26 @@ def test_a_killed_page_comes_back_and_none_outlives_the_agent(free_port):
     assert (again.pid != page.pid, again.is_running()) == (True, False)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs to send Ctrl-C to another process")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_the_kernels_compile_ends_the_agent_and_its_page_cleanly(number, tmp_path):
+    endpoints = [word for name in ("--source", "--publish", "--requests") for word in (name, free_endpoint())]
+    options = {"stderr": subprocess.PIPE, "env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
+    with agent_process("run", *endpoints, "--dashboard", 0, "--record", tmp_path / "run.rec", **options) as run:
+        assert run.stderr.readline().startswith("dashboard")
+        time.sleep(0.2)
+        run.send_signal(number)
+        assert run.communicate(timeout=PATIENCE_S)[1] == ""  # the page holds this pipe open too, until it has ended
+    assert (run.returncode, (tmp_path / "run.rec").exists()) == (0, False)
+
+
 needs_rlimit = pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs to limit another process")
 
 
 @needs_rlimit
 def test_a_full_disk_stops_the_recording_and_nothing_else(cli, tmp_path):
     resource, recording = pytest.importorskip("resource"), tmp_path / "run.rec"
-    with Running("--record", recording) as run:
+    with Forked("--record", recording) as run:
         psutil.Process(run.process.pid).rlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
         run.send(frames_of(rows_of(20)))
         assert "recording" in run.until("status", lambda status: status["problems"])["problems"][0]
@@ -161,7 +178,7 @@ def test_a_full_disk_stops_the_recording_and_nothing_else(cli, tmp_path):
 
 def test_a_recording_cut_anywhere_opens_up_to_its_last_whole_entry(tmp_path):
     recording, cut = tmp_path / "run.rec", tmp_path / "cut.rec"
-    with Running("--record", recording) as run:
+    with Forked("--record", recording) as run:
         for frame in frames_of(rows_of(0.3)):
             run.send([frame])
             run.ask(WINDOW)
@@ -186,7 +203,7 @@ def test_input_past_the_limits_is_refused_under_a_cap_on_memory():
     deep = {"extents": [1, 1, 1]}
     for _ in range(100):
         deep = {"parts": [deep]}
-    with Running() as run:
+    with Forked() as run:
         process = psutil.Process(run.process.pid)
         process.rlimit(resource.RLIMIT_AS, (process.memory_info().vms + (1 << 30),) * 2)
         for request in (

@@ -3,8 +3,8 @@
 import json
 import os
 import signal
-import subprocess
 import sys
+import time
 
 import msgpack
 import numpy as np
@@ -15,8 +15,8 @@ from agent.messages.gestures import MAX_TEXT
 from agent.messages.wire import to_json
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
-from agent.streams.zeromq import free_endpoint
-from tests.live.harness import WINDOW, Running, agent_process, connect, frames_of
+from tests.live.forked import Forked, ForkedProcess
+from tests.live.harness import PATIENCE_S, WINDOW, connect, frames_of, free_endpoint
 from tests.sensing.motions import rows_of
 
 
@@ -31,7 +31,7 @@ def lines(result):
 
 def test_a_real_clip_gives_segments_and_emotions_while_it_plays_and_a_request_gets_a_gesture(corpus):
     clip = corpus / "bvh/AnBh_ft_nr_anger_11350-12160.bvh"
-    with Running(sender=False) as run, agent_process("play", clip, "--to", run.source) as player:
+    with Forked(sender=False) as run, ForkedProcess("play", clip, "--to", run.source) as player:
         assert run.until("emotion")["t"] < 1
         assert run.until("segment")["subject"] == clip.stem
         reply = run.ask(WINDOW)
@@ -43,13 +43,14 @@ def test_a_real_clip_gives_segments_and_emotions_while_it_plays_and_a_request_ge
         )
         assert run.until("gesture") == reply
         assert run.until("emotion", lambda emotion: emotion["tracking"] == "lost")["label"] is None
+        player.communicate()
     assert player.returncode == 0
 
 
 def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
     rows, recording = rows_of(30), tmp_path / "run.rec"
-    with Running("--record", recording) as run:
-        run.send(frames_of(rows[:600]))
+    with Forked("--record", recording) as run:
+        run.show(rows[:600])
         for conversation in "abab":
             run.ask(WINDOW | {"mode": "sample", "conversation": conversation})
         run.ask(WINDOW | {"preview": True})
@@ -57,7 +58,7 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
         for piece, more in (("Go past the rou", True), ("nd window, and then", True), (" turn left.", False)):
             run.ask({"type": "utterance", "id": "u", "text": piece, "more": more, "mode": "sample"})
         run.ask({"type": "cancel", "id": "u"})
-        run.send(frames_of(rows[600:]))
+        run.show(rows[600:])
         run.until("emotion", lambda emotion: emotion["tracking"] == "lost")
         run.ask({"type": "reset"})
         run.until("reset")
@@ -77,7 +78,7 @@ def test_the_longest_utterance_is_planned_between_frames_and_answered_in_its_tur
     text = ("Go past the round window, push the big door and turn left. " * 80)[:MAX_TEXT]
     commands = [{"type": "utterance", "id": "long", "text": text, "mode": "sample"}, {"type": "cancel", "id": "long"}]
     commands += [WINDOW | {"mode": "sample"}, {"type": "utterance", "text": text + "!"}]
-    with Running("--record", tmp_path / "run.rec") as run, connect(zmq.DEALER, run.requests) as client:
+    with Forked("--record", tmp_path / "run.rec") as run, connect(zmq.DEALER, run.requests) as client:
         for command in commands:
             client.send_json(command)
         run.send(frames_of(rows_of(1)))
@@ -106,8 +107,9 @@ def test_bad_frames_are_counted_and_bad_requests_answered():
         b"\xdf\xff\xff\xff\xff",
     ]
     junk += [b'{"x":' * 40_000, b"\x81\xa1x" * 80_000, b'{"t": "soon"}', b'{"t": 1, "joints": {"head": [1]}}']
-    with Running() as run:
+    with Forked() as run:
         run.send([*junk, *frames_of(rows_of(1))])
+        assert run.ask(rb'{"type": "marker", "text": "To Infinity \ud83d"}', json.loads)["code"] == "malformed"
         assert {run.ask(payload)["type"] for payload in junk if payload[:1] > b"\x7f" and payload[0] < 0xE0} == {
             "error"
         }
@@ -126,7 +128,7 @@ def test_bad_frames_are_counted_and_bad_requests_answered():
 
 def test_two_sources_never_merge_their_people():
     second = free_endpoint()
-    with Running("--source", f"@{second}") as run, connect(zmq.XPUB, second) as other:
+    with Forked("--source", f"@{second}") as run, connect(zmq.XPUB, second) as other:
         other.recv()
         for one, two in zip(frames_of(rows_of(2, 1)), frames_of(rows_of(2, 2)), strict=True):
             run.send([one])
@@ -137,7 +139,7 @@ def test_two_sources_never_merge_their_people():
 
 
 def test_skeletons_go_out_only_while_someone_asks_for_them():
-    with Running() as run:
+    with Forked() as run:
         run.send(frames_of(rows_of(1)))
         run.until("status", lambda status: status["subjects"])
         assert "skeleton" not in {message["type"] for message in run.heard}
@@ -145,6 +147,25 @@ def test_skeletons_go_out_only_while_someone_asks_for_them():
         run.until("status"), run.until("status")
         run.send(frames_of(rows_of(2)[40:41]))
         assert run.until("skeleton")["frame"]["joints"]["head"] == pytest.approx(rows_of(2)[40, 7:10])
+
+
+def test_a_visitor_is_greeted_and_status_and_the_log_say_why_they_get_no_label_and_whom_nobody_knows():
+    rows = rows_of(40)
+    rows[:, 3:28:3] = 0
+    with Forked("--greet") as run:
+        run.ask(WINDOW | {"subject": "P\x1b[2J7", "preview": True})
+        frames, greeted, status = iter(frames_of(rows, "flat")), False, None
+        while not (greeted and status):
+            run.send([next(frames)])
+            time.sleep(0.01)
+            run.catch_up()
+            greeted = any(m["type"] == "performance" and m["id"].startswith("greeting") for m in run.heard)
+            troubled = (m for m in run.heard if m["type"] == "status" and any(s["problem"] for s in m["subjects"]))
+            status = next(troubled, None)
+        log = run.stop()
+    problem = status["subjects"][0]["problem"]
+    assert (f"flat: {problem}" in status["problems"], problem in log) == (True, True)
+    assert ("nobody is called" in log, "\x1b" in log) == (True, False)
 
 
 def test_curve_keys_admit_their_holders_and_no_one_else(cli, tmp_path):
@@ -168,8 +189,8 @@ def test_curve_keys_admit_their_holders_and_no_one_else(cli, tmp_path):
 
     take = write_lines(tmp_path / "take.jsonl", rows_of(3))
     with (
-        agent_process("run", "--source", source, "--publish", publish, "--requests", requests, **keyed) as run,
-        agent_process("play", take, "--loop", "--to", source, **keyed) as player,
+        ForkedProcess("run", "--source", source, "--publish", publish, "--requests", requests, **keyed) as run,
+        ForkedProcess("play", take, "--loop", "--to", source, **keyed) as player,
         client(None) as keyless,
         client("theirs") as stranger,
         client("ours") as friend,
@@ -180,32 +201,30 @@ def test_curve_keys_admit_their_holders_and_no_one_else(cli, tmp_path):
             friend.send_json(WINDOW)
             assert friend.poll(10_000)
             assert not keyless.poll(300)
-            assert not stranger.poll(300)
+            assert not stranger.poll(0)
         finally:
             run.terminate()
             player.terminate()
+        run.communicate(), player.communicate()
     assert (run.returncode, player.returncode) == (0, 0) or sys.platform == "win32"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs to send Ctrl-C to another process")
-def test_the_headless_demo_shows_everything_and_says_that_it_is_synthetic(tmp_path):
+def test_the_headless_demo_shows_everything_and_says_that_it_is_synthetic():
     seen = set()
-    with agent_process(
-        "demo", "--headless", "--seconds", 60, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path
-    ) as demo:
-        for line in demo.stdout:
-            assert "synthetic" in line or line.startswith(("gesture", "performance"))
-            if seen >= {"emotion", "segment", "gesture"}:
-                break
-            seen.add(line.split()[0])
+    with ForkedProcess("demo", "--headless", "--seconds", PATIENCE_S) as demo:
+        while demo.poll() is None and not seen >= {"emotion", "segment", "gesture"}:
+            time.sleep(0.05)
+            seen = {line.partition(" ")[0] for line in demo.printed()[0].splitlines()}
         demo.send_signal(signal.SIGINT)
-        log = demo.communicate()[1]
+        printed, log = demo.communicate()
+    assert all("synthetic" in line or line.startswith(("gesture", "performance")) for line in printed.splitlines())
     assert (seen >= {"emotion", "segment", "gesture"}, demo.returncode, "Traceback" in log) == (True, 0, False)
 
 
 def test_the_demo_plays_a_file_and_stops_on_time(cli, tmp_path):
     take = write_lines(tmp_path / "take.jsonl", rows_of(1), "visitor")
-    assert "visitor at" in cli("demo", take, "--headless", "--seconds", 2).stdout
+    assert "visitor at" in cli("demo", take, "--headless", "--seconds", 1.5).stdout
 
 
 @pytest.mark.parametrize(

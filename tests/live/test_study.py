@@ -11,29 +11,22 @@ import pytest
 
 from agent.performer import MOOD_S
 from agent.streams.recording import describe
-from tests.live.harness import WINDOW, Running, frames_of
+from tests.live.forked import Forked
+from tests.live.harness import WINDOW
 from tests.sensing.motions import rows_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def show(run, rows, subject):
-    """In pieces, so that a busy computer drops none."""
-    for first in range(0, len(rows), 150):
-        piece = rows[first : first + 150]
-        run.send(frames_of(piece, subject))
-        run.until("emotion", lambda emotion, t=piece[-1, 0]: emotion["subject"] == subject and emotion["t"] > t - 0.11)
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory, cli):
     """Two participants, with stances on for the first and off for the second."""
     folder, began = tmp_path_factory.mktemp("study"), datetime.now(UTC)
-    with Running("--record", folder / "run.rec") as run:
+    with Forked("--record", folder / "run.rec") as run:
         for subject, stances, marker in (("P01", True, "adaptive"), ("=P02", False, "=1+1")):
             run.ask({"type": "configure", "stances": stances})
             run.ask({"type": "marker", "text": marker})
-            show(run, rows_of(MOOD_S), subject)
+            run.show(rows_of(MOOD_S), subject)
             run.ask({"type": "utterance", "id": subject, "text": "Go past the round window.", "subject": subject})
             run.ask({"type": "cancel", "id": subject} if stances else WINDOW)
             run.ask({"type": "reset"})
@@ -97,16 +90,16 @@ def test_a_recording_is_described_and_its_tables_are_plotted(study):
 
 def test_lessons_are_kept_between_runs_replay_exactly_and_end_with_a_reset(tmp_path, cli):
     people, rows, name = tmp_path / "people", rows_of(20), "../P01"
-    with Running("--people", people) as run:
-        show(run, rows, name)
+    with Forked("--people", people) as run:
+        run.show(rows, name)
         assert run.ask({"type": "teach", "label": "subdued", "seconds": 15})["seconds"]["subdued"] > 10
     (stored,) = people.iterdir()
-    with Running("--people", people, "--record", tmp_path / "run.rec") as run:
+    with Forked("--people", people, "--record", tmp_path / "run.rec") as run:
         for subject, taught in ((name, True), ("P02", False)):
-            show(run, rows[:90], subject)
+            run.show(rows[:90], subject)
             assert (run.heard[-1]["untaught"] is not None) == taught
         run.ask({"type": "reset", "subject": name})
-        show(run, rows[:90], name)
+        run.show(rows[:90], name)
         assert run.heard[-1]["untaught"] is None
         run.stop()
     assert stored.exists()

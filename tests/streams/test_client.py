@@ -12,6 +12,7 @@ from agent.messages.sensing import Strategy
 from agent.messages.wire import pack
 from agent.streams.client import Client
 from agent.streams.zeromq import open_socket
+from tests.live.harness import free_endpoint
 
 
 def answer(socket, reply, heard):
@@ -20,8 +21,8 @@ def answer(socket, reply, heard):
     socket.send_multipart([*envelope, msgpack.packb(reply)])
 
 
-def test_an_unanswered_request_times_out_and_never_reaches_a_later_agent(free_port):
-    endpoint, heard = f"tcp://127.0.0.1:{free_port()}", []
+def test_an_unanswered_request_times_out_and_never_reaches_a_later_agent():
+    endpoint, heard = free_endpoint(), []
     with Client(requests=endpoint, timeout_s=1) as client:
         with pytest.raises(TimeoutError, match="gesture-agent run"):
             client.request({"shape": "box"}, id="stale")
@@ -35,8 +36,8 @@ def test_an_unanswered_request_times_out_and_never_reaches_a_later_agent(free_po
     assert heard == [{"type": "request", "referent": {"extents": [1, 1, 1]}, "speaker": "nobody", "seed": 3}]
 
 
-async def test_damaged_messages_and_newer_topics_are_passed_over(free_port):
-    endpoint, strategy = f"tcp://127.0.0.1:{free_port()}", Strategy(subject="user", stance="gentle")
+async def test_damaged_messages_and_newer_topics_are_passed_over():
+    endpoint, strategy = free_endpoint(), Strategy(subject="user", stance="gentle")
     with open_socket(zmq.XPUB, endpoint, bind=True) as agent, Client("strategy", publish=endpoint) as client:
         assert agent.recv() == b"\x01strategy"
         for parts in 2 * [[b"strategy", b"\x81junk"], [b"strategy2", b"\x80"], [b"strategy", pack(strategy)]]:
@@ -45,8 +46,8 @@ async def test_damaged_messages_and_newer_topics_are_passed_over(free_port):
         assert await asyncio.wait_for(anext(aiter(client)), 10) == strategy
 
 
-def test_a_slow_subscriber_can_skip_to_the_newest_message(free_port):
-    endpoint = f"tcp://127.0.0.1:{free_port()}"
+def test_a_slow_subscriber_can_skip_to_the_newest_message():
+    endpoint = free_endpoint()
     with open_socket(zmq.XPUB, endpoint, bind=True) as agent, Client("strategy", publish=endpoint) as client:
         agent.recv()
         for seq in range(1, 51):

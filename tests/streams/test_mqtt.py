@@ -18,7 +18,8 @@ from agent.errors import UserError
 from agent.messages.gestures import Done
 from agent.streams.mqtt import Mirror
 from agent.streams.sources import Source
-from tests.live.harness import PATIENCE_S, WINDOW, Running, frames_of, mosquitto
+from tests.live.forked import Forked
+from tests.live.harness import PATIENCE_S, WINDOW, frames_of, free_port, mosquitto
 from tests.sensing.motions import rows_of
 from tests.streams.trackers.harness import Keeper, listening, until
 
@@ -68,10 +69,10 @@ def stream_until_sensed(client, subjects=("user",), prefix="gesture-agent"):
     return False
 
 
-def test_frames_and_requests_in_outputs_out_through_a_restart_and_then_the_will(program, free_port, tmp_path):
+def test_frames_and_requests_in_outputs_out_through_a_restart_and_then_the_will(program, tmp_path):
     port = free_port()
     url = f"mqtt://127.0.0.1:{port}"
-    with Running("--source", f"{url}/lab/#", "--mqtt", url) as run:
+    with Forked("--source", f"{url}/lab/#", "--mqtt", url) as run:
         assert run.until("status", lambda status: status["problems"])  # the broker starts late
         for _ in range(2):
             with mosquitto(program("mosquitto"), tmp_path, port), peer(port) as client:
@@ -89,7 +90,7 @@ def test_frames_and_requests_in_outputs_out_through_a_restart_and_then_the_will(
             hear(client, "gesture-agent/online", lambda presence: not presence["online"])
 
 
-def test_tls_and_a_password_that_reaches_no_log_or_recording(program, free_port, tmp_path):
+def test_tls_and_a_password_that_reaches_no_log_or_recording(program, tmp_path):
     port, password, recording = free_port(), "correct-horse-battery", tmp_path / "run.rec"
     certificate, key, passwords = (tmp_path / name for name in ("ca.pem", "key.pem", "passwords"))
     making = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -102,7 +103,7 @@ def test_tls_and_a_password_that_reaches_no_log_or_recording(program, free_port,
     with (
         mosquitto(program("mosquitto"), tmp_path, port, settings),
         peer(port, certificate, ("lab", password)) as client,
-        Running(
+        Forked(
             *("--mqtt", f"{url}/site/a?ca={certificate}", "--record", recording),
             *("--source", f"{url}/lab/+/frames?ca={certificate}", "--source", f"{url}/unverified"),
             env=environment,
@@ -116,14 +117,14 @@ def test_tls_and_a_password_that_reaches_no_log_or_recording(program, free_port,
     assert password not in log + str(run.heard) + str(recording.read_bytes())
 
 
-def test_two_agents_share_the_people_behind_one_broker(program, free_port, tmp_path):
+def test_two_agents_share_the_people_behind_one_broker(program, tmp_path):
     port, people = free_port(), [f"visitor-{n}" for n in range(8)]
     url = f"mqtt://127.0.0.1:{port}"
     options = "--source", f"{url}/lab/#", "--mqtt", url, "--subjects"
     with (
         mosquitto(program("mosquitto"), tmp_path, port),
-        Running(*options, "1/2") as first,
-        Running(*options, "2/2") as second,
+        Forked(*options, "1/2") as first,
+        Forked(*options, "2/2") as second,
         peer(port) as client,
     ):
         assert stream_until_sensed(client, people)
@@ -159,7 +160,7 @@ async def mirroring(url):
         await asyncio.wait([task])
 
 
-async def test_a_reply_goes_to_the_response_topic_too_with_its_correlation_data(program, free_port, tmp_path):
+async def test_a_reply_goes_to_the_response_topic_too_with_its_correlation_data(program, tmp_path):
     port, asking = free_port(), Properties(PacketTypes.PUBLISH)
     asking.CorrelationData = b"\0\xff"
     with mosquitto(program("mosquitto"), tmp_path, port), peer(port, protocol=paho.MQTTv5) as client:
@@ -174,7 +175,7 @@ async def test_a_reply_goes_to_the_response_topic_too_with_its_correlation_data(
 
 
 @pytest.mark.parametrize("refusal", [b"\x20\x02\x00\x01", b""], ids=["says so", "hangs up"])
-async def test_a_broker_that_speaks_only_3_1_1_is_served(refusal, program, free_port, tmp_path):
+async def test_a_broker_that_speaks_only_3_1_1_is_served(refusal, program, tmp_path):
     port, old_port = free_port(), free_port()
 
     async def pipe(reader, writer):
@@ -202,9 +203,7 @@ async def test_a_broker_that_speaks_only_3_1_1_is_served(refusal, program, free_
             assert mirror.problem is None
 
 
-async def test_over_websockets_nameless_senders_are_two_people_and_a_late_broker_is_no_problem(
-    program, free_port, tmp_path
-):
+async def test_over_websockets_nameless_senders_are_two_people_and_a_late_broker_is_no_problem(program, tmp_path):
     port, web_port, frames = free_port(), free_port(), list(frames_of(rows_of(2), "user"))
     settings = f"allow_anonymous true\nlistener {web_port} 127.0.0.1\nprotocol websockets\nsocket_domain ipv4"
     async with listening(f"mqtt+ws://127.0.0.1:{web_port}/lab/#?path=/any") as sink:
@@ -232,7 +231,7 @@ async def test_a_wrong_url_is_refused_with_its_cause(url, words):
         await Source.parse(url).listen(Keeper())
 
 
-async def test_a_retained_frame_is_stale(program, free_port, tmp_path):
+async def test_a_retained_frame_is_stale(program, tmp_path):
     port, [frame, *_] = free_port(), frames_of(rows_of(1), "live")
     with mosquitto(program("mosquitto"), tmp_path, port), peer(port) as client:
         client.publish("gesture-agent/frame", frames_of(rows_of(1), "stale")[0], qos=1, retain=True).wait_for_publish()

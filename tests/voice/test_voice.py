@@ -10,6 +10,7 @@ import zmq
 
 from agent.errors import UserError
 from agent.voice.synthesis import DEFAULT_VOICE, find_voice
+from tests.live.forked import run_forked
 from tests.live.harness import Running, connect
 
 TEXT = "Dr. Lee paid $25.50 on the 2nd. Then, at last, turn left."
@@ -138,11 +139,11 @@ def test_a_text_with_nothing_to_say_is_performed_in_silence(run, text):
     assert (performance["type"], performance["mouth"]) == ("performance", [])
 
 
-def test_a_voice_that_dies_comes_back_and_the_run_replays_without_it(run, cli):
+def test_a_voice_that_dies_comes_back_and_the_run_replays_without_it(run):
     (voice,) = [child for child in psutil.Process(run.process.pid).children() if "spawn_main" in str(child.cmdline())]
     voice.kill()
     assert not say(run, "Hello.", id="f")["mouth"]
     assert say(run, "Hello.", id="g")["mouth"]
     run.until("performance", lambda performance: performance["id"] == "g")
-    replayed = map(json.loads, cli("replay", run.recording).stdout.splitlines())
+    replayed = map(json.loads, run_forked("replay", run.recording).stdout.splitlines())
     assert [m for m in replayed if m["type"] == "performance"] == [m for m in run.heard if m["type"] == "performance"]
