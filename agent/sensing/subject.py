@@ -33,7 +33,7 @@ class Subject:
         self._model, self._emotion_rate = model, emotion_rate
         self._classes = list(model.manifest.classes)
         self._activations, self._valences = zip(*model.manifest.classes.values(), strict=True)
-        self._earlier_refused = 0
+        self._earlier_refused, self._lost = 0, False
         self._start()
         self._lessons = model.lessons()
         self._correction: Correction | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agent.sensing.front.activity import GESTURING, MOVING
 from agent.sensing.window.ticks import TICK_S
 
-SHOW, KEEP = 0.66, 0.6  # a label appears at the first probability and stays down to the second
+SHOW, KEEP = 0.63, 0.58  # a label appears at the first probability and stays down to the second
 SETTLE_S = 1.0  # how long a class must stay above SHOW first
 MOVEMENTS = 3  # a lively class needs this many: raising a cup and lowering it again are two
 MOVEMENT_S = 2.5  # gesturing that goes on for longer counts as another movement

@@ -7,7 +7,7 @@ from tests.sensing.motions import emotions, sipping, standing
 
 def test_a_label_needs_time_and_does_not_flicker_at_its_threshold():
     label = Label([0, 0, 0])
-    wavering = [label.update([p, 1 - p, 0], n / 10) for n, p in enumerate([0.8] * 30 + [0.63, 0.8] * 30 + [0.5])]
+    wavering = [label.update([p, 1 - p, 0], n / 10) for n, p in enumerate([0.8] * 30 + [0.6, 0.8] * 30 + [0.5])]
     assert wavering == [None] * 10 + [0] * 80 + [None]
 
 

@@ -9,10 +9,12 @@ from sklearn.linear_model import LogisticRegression
 
 from agent.cli.train_emotion import command
 from agent.errors import UserError
+from agent.motion.skeleton import HEAD
 from agent.sensing.model import EmotionModel
 from agent.sensing.salient.viterbi import Viterbi
 from agent.training.emotion.corpus import read_corpus
 from agent.training.emotion.evaluation.streams import read_clip
+from agent.training.emotion.examples.trackers import BELOW_SHOULDERS, without
 from agent.training.emotion.fitting import gates
 from agent.training.emotion.fitting.fit import train
 from agent.training.emotion.fitting.patterns import decode, fit_patterns
@@ -95,6 +97,14 @@ def test_adapting_is_refused_where_its_gain_could_not_be_measured(tmp_path, rows
 def test_a_labs_own_neutral_class_is_learned_wherever_it_stands(tmp_path, sizes):
     model = train(read_corpus(labels_file(tmp_path, sizes)))
     assert [verdict(model, take(size, 99)) for size in sizes.values()] == list(sizes)
+
+
+@pytest.mark.parametrize("missing", [[HEAD], BELOW_SHOULDERS], ids=["no head", "no arms"])
+def test_a_corpus_of_part_of_the_body_trains(tmp_path, missing):
+    corpus = read_corpus(labels_file(tmp_path, {"calm": 0.1, "excited": 1.5}))
+    for recording in corpus.recordings:
+        recording.rows = without(recording.rows, missing, head_rotation=True)
+    assert verdict(train(corpus), without(take(1.5, 99), missing, head_rotation=True)) == "excited"
 
 
 def test_a_gate_is_the_logistic_regression_that_scikit_learn_fits():

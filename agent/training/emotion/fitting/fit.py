@@ -28,7 +28,7 @@ from agent.training.emotion.fitting.table import Labels, Table, fit_scaler, stan
 from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
 
-MEMORY_S = 27.0
+MEMORY_S = 28.0
 VARIED_WEIGHT = 0.6  # of a window of someone else on another rig, which is less true than the recording
 PROFILE, VARIED = "profile", "varied"
 PARTS = (*FEATURES, PROFILE, VARIED)  # that can be left out, to see what each is worth
@@ -49,6 +49,8 @@ def train(corpus: Corpus, seed: int = 0, workers: Workers = HERE) -> EmotionMode
 
 def fit(corpus: Corpus, described: Sequence[Person], seed: int, without: Sequence[str] = ()) -> EmotionModel:
     """Learns from the corpus's subjects alone, whoever else has been described."""
+    if set(without) >= set(FEATURES):
+        raise UserError("a model needs at least one feature: leave out fewer")
     if len(corpus.classes) < 2:
         raise UserError("training needs two labels or more")
     people, rng = _people_of(corpus, described, seed), np.random.default_rng(seed)
@@ -58,21 +60,26 @@ def fit(corpus: Corpus, described: Sequence[Person], seed: int, without: Sequenc
     pieces, kind_classes = _emotions_only(pieces, manifest.neutral)
 
     used = columns(manifest.features)
-    experts = [
-        _fit_expert(Table.gather(people, pieces, view, level), used, kind_classes, manifest, without, rng)
-        for view, level in progress(list(product(range(VIEWS), range(len(JITTERS_M)))), "Discriminants")
-    ]
-    window = _join(experts, manifest, kind_classes)
+    views: list[list[Expert]] = [[] for _ in range(VIEWS)]
+    for view, level in progress(list(product(range(VIEWS), range(len(JITTERS_M)))), "Discriminants"):
+        table = Table.gather(people, pieces, view, level)
+        if len(set(table.labels.classes.tolist())) == len(corpus.classes):
+            views[view].append(_fit_expert(table, used, kind_classes, manifest, without, rng))
+        elif views[view]:  # so much noise left nothing of some class
+            views[view].append(views[view][-1])
+    views = [experts for experts in views if len(experts) == len(JITTERS_M)]  # a corpus may have no heads
+    calibration = views[0][0].calibration
+    window = _join(views, manifest, kind_classes)
     hands, head = channels = fit_channels(people, seed)
     profile, profile_accuracy = None, None
     if PROFILE not in without:
-        profile, profile_accuracy = fit_profile(people, pieces, channels, experts[0].calibration.spread, rng)
+        profile, profile_accuracy = fit_profile(people, pieces, channels, calibration.spread, rng)
 
     manifest.settings = {"seed": seed, "jitters_m": JITTERS_M}
     manifest.scores = {
         "calibration_folds": "subjects" if by_subject else "parts of each class: too few subjects",
-        "calibration_balanced_accuracy": round(experts[0].calibration.balanced_accuracy, 3),
-        "calibration_log_loss": round(experts[0].calibration.log_loss, 3),
+        "calibration_balanced_accuracy": round(calibration.balanced_accuracy, 3),
+        "calibration_log_loss": round(calibration.log_loss, 3),
         "profile_balanced_accuracy": profile_accuracy and round(profile_accuracy, 3),
     }
     parts = {"hands": hands, "head": head, "window": window, "profile": profile}
@@ -147,7 +154,8 @@ def _fit_expert(
         own = labels.folds == fold
         others = fit_discriminant(x[~own], labels[~own], kind_classes) if not own.all() else weights
         left_out[own] = class_scores(x[own], others, kind_classes)
-    calibration = calibrate(left_out, labels, rng)
+    recorded = ~table.varied[rows]
+    calibration = calibrate(left_out[recorded], labels[recorded], rng)
     if manifest.neutral is not None:
         places = [place for n, place in enumerate(manifest.classes.values()) if n != manifest.neutral]
         scores = class_scores(everything, weights, kind_classes)
@@ -156,14 +164,16 @@ def _fit_expert(
     return Expert(level, scaler, weights, calibration)
 
 
-def _join(experts: list[Expert], manifest: Manifest, kind_classes: Indices) -> WindowModel:
+def _join(views: list[list[Expert]], manifest: Manifest, kind_classes: Indices) -> WindowModel:
+    experts = [expert for view in views for expert in view]
+
     def stacked(values: list[Floats] | list[float]) -> Floats:
-        return np.array(values, np.float32).reshape(VIEWS, len(JITTERS_M), *np.shape(values[0]))
+        return np.array(values, np.float32).reshape(len(views), len(JITTERS_M), *np.shape(values[0]))
 
     levels = np.maximum.accumulate(stacked([expert.noise for expert in experts]), 1)
     discriminant = Discriminant(
         list(manifest.features),
-        levels + np.arange(len(JITTERS_M), dtype=np.float32) / 100,
+        np.add(levels, np.arange(len(JITTERS_M)) / 100, dtype=np.float32),  # so that they rise strictly
         stacked([expert.scaler for expert in experts])[:, None],
         stacked([expert.weights for expert in experts])[:, None],
         kind_classes,

@@ -18,7 +18,7 @@ STEPS = 12
 SHARPNESS = 3.0  # undoes the flattening that the penalty gives the log odds
 # Where corpora are joined, a gate takes anything unfamiliar for the neutral corpora's, so it is opened by a margin.
 # Busy hands look agitated, though, and wrongly calming someone is the worst error: that gate is closed by one.
-QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 1.0, -0.7
+QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 0.7, -0.8
 
 # Posture tells who sits and on what rig, and the fastest band tells the frame rate. Both give a corpus away.
 _FASTEST = [at + ENERGIES - GROUP_COUNT + np.arange(GROUP_COUNT) for at in (ENERGY_AT, BURSTS_AT, PEAK_AT)]

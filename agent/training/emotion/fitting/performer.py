@@ -14,7 +14,7 @@ from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, posit
 from agent.performer import FPS, MOOD_S, PARENTS, PART, Manifest, Mood, sample
 from agent.sensing.model import EmotionModel
 from agent.training.emotion.corpus import Corpus
-from agent.training.emotion.evaluation.streams import new_subject, read_clip, sense
+from agent.training.emotion.evaluation.streams import new_subject, sense
 from agent.training.emotion.examples.trackers import slowed
 from agent.training.progress import progress
 
@@ -41,12 +41,16 @@ def save_performer(corpus: Corpus, model: EmotionModel, folder: Path) -> None:
 
 def _finalists(corpus: Corpus, name: str, model: EmotionModel, rng: np.random.Generator) -> list[Mood]:
     def clarity(rows: Array) -> float:
-        return read_clip(model, rows).probabilities[name]
+        emotions = sense(new_subject(model), [rows])
+        return 0.0 if any(one.activity == "moving" for one in emotions) else emotions[-1].probabilities[name]
 
     def trial(mood: Mood) -> float:
         emotions = _watched([mood], TRIAL_S, 0, model)
-        shown = np.mean([one.label == name and one.activity != "moving" for one in emotions])
-        return float(shown - 4 * abs(emotions[-1].probabilities[name] - SURE))
+        shown, moved = (
+            np.mean([one.label == name for one in emotions]),
+            any(one.activity == "moving" for one in emotions),
+        )
+        return float(shown - moved - 4 * abs(emotions[-1].probabilities[name] - SURE))
 
     label = list(corpus.classes).index(name)
     takes = sorted((one.rows for one in corpus.recordings if one.label == label), key=clarity)[-CLEAREST:]

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from scipy.linalg import solve
 
 from agent.arrays import Array
+from agent.errors import UserError
 from agent.messages.sensing import CHANNELS
 from agent.sensing.arrays import Floats
 from agent.sensing.salient.profile import WINDOW, profile_of
@@ -25,7 +26,7 @@ STREAM_PIECES = 12
 STREAMS = 600  # at each level of noise
 PENALTY = 0.02  # for each stream
 OWN_SHARE = 0.7  # of a subject's mean profile, that is taken out of theirs
-SHARE = 0.27  # the spread of the profile's scores, over that of the discriminant's
+SHARE = 0.2  # the spread of the profile's scores, over that of the discriminant's
 LEAST_GAIN = 0.05  # in accuracy over chance on left-out subjects, for the profile to count at all
 
 Measured = tuple[Array, Floats]  # some segments' (S, K) log probabilities and (S, D + 1, D + 1) moments
@@ -34,6 +35,8 @@ Measured = tuple[Array, Floats]  # some segments' (S, K) log probabilities and (
 def fit_channels(people: Sequence[Person], seed: int) -> list[Channel]:
     """Without labels, and at every level of noise."""
     runs = [run for person in people for level in person.runs for piece in level for run in piece]
+    if sum(len(run.hands) for run in runs) < 10 * STATES:
+        raise UserError("nearly all the emotional motion is of walking, turning or bending: add some in one place")
     names = progress(CHANNELS, "Finding patterns")
     return [fit_channel([getattr(run, name) for run in runs], PATTERNS, seed, PATTERN_FRAMES) for name in names]
 

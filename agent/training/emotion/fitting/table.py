@@ -47,7 +47,7 @@ class Labels:
                 count = (classes == label).sum()
                 folds[classes == label] = np.arange(count) * min(count, 4) // count
         pairs = _numbered(subjects * (classes.max() + 1) + classes)
-        weights = np.bincount(pairs)[pairs] ** -0.5
+        weights = np.power(np.bincount(pairs)[pairs], -0.5, dtype=np.float64)
         weights /= np.bincount(classes, weights)[classes]
         return cls(subjects, classes, kinds, _numbered([piece.corpus for piece in pieces]), folds, weights), by_subject
 
