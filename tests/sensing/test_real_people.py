@@ -9,7 +9,7 @@ import pytest
 
 from agent.streams.files import read_motion
 from agent.training.emotion.corpus import read_corpus
-from agent.training.emotion.evaluation.streams import new_subject, sense
+from agent.training.emotion.evaluation.streams import new_subject, sense, shuffled
 from tests.sensing.motions import shipped
 
 EMOTIONS = ("positive", "agitated", "subdued")
@@ -34,14 +34,15 @@ def other_labs(shared, tmp_path_factory):
 
     def streams(name, label):
         own = [one for one in corpus.recordings if (one.corpus, one.label) == (name, list(corpus.classes).index(label))]
-        return [[one.rows for one in own if one.subject == subject] for subject in {one.subject for one in own}]
+        return [[one.rows for one in own if one.subject == subject] for subject in sorted({one.subject for one in own})]
 
     return streams
 
 
 @pytest.mark.parametrize("corpus", ["utkinect", "bandai", "rocketbox"])
 def test_everyday_motion_seldom_gets_an_emotion(other_labs, corpus):
-    found = shares(other_labs(corpus, "neutral"))
+    rng = np.random.default_rng(0)
+    found = shares(shuffled(clips, rng) for clips in other_labs(corpus, "neutral") * 3)
     assert sum(found[label] for label in EMOTIONS) < 0.1
 
 

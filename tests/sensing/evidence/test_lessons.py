@@ -39,7 +39,8 @@ def test_lessons_hold_for_new_motion_and_untaught_is_what_it_would_have_been(con
     taught = new()
     taught.load_lessons(contrary)
     corrected, plain = after(taught, mood(n, 1)), after(new(), mood(n, 1))
-    assert corrected.probabilities[label] > 0.5 > plain.probabilities[label]
+    assert max(corrected.probabilities, key=corrected.probabilities.get) == label
+    assert plain.probabilities[label] < 0.25
     assert (corrected.untaught, plain.untaught) == (plain.probabilities, None)
 
 
