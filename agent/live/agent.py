@@ -19,6 +19,7 @@ from agent.live.host import Host
 from agent.live.journal import Journal
 from agent.live.notices import Notices
 from agent.live.outlet import Outlet
+from agent.live.speaking import Speaking
 from agent.live.start import Sockets
 from agent.live.subjects import Names
 from agent.live.turns import Turns
@@ -29,6 +30,7 @@ from agent.performer import rehearse
 from agent.planner.scene import load_scene
 from agent.streams.sources import Source
 from agent.streams.zeromq import bound_endpoint
+from agent.voice.synthesiser import Synthesiser
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,7 @@ class Agent:
     def __init__(self, settings: Settings, sockets: Sockets) -> None:
         self._settings, self._sockets = settings, sockets
         scene = load_scene(settings.scene_file, settings.model) if settings.scene else None
+        synthesiser = Synthesiser(settings.voice_model) if settings.speaks else None
         self._notices = Notices()
         self._journal = Journal(settings, scene, self._notices)
         self.session = self._journal.session
@@ -52,13 +55,13 @@ class Agent:
         self._backlog = Backlog(self._sense)
         self._feeds = [Feed(Source.parse(url), self._names, self._backlog) for url in settings.source]
         self._outlet = Outlet(sockets.publisher)
+        rehearse(self.session.model)
         turns = Turns(self._journal)
         self._jobs: list[Job] = [turns.run, *(feed.run for feed in self._feeds)]
         obey = turns.obey
-        if settings.speaks:
-            from agent.live.speaking import Speaking
-
-            voice = Speaking(settings, self.session, turns, self._outlet, self._notices)
+        if synthesiser:
+            plays = settings.dashboard is None  # or else the page does
+            voice = Speaking(synthesiser, plays, self.session, turns, self._outlet, self._notices)
             self._jobs.append(voice.run)
             obey = voice.obey
         desk = Desk(self.session, obey, self._outlet, self._health, self._names.serves)
@@ -71,7 +74,6 @@ class Agent:
             self._outlet.mirror = self._mirror.publish
             self._jobs.append(self._mirror.run)
         self._jobs.append(Host(desk, self.session, scene, self._journal.seed).run)
-        rehearse(self.session.model)
 
     async def run(self) -> None:
         """Until cancelled."""

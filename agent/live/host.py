@@ -103,7 +103,7 @@ class Host:
                 visitor.greeted = True
                 if name != PERFORMER or self._session.narrating:
                     return self._say_one_of("greeting", GREETINGS, name)
-            elif name != PERFORMER and (present := self._session.people.get(name)):
+            elif visitor.greeted and name != PERFORMER and (present := self._session.people.get(name)):
                 is_news = present.stance != visitor.stance and present.stance in REMARKS
                 if is_news and now >= max(visitor.remarked + REMARK_S, self._client_spoke + POLITE_S):
                     visitor.stance, visitor.remarked = present.stance, now

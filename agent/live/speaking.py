@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from agent.config import Settings
 from agent.errors import MessageError, UserError
 from agent.language.intents import Clause
 from agent.live.notices import Notices
@@ -45,11 +44,16 @@ class _Stream:
 
 
 class Speaking:
-    """The agent has one mouth: an utterance with a new id interrupts the one that is being spoken."""
+    """The agent has one mouth: an utterance with a new id interrupts the one that is being spoken.
 
-    def __init__(self, settings: Settings, session: Session, turns: Turns, outlet: Outlet, notices: Notices) -> None:
+    It `plays` the sound on this computer, besides publishing it.
+    """
+
+    def __init__(
+        self, synthesiser: Synthesiser, plays: bool, session: Session, turns: Turns, outlet: Outlet, notices: Notices
+    ) -> None:
         self._session, self._turns, self._outlet, self._notices = session, turns, outlet, notices
-        self._synthesiser = Synthesiser(settings.voice_model)
+        self._synthesiser = synthesiser
         self._jobs: list[_Job] = []  # the first is being synthesised
         self._has_jobs = asyncio.Event()
         self._streams: dict[Id | None, _Stream] = {}
@@ -58,9 +62,10 @@ class Speaking:
         self._silent_from = 0.0
         self._numbering = Numbering()
         self._loudspeaker = None
-        if settings.dashboard is None:  # or else the page plays it
+        self._rate_hz = synthesiser.rate_hz
+        if plays:
             try:
-                self._loudspeaker = Loudspeaker(self._synthesiser.rate_hz)
+                self._loudspeaker = Loudspeaker(self._rate_hz)
             except UserError as error:
                 notices.add(str(error))
 
@@ -150,7 +155,7 @@ class Speaking:
         """The planner knows which streams are open: a last piece, `cancel`, `reset` and idleness all end one."""
         is_open = self._session.planner.is_open
         self._streams = {id: stream for id, stream in self._streams.items() if id is not None and is_open(id)}
-        opening = _Stream(Spoken(self._synthesiser.rate_hz) if utterance.preview else None)
+        opening = _Stream(Spoken(self._rate_hz) if utterance.preview else None)
         return self._streams.get(utterance.id, opening)
 
     def _start_of(self, id: Id | None, stream: _Stream) -> float:
@@ -168,7 +173,7 @@ class Speaking:
             if clause.opens_sentence or not sentences:
                 sentences.append([])
             sentences[-1] += [token.text for token in clause.tokens]
-        spoken = Spoken(self._synthesiser.rate_hz)
+        spoken = Spoken(self._rate_hz)
         try:
             for phrase in itertools.chain.from_iterable(map(phrases, sentences)):
                 if job.cancelled:

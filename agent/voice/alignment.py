@@ -5,6 +5,7 @@ and those phonemes are matched with the sentence's.
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from agent.messages.utterances import MouthShape, Viseme, Word
@@ -20,6 +21,7 @@ LIPS: dict[MouthShape, str] = {**VOWELS, "ou": VOWELS["ou"] + "w", "closed": "mb
 PAUSES = frozenset("^$,;:.!?")  # Piper's marks for the start and the end, and punctuation
 STRESSES = frozenset("\N{MODIFIER LETTER VERTICAL LINE}\N{MODIFIER LETTER LOW VERTICAL LINE}")
 LENGTH = "\N{MODIFIER LETTER TRIANGULAR COLON}"
+ONSET_S = 0.04  # measured against a speech recogniser's forced alignment, and against the rise in loudness
 
 _VOWELS = frozenset("".join(VOWELS.values()))
 _SHAPES = {symbol: shape for shape, symbols in LIPS.items() for symbol in symbols}
@@ -29,6 +31,15 @@ class Phoneme(NamedTuple):
     symbol: str
     start: float
     end: float
+
+
+def as_heard(timed: Sequence[Phoneme]) -> list[Phoneme]:
+    """Piper counts the glide into a sound as part of the one before, so each is heard ONSET_S before its time."""
+    heard = []
+    for (symbol, start, end), following in zip_longest(timed, timed[1:]):
+        runs_on = following is not None and following.symbol not in PAUSES
+        heard.append(Phoneme(symbol, max(start - ONSET_S, 0), max(end - ONSET_S, 0) if runs_on else end))
+    return heard
 
 
 def sounds(timed: Sequence[Phoneme]) -> list[Phoneme]:

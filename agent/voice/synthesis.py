@@ -1,5 +1,6 @@
 """What runs in the voice's own process."""
 
+import contextlib
 import logging
 import multiprocessing
 import os
@@ -13,10 +14,12 @@ from typing import TYPE_CHECKING
 
 from agent.errors import UserError
 from agent.messages.utterances import Viseme, Word
-from agent.voice.alignment import Phoneme, lips, sounds, time_words
+from agent.voice.alignment import Phoneme, as_heard, lips, sounds, time_words
 from agent.voice.spelling import Phrase
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from piper import PiperVoice
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
@@ -52,20 +55,34 @@ class Spoken:
         )
 
 
-def follow_parent() -> None:
-    """Leave Ctrl-C to the agent, and end when the agent does, however it ends."""
+def serve(name: str, pipe: "Connection") -> None:
+    """Answer each phrase with its `Spoken`, or with the cause of a failure. `name` is the voice's, or its folder."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the agent acts on it
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with contextlib.suppress(UserError):  # the first phrase meets it again
+        _load(name)
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            pipe.send(_answer(name, pipe.recv()))
 
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+def _end_with_parent() -> None:
+    """However the agent ends, and even in the middle of a download."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _answer(name: str, phrase: Phrase) -> Spoken | str:
+    try:
+        return speak(name, phrase)
+    except UserError as error:
+        return str(error)
+    except Exception as error:  # Piper, espeak and onnxruntime each have their own
+        return f"the voice could not say a text ({type(error).__name__}: {error})"
 
 
 def speak(name: str, phrase: Phrase) -> Spoken:
-    """In the voice of this name or folder."""
     voice = _load(name)
     spoken, timed = Spoken(voice.config.sample_rate), []
     text = " ".join(filter(None, phrase.spelled))
@@ -80,7 +97,7 @@ def speak(name: str, phrase: Phrase) -> Spoken:
         spoken.samples += chunk.audio_int16_bytes
         if chunk.phonemes[-1] in ".!?":
             spoken.samples += bytes(SAMPLE_BYTES * int(SENTENCE_GAP_S * spoken.rate_hz))
-    said = sounds(timed)
+    said = sounds(as_heard(timed))
     alone = [[symbol for part in voice.phonemize(word) for symbol in part] for word in phrase.spelled]
     spoken.words, spoken.mouth = time_words(phrase.words, alone, said, 0.0), lips(said)
     return spoken

@@ -3,43 +3,56 @@
 import asyncio
 import importlib.util
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from functools import cached_property
 
 from agent.errors import UserError
 from agent.voice.spelling import Phrase
-from agent.voice.synthesis import DEFAULT_VOICE, Spoken, follow_parent, speak
+from agent.voice.synthesis import DEFAULT_VOICE, Spoken, serve
+
+_GREETING = Phrase(["Hello."], ["Hello."])
 
 
 class Synthesiser:
-    """Building it loads the voice, which may be a download. A process that dies is replaced at the next text."""
+    """Its process loads the voice while the agent starts. A process that dies is replaced."""
 
     def __init__(self, name: str | None) -> None:
         if not all(map(importlib.util.find_spec, ("piper", "onnx", "huggingface_hub", "sounddevice"))):
             raise UserError('--voice needs the extra `voice`: in the clone, run pip install ".[voice]"')
         self._name = name or DEFAULT_VOICE
-        self._pool = _new_pool()
+        self._start()
+
+    @cached_property
+    def rate_hz(self) -> int:
+        """The first asking waits for the voice to be loaded, which may be a download."""
         try:
-            self.rate_hz = self._pool.submit(speak, self._name, Phrase(["Hello."], ["Hello."])).result().rate_hz
-        except BaseException:
-            self.close()
-            raise
+            return self._exchange(_GREETING).rate_hz
+        except (EOFError, OSError):
+            raise UserError("the voice's process stopped while it loaded the voice") from None
 
     async def speak(self, phrase: Phrase) -> Spoken:
+        """One at a time."""
         try:
-            return await asyncio.wrap_future(self._pool.submit(speak, self._name, phrase))
-        except BrokenProcessPool:
-            self._pool = _new_pool()
+            return await asyncio.to_thread(self._exchange, phrase)
+        except (EOFError, OSError):
+            self.close()
+            self._start()
             raise UserError("the voice's process stopped, and is started again") from None
-        except Exception as error:  # Piper, espeak and onnxruntime each have their own, and none should stop the agent
-            raise UserError(f"the voice could not say a text ({error})") from None
 
     def close(self) -> None:
-        """Without waiting for a long text to be finished."""
-        for process in multiprocessing.active_children():
-            process.kill()
-        self._pool.shutdown(cancel_futures=True)
+        """Without waiting for a phrase to be finished."""
+        self._process.kill()
+        self._process.join()
 
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=serve, args=(self._name, theirs), daemon=True)
+        with theirs:
+            self._process.start()
 
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), follow_parent)
+    def _exchange(self, phrase: Phrase) -> Spoken:
+        self._pipe.send(phrase)
+        reply: Spoken | str = self._pipe.recv()
+        if isinstance(reply, str):
+            raise UserError(reply)
+        return reply

@@ -62,6 +62,11 @@ def test_a_visitor_is_greeted_once_and_taken_leave_of(stand):
     assert (greeting.subject, greeting.gestures[0].name, farewell.gestures[0].name) == ("ada", "wave", "wave")
 
 
+def test_a_remark_on_the_stance_comes_after_the_greeting_and_only_once(stand, monkeypatch):
+    monkeypatch.setattr("agent.people.Person.stance", "gentle")
+    assert stand.wait(30, visit=0) == ["greeting", "remark"]
+
+
 def test_no_farewell_is_said_to_someone_who_is_still_there_under_a_new_id(stand):
     stand.wait(6, visit=0)
     assert (stand.wait(10, visit=1), stand.wait(8)) == (["greeting"], ["farewell"])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent.voice.alignment import Phoneme, lips, sounds, time_words
-from agent.voice.spelling import spell_out
+from agent.voice.alignment import ONSET_S, Phoneme, as_heard, lips, sounds, time_words
+from agent.voice.spelling import phrases, spell_out
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,17 @@ from agent.voice.spelling import spell_out
 )
 def test_each_written_word_has_what_is_said_for_it(written, said):
     assert spell_out(written.split()) == said.split("|")
+
+
+def test_a_long_sentence_is_said_in_phrases_and_digits_count_for_more():
+    for word, fewest in (("letter", 1), ("123456", 4)):
+        parts = list(phrases([word] * 40))
+        assert ([word for part in parts for word in part.words], len(parts) // fewest) == ([word] * 40, 1)
+
+
+def test_sounds_begin_early_but_the_last_before_a_pause_is_not_cut_short():
+    _, first, last, _ = as_heard([Phoneme(symbol, n, n + 1) for n, symbol in enumerate("^so.")])
+    assert (first, last) == (("s", 1 - ONSET_S, 2 - ONSET_S), ("o", 2 - ONSET_S, 3))
 
 
 def test_fused_reduced_and_silent_words_each_get_their_own_time():
