@@ -80,7 +80,8 @@ class Host:
         elif silent or narrating:
             self._attend(now)
         is_free = silent and not self._saying and now >= self._client_spoke + POLITE_S
-        if self._narration and self._session.narrating and is_free:
+        about_to_greet = self._session.greeting and not all(visitor.greeted for visitor in self._visitors.values())
+        if self._narration and self._session.narrating and is_free and not about_to_greet:
             self._say("narration", next(self._narration))
 
     def _is_here(self, name: str) -> bool:

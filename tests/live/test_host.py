@@ -100,6 +100,10 @@ def test_greeting_can_be_switched_off_and_nothing_is_made_up_for_afterwards(stan
     assert (stand.wait(6), stand.wait(2, visit=0)) == ([], ["greeting"])
 
 
+def test_narration_does_not_begin_a_sentence_that_a_greeting_would_cut_short(monkeypatch):
+    assert Stand(monkeypatch, load_scene(None, None)).wait(7, visit=0)[:2] == ["greeting", "narration"]
+
+
 def test_narration_stops_when_it_is_paused_and_gives_way_to_a_client(monkeypatch):
     def cancelled():
         return [message.id for message in stand.heard if message.type == "cancel" and "." not in message.id]
