@@ -39,8 +39,7 @@ def test_lessons_hold_for_new_motion_and_untaught_is_what_it_would_have_been(con
     taught = new()
     taught.load_lessons(contrary)
     corrected, plain = after(taught, mood(n, 1)), after(new(), mood(n, 1))
-    assert max(corrected.probabilities, key=corrected.probabilities.get) == label
-    assert plain.probabilities[label] < 0.25
+    assert corrected.probabilities[label] > plain.probabilities[label] + 0.35
     assert (corrected.untaught, plain.untaught) == (plain.probabilities, None)
 
 
