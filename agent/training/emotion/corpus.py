@@ -51,6 +51,7 @@ _ALIASES = {
     "end_s": tuple(f"{word}{unit}" for word in ("end", "stop", "offset", "to", "t end") for unit in _SECONDS),
 }
 _COLUMNS = (*_ALIASES, "partner_file", "emotion", "corpus")
+_PLACE_IN_TAKE = "take_start_s"  # where an exported clip lay in its take, as the MPI corpus notes: not a `start_s`
 _VITAL = ("file", "subject", "start_s", "end_s")  # without the last two, a row would silently label its whole file
 _OPTIONAL = ("activation", "valence", "start_s", "end_s", "partner_file", "emotion", "corpus")
 
@@ -154,7 +155,7 @@ def read_corpus(
 
 
 def _read_labels(path: Path) -> tuple[list[str], list[Row]]:
-    columns, rows = read_table(path, _COLUMNS, _ALIASES, vital=_VITAL)
+    columns, rows = read_table(path, (*_COLUMNS, _PLACE_IN_TAKE), _ALIASES, vital=_VITAL)
     for row in rows:
         for column in _OPTIONAL:
             if row.cells.get(column) in ("NA", "N/A", "n/a", "NaN", "nan"):  # as R, people and NumPy leave a cell empty
