@@ -4,6 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
+from agent.errors import UserError
 from agent.files import naming, write_whole
 from agent.messages.wire import MAX_OUTPUT_BYTES
 
@@ -21,8 +22,12 @@ class LessonFolder:
         path = self._path(subject)
         if path in self._set_aside or not path.exists():
             return None
-        with naming(path, "read"), path.open("rb") as file:
-            return file.read(MAX_OUTPUT_BYTES // 2)  # far more than any lessons, and little enough for a recording
+        try:
+            with naming(path, "read"), path.open("rb") as file:
+                return file.read(MAX_OUTPUT_BYTES // 2)  # far more than any lessons, and little enough for a recording
+        except UserError:
+            self._set_aside.add(path)  # so that new lessons do not replace it
+            raise
 
     def save(self, subject: str, lessons: bytes) -> None:
         """Lessons that were set aside are kept under another name."""
