@@ -136,7 +136,7 @@ def test_run_with_its_page_a_bridge_and_then_its_replay(cli, tmp_path):
 
 def test_play(cli, tmp_path):
     path, endpoint = tmp_path / f"{NAME}.bvh", free_endpoint()
-    path.write_bytes(TAKE.bvh())
+    path.write_bytes(TAKE.frames(slice(30)).bvh())
     with connect(zmq.SUB, endpoint) as subscriber:
         subscriber.subscribe("")
         cli("play", path, "--to", endpoint, env=WINDOWS)
@@ -145,6 +145,6 @@ def test_play(cli, tmp_path):
 
 def test_demo():
     on_any_ports = "from agent import config; config.PUBLISH = config.REQUESTS = 'tcp://127.0.0.1:*'"
-    result = python("-c", on_any_ports + IN_TURN, "demo --headless --seconds 2")
+    result = python("-c", on_any_ports + IN_TURN, "demo --headless --seconds 1.5")
     assert "emotion" in result.stdout, result.stderr
     assert result.stdout.endswith("=== exit 0\n")

@@ -144,9 +144,15 @@ def test_skeletons_go_out_only_while_someone_asks_for_them():
         run.until("status", lambda status: status["subjects"])
         assert "skeleton" not in {message["type"] for message in run.heard}
         run.subscriber.subscribe("skeleton")
-        run.until("status"), run.until("status")
-        run.send(frames_of(rows_of(2)[40:41]))
-        assert run.until("skeleton")["frame"]["joints"]["head"] == pytest.approx(rows_of(2)[40, 7:10])
+        rows = rows_of(40)[40:]
+        for frame in frames_of(rows):  # until the agent has noticed the subscription
+            run.send([frame])
+            time.sleep(0.05)
+            run.catch_up()
+            if skeletons := [message["frame"] for message in run.heard if message["type"] == "skeleton"]:
+                break
+    (row,) = rows[rows[:, 0] == skeletons[0]["t"]]
+    assert skeletons[0]["joints"]["head"] == pytest.approx(row[7:10])
 
 
 def test_a_visitor_is_greeted_and_status_and_the_log_say_why_they_get_no_label_and_whom_nobody_knows():

@@ -129,7 +129,8 @@ def test_two_agents_share_the_people_behind_one_broker(program, tmp_path):
     ):
         assert stream_until_sensed(client, people)
         for run in (first, second):
-            run.until("status", lambda status: status["subjects"])
+            run.ask({"type": "marker", "text": "everyone is known"})
+            run.until("marker")
         shares = [{subject["subject"] for subject in run.until("status")["subjects"]} for run in (first, second)]
         assert all(shares)
         assert sorted([*shares[0], *shares[1]]) == people
