@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from agent.errors import UserError
-from agent.files import printable, read_text, write_whole
+from agent.files import printable, read_text
 
 log = logging.getLogger(__name__)
 
@@ -265,15 +265,6 @@ def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[
         else:
             return numbers, records
     raise UserError(problem)
-
-
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A CSV file of `csv_cell`s."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(csv_cell, columns))
-    writer.writerows(map(csv_cell, row) for row in rows)
-    write_whole(path, text.getvalue().encode())
 
 
 def csv_cell(value: object) -> str:

@@ -1,6 +1,5 @@
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tarfile
@@ -8,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.ports import free_port as find_port
 
 ROOT = Path(__file__).parent.parent
 
@@ -73,10 +74,4 @@ def cli():
 @pytest.fixture(scope="session")
 def free_port():
     """Gives a loopback port that nothing uses."""
-
-    def find(kind=socket.SOCK_STREAM):
-        with socket.socket(type=kind) as probe:
-            probe.bind(("127.0.0.1", 0))
-            return probe.getsockname()[1]
-
-    return find
+    return find_port

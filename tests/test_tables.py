@@ -1,8 +1,10 @@
+import csv
+
 import pandas
 import pytest
 
 from agent.errors import UserError
-from agent.tables import read_strict_table, read_table, to_number, write_table
+from agent.tables import csv_cell, read_strict_table, read_table, to_number
 
 
 def read(tmp_path, text):
@@ -102,8 +104,9 @@ def test_an_alias_beside_the_column_itself_stays_apart(tmp_path):
 
 def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):
     texts = ["=1+1", " @SUM(A1)", "-2+3", "a;=1", 'say "hi",\nZoë', "-7"]
-    write_table(tmp_path / "out.csv", ["text", "value", "on", "gap"], [(text, -0.5, True, None) for text in texts])
-    table = pandas.read_csv(tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(map(csv_cell, (text, -0.5, True, None)) for text in texts)
+    table = pandas.read_csv(tmp_path / "out.csv", names=["text", "value", "on", "gap"])
     assert list(table.text) == ["'=1+1", "' @SUM(A1)", "'-2+3", "a;'=1", 'say "hi",\nZoë', "-7"]
     assert (table.value.sum(), table.on.dtype, table.gap.count()) == (-3, bool, 0)
 

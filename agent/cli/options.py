@@ -29,14 +29,6 @@ Model = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A model folder. What it lacks comes from the shipped one."),
 ]
-Fps = Annotated[
-    float | None,
-    typer.Option("--fps", min=1, max=2000, help="The true frame rate of a BVH file whose header is wrong."),
-]
-Mapping = Annotated[
-    Path | None,
-    typer.Option("--mapping", metavar="FILE", help="Which joint of the rig is which, where it is ambiguous."),
-]
 Voice = Annotated[bool | None, typer.Option("--voice/--no-voice", help="Speak utterances. Needs the extra `voice`.")]
 VoiceModel = Annotated[
     str | None,

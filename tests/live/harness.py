@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import random
 import signal
 import socket
 import subprocess
@@ -15,20 +14,10 @@ import zmq
 
 from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
+from tests.ports import free_port
 
 PATIENCE_S = int(os.environ.get("GESTURE_AGENT_PATIENCE_S", 90))
 WINDOW = {"id": "w", "text": "a round window", "referent": {"shape": "round2d"}}
-
-
-_PORTS = iter(random.SystemRandom().sample(range(10_000, 32_000), 2000))
-
-
-def free_port():
-    """Below the range from which the system allots ports, so no other socket is given it before it is bound."""
-    for port in _PORTS:
-        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            return port
-    raise OSError("no port is free")
 
 
 def free_endpoint():
