@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ class Workers:
     def _results(
         self, step: Callable[..., Result], items: Sequence[Any], shared: tuple[object, ...]
     ) -> Iterator[Result]:
+        # joblib replaces a worker that has grown large, which loses nothing, and warns that it did.
+        warnings.filterwarnings("ignore", "A worker stopped while", UserWarning)
         # Kernels would compile again for the read-only maps that joblib makes of large arrays.
         parallel = joblib.Parallel(self._processes, return_as="generator", max_nbytes=None)
         try:
