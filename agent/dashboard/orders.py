@@ -42,6 +42,7 @@ class Pose(Strict, tag="pose"):
 
 class EndCapture(Strict, tag="end_capture"):
     state: Literal["ended", "interrupted", "dismissed"]
+    warning: Annotated[str, msgspec.Meta(max_length=1024)] | None = None
 
 
 class Dismiss(Strict, tag="dismiss"):
@@ -56,11 +57,17 @@ class Wear(Strict, tag="wear"):
     body: Body | None
 
 
+class Hush(Strict, tag="hush"):
+    """The agent says nothing by itself for as long as this page wants that, and stays open."""
+
+    wanted: bool
+
+
 class NextVisitor(Strict, tag="next_visitor"):
     subject: Name | None
 
 
-Question = Compare | NextVisitor | Request | Utterance | Teach | Reset | Configure  # these wait for the agent
+Question = Compare | Hush | NextVisitor | Request | Utterance | Teach | Reset | Configure  # these wait for the agent
 Order = Watch | Capture | Pose | EndCapture | Dismiss | Wear | Question
 
 decode_order: Decoder[Order] = Decoder(Order)  # type: ignore[arg-type]

@@ -16,10 +16,11 @@ from aiohttp import web
 from agent.animation.handshapes import Handshapes
 from agent.body.vrm import parse_vrm
 from agent.dashboard import clips
+from agent.dashboard.hush import Hush
 from agent.dashboard.people import People, Personal
 from agent.dashboard.takes import Takes
 from agent.dashboard.viewer import Viewer
-from agent.errors import MessageError
+from agent.errors import MessageError, UserError
 from agent.messages.control import Configured
 from agent.messages.gestures import Cancelled, Done, Gesture, Request
 from agent.messages.status import Status
@@ -44,7 +45,9 @@ class Stand:
     def __init__(self, publish: str, asking: str, frames: str, model: Path | None, scene: Path | None) -> None:
         self.handshapes, self.landmarks = Handshapes(model), requests(load_scene(scene, model))
         self.people, self.frames = People(), frames
-        self.takes = Takes(open_socket(zmq.PUB, frames), self.people, self._tell_all)
+        self.sender = open_socket(zmq.PUB, frames)
+        self.takes = Takes(self.sender, self.people, self._tell_all)
+        self.hush = Hush(lambda **settings: self.ask(lambda client: client.configure(**settings)))
         self._publish, self._asking = publish, asking
         self._viewers: set[Viewer] = set()
         self._listener: asyncio.Task[None] | None = None
@@ -65,6 +68,8 @@ class Stand:
                 self._listener = None
                 self.takes.dismiss_files()
                 self.people.clear()
+            with contextlib.suppress(UserError, TimeoutError):  # the agent has gone too
+                await self.hush.end(viewer)
 
     async def ask(self, question: Callable[[Client], Answer]) -> Answer:
         def ask() -> Answer:

@@ -2,28 +2,19 @@
 
 import asyncio
 import secrets
-import tempfile
-import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Container, Iterator, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Awaitable, Callable, Container, Iterator
+from pathlib import PurePath
 from typing import Literal
 
 import msgspec
-import numpy as np
 
-from agent.dashboard.orders import POSE_POINTS, Pose
-from agent.errors import UserError
-from agent.messages.frame import Frame, TrackerPoint
-from agent.messages.wire import pack
-from agent.motion.skeleton import POSITIONS, Motion
-from agent.streams.files import SUFFIXES, read_blocks
+from agent.dashboard.uploads import read_upload
+from agent.messages.frame import Frame
 from agent.streams.frame_source import in_order, play
-from agent.streams.zeromq import Socket, send
+from agent.streams.zeromq import Socket
 
 MAX_FILES_PLAYING = 4
-MAX_PEOPLE_IN_FILE = 16
-MAX_POSES_PER_S = 120
 MAX_REMEMBERED = 32  # takes that are over
 MAX_STEM = 100  # leaves room in a subject's name for a number
 
@@ -51,7 +42,7 @@ class Takes:
     async def open_file(self, name: str, content: Callable[[], Awaitable[bytes]], replaces: str | None) -> str:
         """Play a file once, in real time, and give the subject of its first person."""
         async with self._reading:
-            blocks = await asyncio.to_thread(_read, PurePath(name), await content())
+            blocks = await asyncio.to_thread(read_upload, PurePath(name), await content())
         if replaces:
             self.stop(replaces, "interrupted")
         while len(set(self._players.values())) >= MAX_FILES_PLAYING:
@@ -67,12 +58,12 @@ class Takes:
             self._add(Take(subject=subject, kind="file", warnings=warnings))
         return subjects[people[0]]
 
-    def capture(self, video: str | None) -> "Recorder":
+    def capture(self, video: str | None) -> Take:
         """A camera's name is random, so that `run --people` never gives a stranger someone else's corrections."""
         name = PurePath(video).stem if video else f"camera-{secrets.token_hex(3)}"
         take = Take(subject=self._new_name(name), kind="video" if video else "camera")
         self._add(take)
-        return Recorder(take, self._sender)
+        return take
 
     def stop(self, subject: str, state: State) -> None:
         """Stops the other people of its file too. Only a dismissal changes a take that is over."""
@@ -110,49 +101,3 @@ class Takes:
             del self.by_subject[subject]
         self.by_subject[take.subject] = take
         self._announce(take)
-
-
-class Recorder:
-    """Passes one page's poses to the agent as frames, up to a limit on their rate."""
-
-    def __init__(self, take: Take, sender: Socket) -> None:
-        self.take, self._sender = take, sender
-        self._second = self._poses = 0
-
-    def add(self, pose: Pose) -> None:
-        if len(pose.points) not in (0, POSE_POINTS):
-            raise UserError(f"a pose has {POSE_POINTS} points or none, not {len(pose.points)}")
-        second = int(time.monotonic())
-        if second != self._second:
-            self._second, self._poses = second, 0
-        self._poses += 1
-        if self._poses == MAX_POSES_PER_S + 1:
-            raise UserError(f"the page sends more than {MAX_POSES_PER_S} poses a second, so some are dropped")
-        if self._poses <= MAX_POSES_PER_S and self.take.state == "playing":
-            points: list[TrackerPoint] = [list(point) for point in pose.points]
-            frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", points=points)
-            send(self._sender, [b"frame"], pack(frame))
-
-
-def _read(name: PurePath, content: bytes) -> list[Motion]:
-    if (suffix := name.suffix.lower()) not in SUFFIXES:
-        raise UserError(f"a motion file ends in one of {', '.join(SUFFIXES)}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "take" + suffix)
-        path.write_bytes(content)
-        try:
-            blocks = list(read_blocks(path))
-        except UserError as error:
-            raise UserError(str(error).replace(f"{path}: ", "").replace(str(path), "the file")) from None
-    _check_playable(blocks)
-    return blocks
-
-
-def _check_playable(blocks: Sequence[Motion]) -> None:
-    if len({block.subject for block in blocks}) > MAX_PEOPLE_IN_FILE:
-        raise UserError(f"it holds more than {MAX_PEOPLE_IN_FILE} people: use `gesture-agent play` instead")
-    poses = np.nan_to_num(np.concatenate([block.rows[:, POSITIONS:] for block in blocks]))
-    if len(poses) < 2:
-        raise UserError("it holds no more than a single frame, and emotion is read from movement")
-    if (poses == poses[0]).all():
-        raise UserError(f"nothing moves in it: all its {len(poses)} frames hold the same pose")

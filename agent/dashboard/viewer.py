@@ -12,7 +12,8 @@ from agent.body.proportions import STANDARD
 from agent.dashboard import clips, orders
 from agent.dashboard.comparison import compare
 from agent.dashboard.people import History, Personal, subject_of
-from agent.dashboard.takes import Recorder, State
+from agent.dashboard.poses import PoseRelay
+from agent.dashboard.takes import State
 from agent.errors import UserError
 from agent.messages.gestures import Cancelled, Gesture, Request
 from agent.messages.utterances import Performance, Utterance
@@ -34,7 +35,7 @@ class Viewer:
         self._socket, self._stand = socket, stand
         self._animator = Animator(stand.handshapes)
         self._subject: str | None = None
-        self._recorder: Recorder | None = None
+        self._relay: PoseRelay | None = None
         self._unsent: asyncio.Queue[object] = asyncio.Queue(MAX_UNSENT)
         self._questions: asyncio.Queue[orders.Question] = asyncio.Queue(MAX_QUESTIONS)
         self._stalled = asyncio.Event()
@@ -106,13 +107,15 @@ class Viewer:
                 self.offer({"type": "history", "subject": subject, "messages": history.messages()})
             case orders.Capture(video):
                 self._end_capture()
-                self._recorder = stand.takes.capture(video)
-                self.offer({"type": "capturing", "subject": self._recorder.take.subject})
+                self._relay = PoseRelay(stand.takes.capture(video), stand.sender)
+                self.offer({"type": "capturing", "subject": self._relay.take.subject})
             case orders.Pose():
-                if not self._recorder:
+                if not self._relay:
                     raise UserError("a pose came before its `capture`")
-                self._recorder.add(order)
-            case orders.EndCapture(state):
+                self._relay.add(order)
+            case orders.EndCapture(state, warning):
+                if self._relay and warning:
+                    self._relay.take.warnings = [warning]
                 self._end_capture(state)
             case orders.Dismiss(subject):
                 stand.takes.stop(subject, "dismissed")
@@ -129,6 +132,8 @@ class Viewer:
             await stand.say(question)
         elif isinstance(question, orders.NextVisitor):
             await stand.next_visitor(question.subject)
+        elif isinstance(question, orders.Hush):
+            await (stand.hush.begin(self) if question.wanted else stand.hush.end(self))
         elif isinstance(question, orders.Compare):
             self.offer(await stand.ask(lambda client: self._compare(client, question)))
         else:
@@ -149,9 +154,9 @@ class Viewer:
         return animation and {"type": "animation"} | animation
 
     def _end_capture(self, state: State = "interrupted") -> None:
-        if self._recorder:
-            self._stand.takes.stop(self._recorder.take.subject, state)
-            self._recorder = None
+        if self._relay:
+            self._stand.takes.stop(self._relay.take.subject, state)
+            self._relay = None
 
     def _refuse(self, error: Exception, question: orders.Question | None = None) -> None:
         about = question and question.__struct_config__.tag

@@ -12,7 +12,8 @@ from tests.live.harness import PATIENCE_S
 
 expect.set_options(timeout=1000 * PATIENCE_S)
 
-FLAGS = ["--disable-quic", "--enable-unsafe-swiftshader"]
+OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]  # or Chromium phones home
+FLAGS = ["--disable-quic", "--enable-unsafe-swiftshader", *OFFLINE]
 WITHOUT_STAGE = """
 const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
@@ -86,6 +87,7 @@ def visit(context, rig, url):
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         page.add_init_script(script if stage else WITHOUT_STAGE + script)
+        page.on("websocket", lambda socket: socket.once("framereceived", lambda _: rig.repeat_status()))
         page.goto(address)
         expect(page.locator("#link")).to_have_text(until)
         page.locator("#notice").dispatch_event("click")

@@ -26,6 +26,15 @@ def type_and_send(page, text):
     page.locator("#text").press("Enter")
 
 
+def stored(page, path):
+    """A part of the page's state, such as `person.emotions`."""
+    return page.evaluate(f"import('/static/state/store.js').then(({{ state }}) => state.{path})")
+
+
+def let_a_minute_pass(page):
+    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 60_000 }")
+
+
 def lit_landmark(page):
     return page.locator("#landmarks [aria-pressed=true]")
 

@@ -70,13 +70,23 @@ class Rig(threading.Thread):
         self._subscriber.subscribe("skeleton")
         self.client = Client(requests=requests, timeout_s=300)
         self._injected, self._stopped = queue.SimpleQueue(), threading.Event()
-        self.people, self.heard, self.edit, self.frames_per_tick = {}, [], lambda message: message, 1
+        self._skips, self._status = queue.SimpleQueue(), None
+        self._repeats_until = 0.0
+        self.people, self.heard, self.edit, self.t = {}, [], lambda message: message, 0.0
 
     def afresh(self):
-        self.people, self.edit, self.frames_per_tick = {}, lambda message: message, 1
-        self.client.configure(narration=False)
+        self.people, self.edit = {}, lambda message: message
+        self.client.configure(narration=False, greet=False)
         self.client.reset()
-        self.heard = []
+        self.heard, self._status = [], self._status and self._status | {"subjects": [], "narration": False}
+
+    def repeat_status(self):
+        """For a page that has just opened, and would wait up to a second for the next."""
+        self._repeats_until = time.monotonic() + 0.1
+
+    def skip(self, seconds):
+        """Send this much of the people's motion at once."""
+        self._skips.put(seconds)
 
     def inject(self, message):
         self._injected.put(message)
@@ -92,22 +102,34 @@ class Rig(threading.Thread):
         self._agent.wait()
 
     def run(self):
-        t, due = 0.0, time.monotonic()
+        due = time.monotonic()
         with self._tap, self._tracker, self._subscriber:
             while not self._stopped.is_set():
                 if self._subscriber.poll(5):
-                    self._forward(msgpack.unpackb(self._subscriber.recv_multipart()[1]))
+                    self._hear(msgpack.unpackb(self._subscriber.recv_multipart()[1]))
                 with contextlib.suppress(queue.Empty):
                     message = self._injected.get_nowait()
                     self._tap.send_multipart([message.type.encode(), pack(message)])
+                with contextlib.suppress(queue.Empty):
+                    self._move(round(FPS * self._skips.get_nowait()))
                 if time.monotonic() > due:
                     due = max(due + 1 / FPS, time.monotonic() - 0.5)
-                    for _ in range(self.frames_per_tick):
-                        t += 1 / FPS
-                        for subject, manner in list(self.people.items()):
-                            self._tracker.send_multipart([b"frame", msgpack.packb(frame(subject, t, **manner))])
+                    self._move(1)
+                    if self._status and time.monotonic() < self._repeats_until:
+                        self._forward(self._status)
+
+    def _move(self, frames):
+        for _ in range(frames):
+            self.t += 1 / FPS
+            for subject, manner in list(self.people.items()):
+                self._tracker.send_multipart([b"frame", msgpack.packb(frame(subject, self.t, **manner))])
+
+    def _hear(self, message):
+        self.heard.append(message)
+        if message["type"] == "status":
+            self._status = message
+        self._forward(message)
 
     def _forward(self, message):
-        self.heard.append(message)
         if edited := self.edit(dict(message)):
             self._tap.send_multipart([edited["type"].encode(), msgpack.packb(edited)])

@@ -1,4 +1,4 @@
-"""From picture to `emotion`, with Chromium's fake camera, and "Teach it me"."""
+"""From picture to `emotion`, with Chromium's fake camera."""
 
 import re
 import subprocess
@@ -21,7 +21,7 @@ def film(tmp_path_factory, program):
     path = tmp_path_factory.mktemp("camera") / "camera.y4m"
 
     def film(*source):
-        output = ["-t", "4", "-r", "10", "-s", "320x240", "-pix_fmt", "yuv420p", path]
+        output = ["-t", "4", "-r", "8", "-s", "320x240", "-pix_fmt", "yuv420p", path]
         subprocess.run([program("ffmpeg"), "-v", "error", "-y", *source, *output], check=True)
         return path
 
@@ -62,6 +62,7 @@ def test_head_and_shoulders_are_enough_and_arms_outside_the_picture_are_not_gues
     page = visit()
     use_camera(page)
     expect(page.locator("#advice")).to_contain_text("Step back to show your arms")
+    expect(page.locator("#verdict-detail")).to_contain_text("Too few pictures a second")
     wait_for(lambda: rig.published("emotion", tracking="ok", view="head"))
     assert rig.published("skeleton")[-1]["frame"]["joints"].keys() >= {"head", "left_shoulder", "right_shoulder"}
 
@@ -71,6 +72,7 @@ def test_a_dark_picture_is_named(visit, film):
     page = visit()
     use_camera(page)
     expect(page.locator("#advice")).to_contain_text("too dark")
+    expect(page.locator("#verdict")).to_have_text("It cannot see you")
 
 
 def test_a_blocked_or_missing_camera_is_named(visit):
@@ -91,43 +93,31 @@ def test_a_video_is_read_at_its_own_times(visit, rig, shared, program, tmp_path)
     expect(page.locator("#verdict")).to_contain_text("Ended")
     times = page.evaluate("sent.map((text) => JSON.parse(text)).filter(({ points }) => points).map(({ t }) => t)")
     assert times == pytest.approx([i / 12 for i in range(24)], abs=0.002)
-    assert rig.published("emotion", subject="signer", tracking="ok")
+    wait_for(lambda: rig.published("emotion", subject="signer", tracking="ok"))
+    expect(page.locator("#verdict-detail")).not_to_contain_text("Warning")
 
 
-def test_teaching_needs_a_real_person(visit, rig):
-    rig.people = {"synthetic": {}}
+@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
+def test_a_video_that_is_cut_short_ends_with_a_warning(visit, program, tmp_path, suffix):
+    path = tmp_path / f"cut{suffix}"
+    source = ["-f", "lavfi", "-i", "color=gray:s=64x48:r=4:d=2,noise=alls=100:allf=t"]
+    subprocess.run([program("ffmpeg"), "-v", "error", *source, "-g", "1", "-movflags", "faststart", path], check=True)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
     page = visit()
-    expect(page.locator("#name")).to_have_text("A synthetic performer")
-    press(page, "Teach it me")
-    expect(page.locator("#notice")).to_contain_text("Use my camera")
+    page.set_input_files("#file", path)
+    expect(page.locator("#verdict-detail")).to_contain_text(re.compile(r"Warning: .*stop after [01]\.\d s.*cut short"))
+    expect(page.locator("#verdict")).to_contain_text("Ended")
 
 
-@pytest.mark.parametrize(("right", "finding"), [("probabilities", "it helped"), ("untaught", "it did worse")])
-def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(visit, rig, right, finding):
-    rig.people = {"Ann": {}}
+def test_a_slow_camera_is_named_by_its_mean_rate_however_unevenly_its_pictures_come(visit):
+    is_slow = """async (steps) => {
+      const pace = new (await import("/static/camera/advice.js")).Pace();
+      for (let [i, t] = [0, 0]; t < 10; t += steps[i++ % steps.length]) pace.note(t);
+      return pace.isSlow;
+    }"""
     page = visit()
-    expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure"))
-    classes = list(rig.published("status")[-1]["classes"])
-
-    def rigged(message):
-        """In the test, one of the two readings is always right, and the other always gives the first class."""
-        tests = len(rig.published("reset", subject="Ann"))
-        if message["type"] == "emotion" and tests and message["untaught"]:
-            for field in ("probabilities", "untaught"):
-                best = classes[tests - 1 if field == right else 0]
-                message[field] = {name: float(name == best) for name in classes}
-        return message
-
-    rig.edit = rigged
-    press(page, "Teach it me")
-    expect(page.locator("#lesson-ask")).to_have_text(f"Get ready to be {classes[0]}")
-    expect(page.locator("#lesson-count")).to_have_text(re.compile("[123]"))
-    rig.frames_per_tick = 12
-    expect(page.locator("#lesson-ask")).to_have_text(f"In this test, {finding}")
-    counts = (len(classes), 1) if right == "probabilities" else (1, len(classes))
-    expect(page.locator("#lesson-hint")).to_contain_text(re.compile(r"got {} of .* and {} without".format(*counts)))
-    lessons = [
-        message["type"] for message in rig.heard if message["type"] in ("taught", "reset") and message["subject"]
+    assert [page.evaluate(is_slow, steps) for steps in ([0.05, 0.3], [0.15], [0.03] * 20 + [0.4])] == [
+        True,
+        True,
+        False,
     ]
-    assert lessons == ["taught"] * len(classes) + ["reset"] * len(classes)  # nothing is learned from the test
-    assert all(seconds > 5 for seconds in rig.published("taught")[-1]["seconds"].values())

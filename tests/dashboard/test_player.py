@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 import pytest
 from numpy.linalg import norm
-from playwright.sync_api import sync_playwright
 
 from agent.body.vrm import parse_vrm
 from agent.dashboard import clips
@@ -58,16 +57,15 @@ TRACES = """(time) => {
 
 
 @pytest.fixture(scope="module")
-def tab(program):
+def tab(browser):
     def serve(route):
         path = urlsplit(route.request.url).path[1:]
         route.fulfill(path=STATIC / path) if path else route.fulfill(body="<body>", content_type="text/html")
 
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=program("chromium")).new_page()
-        tab.route("**/*", serve)
-        tab.goto("http://127.0.0.1/")
-        yield tab
+    tab = browser.new_page()
+    tab.route("**/*", serve)
+    tab.goto("http://127.0.0.1/")
+    return tab
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from agent.animation.export import export
-from agent.dashboard.takes import MAX_POSES_PER_S
+from agent.dashboard.poses import MAX_POSES_PER_S
 from agent.messages.sensing import Strategy
 from tests.animation.samples import make
 from tests.dashboard.rig import wait_for
@@ -147,11 +147,38 @@ async def test_each_page_is_its_own_subject_and_its_poses_have_limits(http, url,
 
         before = (await next_of(page, "status"))["sources"][-1]["frames"]
         for i in range(20 * MAX_POSES_PER_S):
-            await page.send_json(pose | {"t": i / 30})
+            await page.send_json(pose | {"t": i / 30, "points": [point] * 33})
         assert f"{MAX_POSES_PER_S} poses a second" in (await next_of(page, "error"))["message"]
         rig.heard.clear()
         passed = wait_for(lambda: rig.published("status")[1:])[0]["sources"][-1]["frames"] - before
         assert MAX_POSES_PER_S - 1 <= passed < 10 * MAX_POSES_PER_S
+
+
+async def test_a_camera_that_sees_nobody_falls_silent_so_that_the_agent_forgets_who_left(http, url, rig):
+    def frames():
+        rig.heard.clear()
+        return wait_for(lambda: rig.published("status"))[0]["sources"][-1]["frames"]
+
+    async with http.ws_connect(url + "live") as page:
+        before = frames()
+        await page.send_json({"type": "capture"})
+        for i in range(50):
+            await page.send_json({"type": "pose", "t": i / 4, "points": []})
+        await page.send_json({"type": "pose", "t": 13, "points": [[0, 0, 0, 1]] * 33})
+        wait_for(lambda: frames() - before == 5 + 1)
+
+
+async def test_the_agent_is_hushed_until_the_last_page_that_asked_for_it_has_left(http, url, rig):
+    async def hush(page, wanted):
+        await page.send_json({"type": "hush", "wanted": wanted})
+        await page.send_json({"type": "configure"})
+        return (await next_of(page, "reply"))["reply"]["greet"]
+
+    async with http.ws_connect(url + "live") as page, http.ws_connect(url + "live") as other:
+        assert [await hush(page, True), await hush(page, False)] == [False, False]  # it never greeted
+        rig.client.configure(greet=True)
+        assert [await hush(page, True), await hush(other, True), await hush(page, False)] == [False] * 3
+    wait_for(lambda: rig.client.configure().greet)
 
 
 async def test_a_dropped_bvh_is_played_to_the_agent(http, url, rig):

@@ -105,7 +105,7 @@ def test_speech_is_played_at_its_time_and_stops_on_cancel(visit, rig):
     expect(page.locator("#sound")).to_have_text("Mute")
     rig.inject(Speech(id="u", start=50, rate_hz=16_000, samples=np.full(8000, -16384, "<i2").tobytes()))
     rig.inject(Cancelled(id="u"))
-    page.wait_for_function("() => sounds.length > 1")
+    wait_for(lambda: page.evaluate("sounds.length") > 1)
     assert page.evaluate("sounds") == [pytest.approx([50, 0.5, -0.5], abs=0.1), "stopped"]
 
 
@@ -193,6 +193,18 @@ def test_it_points_at_the_model_and_not_at_the_viewer(visit, rig):
 
     assert degrees_from_the_finger("booth.scene.children.find((part) => part.bestView)") < 5
     wait_for(lambda: degrees_from_the_finger("booth.camera") > 35)
+
+
+def test_an_outstretched_hand_stays_on_a_narrow_stage(visit, rig):
+    page = visit(size=(390, 700), stage=True)
+    type_and_send(page, "[point left] Over there.")
+    [gesture, *_] = wait_for(lambda: rig.published("performance"))[0]["gestures"]
+    [hand] = [stroke[-1] for stroke in gesture["strokes"].values()]
+    fingertip = np.add(hand["position"], (0, 1.43, 0)) + 0.18 * np.array(hand["fingers"])
+    expect(page.locator(".mark").first).to_be_visible()
+    wait_for(
+        lambda: 0.6 < abs(on_stage(page, f"new three.Vector3(...{fingertip.tolist()}).project(booth.camera).x")) < 1
+    )
 
 
 def test_a_new_choice_stops_the_gesture_before_it(visit, rig):

@@ -11,7 +11,16 @@ from agent.messages.gestures import Features
 from agent.messages.sensing import Strategy
 from agent.streams.zeromq import free_endpoint
 from tests.animation.samples import make
-from tests.dashboard.looking import lit_landmark, open_gestures, percentages, pixels, press, type_and_send
+from tests.dashboard.looking import (
+    let_a_minute_pass,
+    lit_landmark,
+    open_gestures,
+    percentages,
+    pixels,
+    press,
+    stored,
+    type_and_send,
+)
 from tests.dashboard.rig import clock, motion_file, wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -31,7 +40,7 @@ def labelled(**labels):
 
 
 def shown(page):
-    return page.evaluate("import('/static/state/store.js').then(({ state }) => state.person.emotions)")
+    return stored(page, "person.emotions")
 
 
 def test_each_file_gets_the_reading_that_sense_gives_it_and_keeps_it(visit, rig, cli, tmp_path):
@@ -125,7 +134,7 @@ def test_the_chosen_person_is_lost_and_then_back_with_their_own_stance_and_histo
 
     del rig.people["Bob"]
     expect(page.locator("#verdict")).to_have_text("Lost from view")
-    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 60_000 }")
+    let_a_minute_pass(page)
     rig.heard.clear()
     wait_for(lambda: len(rig.published("status")) > 1)
     expect(page.locator("#subject")).to_have_value("Bob")

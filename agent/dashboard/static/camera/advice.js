@@ -1,39 +1,47 @@
 // What would help the camera to see someone.
 
 const DARK = 0.12; // mean brightness
-const SLOW_S = 0.25; // between pictures; at 0.35 s the agent can no longer join them into movement
 const SETTLE_S = 0.7; // advice changes only when its cause has lasted this long
+const SLOW_HZ = 10; // below this, readings part from those at the camera's full rate
+const RECOVERED_HZ = 12;
+const PACE_S = 3; // the rate is taken over this long
 const SHOULDERS = [11, 12];
 const ELBOWS = [13, 14];
 
 export const isSeen = ({ visibility }) => visibility > 0.5;
 
-export class Adviser {
-  #given = "";
-  #candidate = "";
-  #since = 0;
-  #last = null;
+export function cameraAdvice({ landmarks, brightness }) {
+  const sees = (i) => isSeen(landmarks[i]);
+  if (brightness < DARK) return "It is too dark: turn on a light, or face one";
+  if (!landmarks.length) return "Nobody in view: step in front of the camera";
+  if (!SHOULDERS.every(sees)) return "Step back to show both shoulders";
+  return ELBOWS.some(sees) ? "" : "Step back to show your arms";
+}
 
-  /** `isLive` is false for a file, whose viewer can do nothing about it. */
-  constructor(isLive) {
-    this.isLive = isLive;
-  }
+export const videoAdvice = ({ landmarks }) => (landmarks.length ? "" : "Nobody is in this part of the video");
 
-  advise({ t, landmarks, brightness }) {
-    const advice = this.#adviceFor(landmarks, brightness, t - (this.#last ?? t));
-    this.#last = t;
-    if (advice !== this.#candidate) [this.#candidate, this.#since] = [advice, t];
-    if (t - this.#since >= SETTLE_S) this.#given = advice;
-    return this.#given;
-  }
+/** Gives `adviceFor` a picture, but without the flicker. */
+export function steadied(adviceFor) {
+  let [given, candidate, since] = ["", "", 0];
+  return (picture) => {
+    const advice = adviceFor(picture);
+    if (advice !== candidate) [candidate, since] = [advice, picture.t];
+    if (picture.t - since >= SETTLE_S) given = advice;
+    return given;
+  };
+}
 
-  #adviceFor(landmarks, brightness, intervalS) {
-    const sees = (i) => landmarks[i] && isSeen(landmarks[i]);
-    if (!this.isLive) return landmarks.length ? "" : "Nobody is in this part of the video";
-    if (brightness < DARK) return "It is too dark: turn on a light, or face one";
-    if (!landmarks.length) return "Nobody in view: step in front of the camera";
-    if (!SHOULDERS.every(sees)) return "Step back to show both shoulders";
-    if (!ELBOWS.some(sees)) return "Step back to show your arms";
-    return intervalS > SLOW_S ? "This computer is struggling: close other programs" : "";
+/** Whether the pictures come too slowly for a good reading. */
+export class Pace {
+  isSlow = false;
+  #since = null;
+  #pictures = 0;
+
+  note(t) {
+    if (this.#since === null) this.#since = t;
+    else this.#pictures += 1;
+    if (t - this.#since < PACE_S) return;
+    this.isSlow = this.#pictures / (t - this.#since) < (this.isSlow ? RECOVERED_HZ : SLOW_HZ);
+    [this.#since, this.#pictures] = [t, 0];
   }
 }

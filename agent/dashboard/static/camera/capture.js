@@ -2,7 +2,8 @@
 import { hear, send } from "../state/link.js";
 import { choose } from "../state/people.js";
 import { set, state } from "../state/store.js";
-import { Adviser } from "./advice.js";
+import { cameraAdvice, Pace, steadied, videoAdvice } from "./advice.js";
+import { CutShort } from "./decoding.js";
 import { fromCamera, fromFile } from "./pictures.js";
 
 let running = null;
@@ -13,7 +14,8 @@ export async function capture(file = null) {
   running = new AbortController();
   const { signal } = running;
   const worker = new Worker(new URL("worker.js", import.meta.url));
-  const adviser = new Adviser(!file);
+  const advise = steadied(file ? videoAdvice : cameraAdvice);
+  const pace = new Pace();
   set({ capture: { video: file?.name ?? null, subject: null }, advice: file ? "" : "Starting the camera" });
   try {
     const failed = new Promise((resolve) => (worker.onerror = () => resolve({ error: "it did not load" })));
@@ -26,11 +28,13 @@ export async function capture(file = null) {
       first = false;
       send({ type: "pose", t: found.t, points: found.points });
       show(found);
-      set({ advice: adviser.advise(found) });
+      if (!file) pace.note(found.t);
+      set({ advice: advise(found), isCameraSlow: pace.isSlow });
     }
     if (!signal.aborted) stopCapture("ended");
   } catch (error) {
     if (signal.aborted) return;
+    if (error instanceof CutShort && state.picture) return stopCapture("ended", error.message);
     stopCapture("interrupted");
     throw error;
   } finally {
@@ -39,13 +43,13 @@ export async function capture(file = null) {
 }
 
 /** `outcome` is the state that its take is left in. */
-export function stopCapture(outcome) {
+export function stopCapture(outcome, warning = null) {
   if (!running) return;
   running.abort();
   running = null;
-  send({ type: "end_capture", state: outcome });
+  send({ type: "end_capture", state: outcome, warning });
   show(null);
-  set({ capture: null, advice: "" });
+  set({ capture: null, advice: "", isCameraSlow: false });
 }
 
 function detect(worker, picture) {

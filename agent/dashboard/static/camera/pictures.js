@@ -1,15 +1,14 @@
 // Pictures with their own times, in seconds, from the camera or from a file.
+import { sleep } from "../state/store.js";
+import { framesOf } from "./decoding.js";
 
 const MAX_SIDE = 640; // pixels; the model sees far fewer
-const STEP_S = 1 / 30; // a faster video is thinned to this
 
 const CAMERA_FAULTS = {
   NotAllowedError: "The camera is blocked. Allow it with the icon in the address bar, and press the button again.",
   NotFoundError: "No camera was found. Plug one in, or open a video file instead.",
   NotReadableError: "The camera is busy. Close the other program that uses it, and press the button again.",
 };
-
-const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
 /** Always the newest picture: those that come while the one before is being read are skipped. */
 export async function* fromCamera(signal) {
@@ -43,7 +42,7 @@ export async function* fromCamera(signal) {
 export async function* fromFile(file) {
   let due = performance.now() / 1000;
   let last = null;
-  for await (const frame of /\.gif$/i.test(file.name) ? gifFrames(file) : videoFrames(file)) {
+  for await (const frame of framesOf(file)) {
     const t = frame.timestamp / 1e6;
     if (last !== null && t <= last) {
       frame.close();
@@ -54,40 +53,6 @@ export async function* fromFile(file) {
     const taken = await picture(frame, t);
     await sleep(due - performance.now() / 1000);
     yield taken;
-  }
-}
-
-/** Seeks to each frame in turn. A video that simply played would skip frames on a busy computer. */
-async function* videoFrames(file) {
-  const video = Object.assign(document.createElement("video"), { muted: true, src: URL.createObjectURL(file) });
-  const unreadable = new Error("this browser cannot decode it: save it as MP4 (H.264) or WebM");
-  const until = (event) =>
-    new Promise((resolve, reject) => {
-      video.addEventListener(event, resolve, { once: true });
-      video.onerror = () => reject(unreadable);
-    });
-  try {
-    await until("loadeddata");
-    if (!video.videoWidth) throw unreadable;
-    for (let t = STEP_S / 2; t < video.duration; t += STEP_S) {
-      video.currentTime = t;
-      await until("seeked");
-      yield new VideoFrame(video);
-    }
-  } finally {
-    URL.revokeObjectURL(video.src);
-  }
-}
-
-async function* gifFrames(file) {
-  const decoder = new ImageDecoder({ data: await file.arrayBuffer(), type: "image/gif" });
-  try {
-    await decoder.tracks.ready;
-    for (let frameIndex = 0; frameIndex < decoder.tracks.selectedTrack.frameCount; frameIndex++) {
-      yield (await decoder.decode({ frameIndex })).image;
-    }
-  } finally {
-    decoder.close();
   }
 }
 

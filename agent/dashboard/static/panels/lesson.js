@@ -1,6 +1,6 @@
 // The prompts of "Teach it me", and what it measured.
 import { $, capital, element, setText } from "../dom.js";
-import { closeLesson, forgetLesson, startLesson } from "../state/lesson.js";
+import { closeLesson, currentStep, forgetLesson, startLesson } from "../state/lesson.js";
 import { on, state } from "../state/store.js";
 
 const HINTS = {
@@ -44,8 +44,9 @@ function table(scores) {
 
 on(["lesson"], ({ lesson }) => {
   $("lesson").hidden = !lesson;
+  const step = currentStep();
+  for (const id of ["say", "samples", "teach"]) $(id).inert = Boolean(step);
   if (!lesson) return;
-  const step = lesson.failure ? null : lesson.steps[lesson.index];
   const isScored = !step && !lesson.failure;
   const failed = ["Teach it me", "That example could not be used", capital(lesson.failure ?? "")];
   const [heading, ask, hint] = step ? prompt(lesson) : isScored ? result(lesson.scores) : failed;

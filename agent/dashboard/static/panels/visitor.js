@@ -6,6 +6,10 @@ import { choose, isTracked, offered, reported, SYNTHETIC } from "../state/people
 import { notify, on, state } from "../state/store.js";
 import { classesOf, style } from "./charts.js";
 
+const SLOW_CAMERA =
+  "Too few pictures a second are read, so the reading is rough. " +
+  "Close other programs, add light, and turn on the browser's hardware acceleration.";
+
 const isCameraOn = () => state.capture?.video === null;
 const isMine = (subject) => isCameraOn() && subject === state.capture.subject;
 
@@ -24,8 +28,8 @@ function verdict() {
   if (state.capture && !state.capture.subject) return ["Getting ready", "The pictures never leave this browser."];
   if (!state.shown) return ["Nobody here yet", "Use your camera, open a video or a motion file, or start a tracker."];
   if (take && take.state !== "playing") return finalVerdict(take);
-  if (!emotion && reported()?.tracking !== "lost")
-    return ["Not sure yet", problem ?? "Watching how the hands and head move."];
+  const isUnseen = reported()?.tracking === "lost" || (take?.kind === "camera" && !reported());
+  if (!emotion && !isUnseen) return ["Not sure yet", problem ?? "Watching how the hands and head move."];
   if (!isTracked()) {
     if (take?.kind === "file") return ["Paused", problem ?? "Nobody moves in this part of the file."];
     if (isMine(state.shown)) return ["It cannot see you", problem ?? "Head and shoulders are enough to start."];
@@ -55,11 +59,13 @@ function finalVerdict(take) {
   return [last.label ? `${ending}: it looked ${last.label}` : `${ending}: not sure`, `${detail}.`, last.label];
 }
 
-on(["link", "status", "shown", "person", "takes", "capture"], ({ status, shown, takes }) => {
+on(["link", "status", "shown", "person", "takes", "capture", "isCameraSlow"], ({ status, shown, takes }) => {
   const [headline, detail, label] = verdict();
   const warnings = isLive() ? (takes.get(shown)?.warnings ?? []) : [];
+  const lines = [capital(detail), ...warnings.map((warning) => `Warning: ${warning}`)];
+  if (state.isCameraSlow && isMine(shown)) lines.push(SLOW_CAMERA);
   setText($("verdict"), headline);
-  setText($("verdict-detail"), [capital(detail), ...warnings.map((warning) => `Warning: ${warning}`)].join("\n"));
+  setText($("verdict-detail"), lines.join("\n"));
   const index = classesOf(status).findIndex(([name]) => name === label);
   $("verdict").style.color = index < 0 ? "" : style(index).colour;
 });

@@ -10,6 +10,7 @@ const HALF_HEIGHT_M = 0.66;
 const HALF_WIDTH_M = { alone: 0.56, withModel: 0.72 };
 const CENTRE = new Vector3(0, 1.26, 0.15);
 const BETWEEN_SHOULDERS = new Vector3(0, 1.43, 0); // where a gesture's positions are counted from
+const HAND_M = 0.28; // beyond the wrist, with a margin
 const MODEL_ASIDE_M = 0.64;
 const POINTED_AT_M = 0.5; // from the wrist to the model's centre
 const SIDE_VIEW = 0.9; // radians between the camera and a pointing arm, at the least
@@ -25,6 +26,7 @@ export class Booth {
   #appeared = 0;
   #wanted = frontView();
   #view = frontView();
+  #wrists = []; // how far to the side they will go
   #updated = 0;
 
   constructor(welcome) {
@@ -59,6 +61,13 @@ export class Booth {
     this.#wanted = hand ? this.#placeWherePointed(hand) : this.#placeBeside(gesture.referent);
   }
 
+  /** The view widens so that no hand leaves it during these gestures. */
+  makeRoomFor(gestures) {
+    const poses = gestures.flatMap(({ strokes }) => Object.values(strokes ?? {}).flat());
+    const sideways = poses.map(({ position: [x] }) => x);
+    this.#wrists = [sideways.reduce((a, b) => Math.min(a, b), 0), sideways.reduce((a, b) => Math.max(a, b), 0)];
+  }
+
   centre() {
     this.#wanted = frontView();
   }
@@ -72,9 +81,9 @@ export class Booth {
     const share = calm ? 1 : 1 - Math.exp(-4 * (now - this.#updated));
     this.#updated = now;
     this.#view.target.lerp(this.#wanted.target, share);
-    for (const key of ["elevation", "azimuth", "halfWidth"]) {
-      this.#view[key] += share * (this.#wanted[key] - this.#view[key]);
-    }
+    const reaches = this.#wrists.map((x) => Math.abs(x - this.#wanted.target.x) + HAND_M);
+    const wanted = { ...this.#wanted, halfWidth: Math.max(this.#wanted.halfWidth, ...reaches) };
+    for (const key of ["elevation", "azimuth", "halfWidth"]) this.#view[key] += share * (wanted[key] - this.#view[key]);
     this.#aim(aspect);
     this.player.update(time, now, { calm, visitor: this.camera.position });
   }

@@ -38,6 +38,7 @@ function compare(animations) {
     const booth = spares[i];
     booth.player.clear();
     booth.centre();
+    booth.makeRoomFor([animation.cause]);
     booth.play(animation, now());
     booth.describe(hasModel(animation.cause) ? animation.cause : null, now());
     booth.pause = { at: strokeEnd(animation), until: CALM.matches ? Infinity : holdEnd };
@@ -84,7 +85,10 @@ on(["playing", "progress", "selected", "comparing"], ({ playing, comparing }) =>
   renderer.redraw();
 });
 
-on(["playing"], ({ playing }) => playing || live?.player.clear());
+on(["playing"], ({ playing }) => {
+  live?.makeRoomFor(playing?.gestures ?? []);
+  if (!playing) live?.player.clear();
+});
 
 on(["avatar", "welcome"], ({ avatar, welcome }) => {
   if (welcome) send({ type: "wear", body: avatar?.body ?? null });

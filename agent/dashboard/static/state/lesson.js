@@ -1,11 +1,20 @@
 // "Teach it me": an example of each class, which is taught, and then another of each, which is only scored.
 // It runs on the person's own clock, so it waits while they are out of view.
 import { hear, isLive, send } from "./link.js";
-import { SYNTHETIC } from "./people.js";
+import { isTracked, SYNTHETIC } from "./people.js";
 import { holdNarration } from "./playing.js";
-import { notify, on, set, state } from "./store.js";
+import { notify, now, on, set, state } from "./store.js";
 
 const SECONDS = { teach: { ready: 2, act: 13 }, check: { ready: 2, act: 7 } };
+const LEFT_S = 10; // someone who is out of view for this long has left, and the next person must not finish their lesson
+
+let lastSeen = 0;
+
+/** Undefined once the lesson has its result, or has failed. */
+export function currentStep() {
+  const { lesson } = state;
+  return lesson?.failure ? undefined : lesson?.steps[lesson.index];
+}
 
 export function startLesson() {
   const kind = state.takes.get(state.shown)?.kind ?? "tracker";
@@ -19,10 +28,12 @@ export function startLesson() {
     ),
   );
   holdNarration();
+  send({ type: "hush", wanted: true });
   set({ lesson: { subject: state.shown, steps, index: 0, began: null, elapsed: 0, readings: [], scores: [] } });
 }
 
 export function closeLesson() {
+  if (state.lesson) send({ type: "hush", wanted: false });
   set({ lesson: null });
 }
 
@@ -33,8 +44,8 @@ export function forgetLesson() {
 
 function follow(emotion) {
   const { lesson } = state;
-  const step = lesson?.steps[lesson.index];
-  if (!step || lesson.failure || emotion.subject !== lesson.subject) return;
+  const step = currentStep();
+  if (!step || emotion.subject !== lesson.subject) return;
   if (emotion.tracking !== "ok" || emotion.t < lesson.began) {
     return set({ lesson: { ...lesson, began: null, elapsed: 0, readings: [] } });
   }
@@ -69,3 +80,13 @@ hear("afresh", closeLesson);
 on(["shown", "link"], ({ lesson, shown }) => {
   if (lesson && (!isLive() || shown !== lesson.subject)) closeLesson();
 });
+
+on(["status"], ({ lesson }) => {
+  if (!lesson || isTracked()) lastSeen = now();
+  if (now() - lastSeen < LEFT_S) return;
+  if (currentStep()) notify("The lesson has stopped, because nobody was in view.");
+  closeLesson();
+});
+
+// The result gives way to the words of whatever the visitor has it say next.
+on(["playing"], () => currentStep() || closeLesson());

@@ -18,6 +18,7 @@ export const state = {
   capture: null, // this page's camera or video: {video, subject}
   picture: null, // its latest picture: {bitmap, landmarks}
   advice: "",
+  isCameraSlow: false,
   lesson: null,
 
   // What is playing, and what is selected
@@ -35,6 +36,8 @@ const changed = new Set();
 
 /** Seconds on the page's clock. */
 export const now = () => performance.now() / 1000;
+
+export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
 /** Listeners hear of all the changes of one event together, just after it. */
 export function set(changes) {
