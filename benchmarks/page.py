@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import shutil
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,12 +22,36 @@ from agent.messages.wire import Output, pack
 from agent.motion.files.bvh import parse_bvh
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
-from agent.streams.zeromq import Socket, bound_endpoint, open_socket
+from agent.streams.zeromq import Socket, bound_endpoint, free_endpoint, open_socket
 from benchmarks.animation import FRAME, process, publisher
 from benchmarks.timing import Result, python, race
 
 CROWD, EMOTION_HZ = 250, 10
 SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
+
+CHROMIUM_FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+# The page takes its path for a graphics card, and draws nothing, so only its own thread's work is left.
+IDEAL_GRAPHICS_CARD = """
+const gl = WebGL2RenderingContext.prototype, { getParameter } = gl;
+gl.getParameter = function (name) { return name === 0x9246 ? "a graphics card" : getParameter.call(this, name); };
+gl.drawElements = gl.drawArrays = gl.clear = () => {};"""
+WATCH_FRAMES = """async (ms) => {
+  const [tasks, intervals] = [[], []], frame = () => new Promise(requestAnimationFrame);
+  const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries()));
+  observer.observe({ type: "longtask" });
+  for (let last = await frame(), end = last + ms; last < end; last += intervals.at(-1)) {
+    intervals.push((await frame()) - last);
+  }
+  observer.disconnect();
+  return [intervals.map((ms) => ms / 1000), tasks.length];
+}"""
+WATCH_S = 5
 
 
 class Served(NamedTuple):
@@ -114,7 +140,7 @@ async def over_the_socket(served: Served) -> list[Result]:
 
 def in_chromium(url: str, chromium: str) -> Result:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
 
         def load() -> None:
@@ -124,6 +150,41 @@ def in_chromium(url: str, chromium: str) -> Result:
 
         ours, floor = race(load, lambda: (page.goto("about:blank"), page.screenshot()), rounds=3)
     return Result("Open the page and capture the figure", ours, "floor: a blank page", floor)
+
+
+@contextlib.contextmanager
+def narrating_agent() -> Iterator[str]:
+    """The address of its page."""
+    options = f"--source=@{free_endpoint()}", f"--publish={free_endpoint()}", f"--requests={free_endpoint()}"
+    command = [sys.executable, "-m", "agent", "run", "--dashboard=0", "--scene=town", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as agent:
+        try:
+            yield next(line.split()[-1] for line in agent.stderr or () if "http://" in line)
+        finally:
+            agent.terminate()
+
+
+def smoothness(chromium: str) -> list[Result]:
+    """The stage while the agent narrates, and MediaPipe searches Chromium's test pattern for a person."""
+    with narrating_agent() as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        page = browser.new_page(viewport={"width": 640, "height": 400})  # small, since software composes it
+        page.add_init_script(IDEAL_GRAPHICS_CARD)
+        page.goto(url)
+        page.wait_for_selector(".word.said")
+        off, long_off = page.evaluate(WATCH_FRAMES, 1000 * WATCH_S)
+        page.click("#camera")
+        page.wait_for_selector("#name:text-is('You')")
+        on, long_on = page.evaluate(WATCH_FRAMES, 1000 * WATCH_S)
+    peer = "with the camera off"
+    p95_on, p95_off = (statistics.quantiles(intervals, n=20)[-1] for intervals in (on, off))
+    return [
+        Result(
+            "The stage's frame interval with the camera on, median", statistics.median(on), peer, statistics.median(off)
+        ),
+        Result("The same, p95", p95_on, peer, p95_off),
+        Result(f"The same, longest ({long_on} tasks over 50 ms)", max(on), f"{peer} ({long_off})", max(off)),
+    ]
 
 
 def measure() -> Iterator[Result]:
@@ -140,3 +201,5 @@ def measure() -> Iterator[Result]:
         yield from asyncio.run(over_the_socket(served))
         after = served.process.memory_info().rss / 1e6
         yield Result("Resident memory after all of this", after, "before the messages", before, "MB")
+    if chromium:
+        yield from smoothness(chromium)

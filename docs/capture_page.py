@@ -90,7 +90,8 @@ def photograph(page: Page, url: str, folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, running_agent() as url, sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader"]
+        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        flags = ["--enable-unsafe-swiftshader", *offline]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         photograph(browser.new_page(viewport=SIZE), url, Path(folder))
         pictures = ["-framerate", str(1000 / STEP_MS / STEPS_PER_PICTURE), "-i", f"{folder}/%04d.png"]

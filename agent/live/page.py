@@ -39,8 +39,8 @@ async def keep_page(port: int, arguments: list[str], opened: Callable[[str], obj
                 page.kill()
         if first or (url and status == REFUSED):
             raise UserError(f"the dashboard did not start on port {port}: see the message above")
+        await asyncio.sleep(RESTART_S)  # first, since Ctrl-C stops the page a moment before it stops this
         log.warning("the dashboard stopped; starting it again")
-        await asyncio.sleep(RESTART_S)
 
 
 def _read_to_end(page: subprocess.Popen[str]) -> int:

@@ -18,6 +18,8 @@ from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
 from tests.live.harness import PATIENCE_S
 
 FPS = 30
+# Its narration need not wait politely for the test before.
+AGENT = "import agent.live.host as host, agent.cli.main as cli; host.POLITE_S = 1; cli.main()"
 
 
 def frame(subject, t, vigour=1.0, aside=0.0, **changed):
@@ -64,7 +66,7 @@ class Rig(threading.Thread):
         self.endpoints = {"publish": bound_endpoint(self._tap), "requests": requests, "frames": frames}
         sources = [f"--source={bound_endpoint(self._tracker)}", f"--source=@{frames}"]
         options = [*sources, f"--publish={publish}", f"--requests={requests}", "--scene=town"]
-        self._agent = subprocess.Popen([sys.executable, "-m", "agent", "run", *options], stderr=subprocess.DEVNULL)
+        self._agent = subprocess.Popen([sys.executable, "-c", AGENT, "run", *options], stderr=subprocess.DEVNULL)
         self._subscriber = open_socket(zmq.SUB, publish)
         self._subscriber.subscribe("")
         self._subscriber.subscribe("skeleton")
