@@ -117,6 +117,18 @@ def test_a_pause_is_no_ending_and_another_tab_interrupts_nothing(visit):
     expect(other.locator("#verdict")).to_contain_text("Interrupted")
 
 
+def test_a_file_is_shown_even_if_the_socket_tells_of_it_late(visit, rig):
+    slow_socket = """
+    const listen = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage").set;
+    Object.defineProperty(WebSocket.prototype, "onmessage", {
+      set(hear) { listen.call(this, (event) => setTimeout(hear, 500, event)); },
+    });"""
+    rig.people = {"Ann": {}}
+    page = visit(script=slow_socket)
+    page.set_input_files("#file", motion_file("late.jsonl", clock(0, 1)))
+    expect(page.locator("#verdict")).to_have_text(ENDED)
+
+
 def test_the_chosen_person_is_lost_and_then_back_with_their_own_stance_and_history(visit, rig):
     rig.people, rig.edit = {"Ann": {}, "Bob": {}}, labelled(Ann="positive", Bob="subdued")
     page = visit()

@@ -4,7 +4,7 @@ import { $ } from "./dom.js";
 import { leaveComparison } from "./panels/controls.js";
 import { wear } from "./stage/stage.js";
 import { isLive } from "./state/link.js";
-import { choose } from "./state/people.js";
+import { chooseFile } from "./state/people.js";
 import { notify, on, state } from "./state/store.js";
 
 const MAX_BYTES = 128 << 20; // of a file that goes to the server; a video stays in the browser
@@ -29,7 +29,7 @@ async function open([file, ...others]) {
       playingFile = (await post(`motion?${query}`, file)).subject;
       if (state.capture?.video) stopCapture("interrupted");
       leaveComparison();
-      choose(playingFile);
+      chooseFile(playingFile);
     } else if (VIDEOS.includes(suffix) || file.type.startsWith("video/")) {
       leaveComparison();
       await capture(file);

@@ -14,6 +14,13 @@ export function choose(subject) {
   decide();
 }
 
+/** Show a file that this page has just sent. The server's word of it comes over the socket, and may be behind. */
+export function chooseFile(subject) {
+  const expected = { subject, kind: "file", state: "playing", warnings: [] };
+  if (!state.takes.has(subject)) set({ takes: new Map(state.takes).set(subject, expected) });
+  choose(subject);
+}
+
 /** What the latest `status` says of the person who is shown. */
 export function reported() {
   return state.status?.subjects.find(({ subject }) => subject === state.shown);
