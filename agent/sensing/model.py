@@ -73,6 +73,9 @@ class EmotionModel:
     def with_lessons(self, manifest: Manifest, lessons: bytes) -> Self:
         return type(self)(manifest, self.arrays | {LESSONS: np.frombuffer(lessons, np.uint8)})
 
+    def without_lessons(self) -> Self:
+        return type(self)(self.manifest, {name: array for name, array in self.arrays.items() if name != LESSONS})
+
 
 def _check_features(manifest: Manifest) -> None:
     for wanted, table in ((manifest.features, FEATURES), (manifest.channels, KINDS)):
@@ -82,6 +85,9 @@ def _check_features(manifest: Manifest) -> None:
                     f"the model needs the feature `{name}` as this version does not compute it: "
                     "use the version of gesture-agent that trained it, or train it again"
                 )
+    # A tool that sorts a JSON file's keys would otherwise pair the weights with the wrong features and classes.
+    if list(manifest.features) != [name for name in FEATURES if name in manifest.features]:
+        raise ValueError("the keys in its manifest have been put in another order")
 
 
 def _read_window(stored: Stored, manifest: Manifest) -> WindowModel:

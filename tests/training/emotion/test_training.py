@@ -16,6 +16,7 @@ from agent.training.emotion.corpus import read_corpus
 from agent.training.emotion.evaluation.streams import read_clip
 from agent.training.emotion.examples.trackers import BELOW_SHOULDERS, without
 from agent.training.emotion.fitting import gates
+from agent.training.emotion.fitting.adapt import adapt
 from agent.training.emotion.fitting.fit import train
 from agent.training.emotion.fitting.patterns import decode, fit_patterns
 from tests.live.test_run import write_lines
@@ -73,6 +74,24 @@ def test_adapting_reports_its_gain_and_replaces_a_model_only_with_force(cli, tmp
     assert (out / "emotion/manifest.json").read_bytes() == stored
     command(labels, out, adapt=True, model=out, force=True)
     assert (out / "emotion/manifest.json").read_bytes() != stored
+
+
+def test_one_persons_lessons_add_up_and_are_not_mixed_with_anothers(tmp_path):
+    def adapted(model, person):
+        return adapt(model, read_corpus(labels_file(tmp_path, {"agitated": 0.05, "subdued": 2}, [person])))
+
+    ada = adapted(shipped(), "ada")
+    assert adapted(ada, "Ada").lessons().seconds == [2 * seconds for seconds in ada.lessons().seconds]
+    bob = adapted(ada, "bob")
+    assert (bob.lessons().seconds, bob.manifest.scores) == (ada.lessons().seconds, ada.manifest.scores)
+
+
+def test_a_manifest_whose_keys_were_sorted_is_refused(tmp_path):
+    shipped().save(tmp_path)
+    path = tmp_path / "emotion/manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    with pytest.raises(UserError, match="another order"):
+        EmotionModel.load(tmp_path)
 
 
 @pytest.mark.parametrize(

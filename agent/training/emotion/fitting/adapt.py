@@ -1,5 +1,6 @@
 """Fitting a model to one person: their labelled recordings are taught to it, as `teach` does live."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from agent.sensing.subject import Subject
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.evaluation.streams import new_subject, sense
 from agent.training.emotion.examples.pieces import cut
+
+log = logging.getLogger(__name__)
 
 LEAST_S = 12  # of each class
 PARTS = 3  # of each class, each of which is left out in turn to measure the gain
@@ -46,11 +49,26 @@ def adapt(model: EmotionModel, corpus: Corpus) -> EmotionModel:
     if len(pieces) < 2:
         raise UserError(f"adapting needs examples of two or more of the model's classes: {', '.join(corpus.classes)}")
 
+    model = _starting_point(model, corpus.subjects[0])
     before, after = _gain(model, pieces)
     data = model.manifest.data | {"adapted_to": corpus.subjects, "adapted_recordings": len(corpus.recordings)}
     scores = {"unadapted_balanced_accuracy": round(before, 3), "adapted_balanced_accuracy": round(after, 3)}
     manifest = msgspec.structs.replace(model.manifest, data=data, scores=scores)
     return model.with_lessons(manifest, _taught(model, pieces).save_lessons())
+
+
+def _starting_point(model: EmotionModel, person: str) -> EmotionModel:
+    """One person's lessons add up, and are never mixed with another's."""
+    if not model.lessons():
+        return model
+    earlier = ", ".join(model.manifest.data.get("adapted_to", ["someone else"]))
+    if earlier.casefold() == person.casefold():
+        log.warning(
+            "adding to %s's earlier lessons: if they came from the same recordings, no motion is held out", person
+        )
+        return model
+    log.warning("the model was adapted to %s: their lessons are left out of %s's", earlier, person)
+    return model.without_lessons()
 
 
 def _taught(model: EmotionModel, pieces: dict[str, list[Array]]) -> Subject:
