@@ -8,6 +8,7 @@ import pytest
 
 from agent.cli.evaluate_emotion import command
 from agent.errors import UserError
+from agent.models import SHIPPED
 from agent.training.emotion import workers
 from tests.training.emotion.paper.corpora import SUBJECTS, write_corpus
 
@@ -44,6 +45,27 @@ def test_the_default_model_gets_every_table_and_plot(labels, tmp_path, capsys):
     assert "<b>$\\x$[/]" in printed
     assert "<b>" not in page
     assert re.findall('(?:src|href)="(.{14})', page) == ["data:image/png"] * 5
+
+
+@pytest.fixture
+def in_shipped_classes(labels):
+    path = labels.with_name("shipped.csv")
+    rows = labels.read_text().replace(",fast", ",agitated").replace(",slow", ",subdued").splitlines()
+    path.write_text("\n".join(rows[:5]))
+    return path
+
+
+def test_a_given_model_is_not_said_to_be_tested_on_strangers(in_shipped_classes, capsys):
+    command(in_shipped_classes, model=SHIPPED, tests="clips", jobs=1)
+    printed = capsys.readouterr().out
+    assert "fair only for people" in printed
+    assert "No subject is tested" not in printed
+
+
+@pytest.mark.parametrize(("tests", "shuffles", "cause"), [("streams", 0, "--shuffles 0"), ("teaching", 1, "45 s")])
+def test_tests_that_measure_nothing_say_why(in_shipped_classes, tests, shuffles, cause):
+    with pytest.raises(UserError, match=cause):
+        command(in_shipped_classes, model=SHIPPED, tests=tests, shuffles=shuffles, jobs=1)
 
 
 def test_several_values_give_a_curve_each_and_the_map_is_drawn(cli, labels, tmp_path):

@@ -35,7 +35,9 @@ def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
     gaps, eased = stream_tests(eased=False), stream_tests(eased=True)
     main = some(CLIP, *gaps, *eased, NOISY_STEADY)
     if main:
-        yield _accuracy_table("Balanced accuracy", "test", main, _main_note(main, len(classes)))
+        yield _accuracy_table(
+            "Balanced accuracy", "test", main, _main_note(main, len(classes), "given_model" in figures)
+        )
         yield _subject_table(some(CLIP, *gaps) or main)
         if plots:
             yield _subject_plot("Each test and subject", main, len(classes))
@@ -84,8 +86,12 @@ def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
             yield _perplexity_plot(channel, curves)
 
 
-def _main_note(tests: Figures, classes: int) -> str:
-    note = f"No subject is tested on a model that was trained on them. Chance is {100 / classes:.1f}."
+def _main_note(tests: Figures, classes: int, given_model: bool) -> str:
+    if given_model:
+        note = "These figures are fair only for people whom the model was neither trained on nor adapted to."
+    else:
+        note = "No subject is tested on a model that was trained on them."
+    note += f" Chance is {100 / classes:.1f}."
     note += " Intervals resample the subjects, then their readings."
     if len(next(iter(tests.values()))["per_subject"]) < 5:
         note += " So few subjects cannot show how much people differ: the true intervals are wider."
