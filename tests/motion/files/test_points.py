@@ -355,7 +355,8 @@ def in_picture():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (lambda: "file,subject,label\na.bvh,p,joy\n", "not a table of points"),
+        (lambda: "file,subject,label\na.bvh,p,joy\n", "not a table of points.*`train emotion`"),
+        (lambda: "speaker,shape,technique\nP1,box,shaping\n", "not a table of points.*`train gestures`"),
         (lambda: landmark_table("{part}{i}", landmarks=in_picture()), "pose_world_landmarks"),
         (lambda: landmark_table("{part}{i}", landmarks=in_picture() * (640, 480, 640, 1)), "pose_world_landmarks"),
         (lambda: kinect_table({"time": np.repeat(T, 2)}, bodies=2), "several people"),

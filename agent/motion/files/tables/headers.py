@@ -43,7 +43,8 @@ def find_columns(texts: list[str], separator: str) -> Columns:
             return columns
     raise UserError(
         "not a table of points: it needs a column for each coordinate, named like left_wrist_x, left_wrist_y and "
-        "left_wrist_z, or a row for each point with the columns frame, name, x, y and z"
+        "left_wrist_z, or a row for each point with the columns frame, name, x, y and z. "
+        "If it is a LABELS.csv, give it to `train emotion`; if it is a corpus of gestures, to `train gestures`"
     )
 
 
