@@ -1,4 +1,4 @@
-"""A model folder with edited tables, and a scene, as 3ef32dc read them. `planned.jsonl` has that version's gestures."""
+"""A model folder with edited tables, and a scene, as 0.1.0 read them. `planned.jsonl` has that version's gestures."""
 
 import json
 from pathlib import Path
