@@ -18,6 +18,11 @@ EMOTION_RATE = 10.0
 TOWN = Path("town")  # as a scene: the built-in one
 
 
+def check_emotion_rate(rate_hz: float) -> None:
+    if not 0.001 <= rate_hz <= 1000:
+        raise UserError(f"the emotion rate is {rate_hz}: give a rate from 0.001 to 1000 Hz")
+
+
 class Behaviour(msgspec.Struct, kw_only=True):
     """The settings that shape a session's outputs, and so go into a recording."""
 
@@ -29,8 +34,7 @@ class Behaviour(msgspec.Struct, kw_only=True):
     greet: bool = False
 
     def __post_init__(self) -> None:
-        if not 0.001 <= self.emotion_rate <= 1000:
-            raise UserError(f"the emotion rate is {self.emotion_rate}: give a rate from 0.001 to 1000 Hz")
+        check_emotion_rate(self.emotion_rate)
 
 
 class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):

@@ -53,8 +53,11 @@ class Journal:
     def handle(self, entry: Entry) -> Outcome:
         elapsed_s = self._record(entry)
         if self._lessons and isinstance(entry, Reset) and not entry.keep_taught:
-            for name in [entry.subject] if entry.subject else [] if entry.conversation else self.session.people:
-                self._lessons.set_aside(name)
+            if entry.subject:
+                self._lessons.set_aside(entry.subject)
+            elif not entry.conversation:
+                for name in self.session.people:
+                    self._lessons.set_aside(name)
         outcome = self.session.handle(entry, elapsed_s)
         if outcome.problem:
             self._notices.add(outcome.problem)

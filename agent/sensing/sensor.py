@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.config import EMOTION_RATE
-from agent.errors import MessageError, UserError
+from agent.config import EMOTION_RATE, check_emotion_rate
+from agent.errors import MessageError
 from agent.messages.sensing import Emotion, Segment
 from agent.messages.wire import Numbering
 from agent.motion.skeleton import ROW, Motion
@@ -19,8 +19,7 @@ class Sensor:
     """Frames in, `segment` and `emotion` messages out. It has no clock: all time is the frames' own."""
 
     def __init__(self, model: Path | str | EmotionModel | None = None, emotion_rate: float = EMOTION_RATE) -> None:
-        if not 0.001 <= emotion_rate <= 1000:
-            raise UserError(f"the emotion rate is {emotion_rate}: give a rate from 0.001 to 1000 Hz")
+        check_emotion_rate(emotion_rate)
         self.model = model if isinstance(model, EmotionModel) else EmotionModel.load(Path(model) if model else None)
         self.subjects: dict[str, Subject] = {}
         self.refused = 0  # frames whose time was repeated, out of order or absurd

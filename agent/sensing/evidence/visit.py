@@ -14,6 +14,7 @@ from agent.sensing.front.body import BONES
 from agent.sensing.model import EmotionModel
 from agent.sensing.salient.scorer import Closed, SalientScorer
 from agent.sensing.window.features import Window
+from agent.sensing.window.scorer import WindowScorer
 from agent.sensing.window.ticks import ACTIVITY, TICK_FRAMES, VALUE, FilterBank
 
 
@@ -24,7 +25,7 @@ class Evidence:
         self.origin_s = 0.0
         self.activity, self.has_arms = STILL, True
         self.window = Window(model.skips_moving)
-        self.scorer = model.window.start()
+        self.scorer: WindowScorer = model.window.start()
         self.salient = SalientScorer(model.salient, model.window.discriminant.classes, model.skips_moving)
         self.label = Label([activation for activation, _ in model.manifest.classes.values()])
         self.recent = Recent()
