@@ -8,7 +8,7 @@ from typing import assert_never
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
 from agent.messages.commands import Command
-from agent.messages.control import Configure, Configured, Marked, Marker, Taught, Teach
+from agent.messages.control import Attend, Attending, Configure, Configured, Marked, Marker, Taught, Teach
 from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Request, Reset
 from agent.messages.sensing import Strategy
 from agent.messages.utterances import Performance, Utterance
@@ -119,6 +119,9 @@ class Session:
                 return Outcome([reply, *(Cancelled(id=id) for id in self.planner.cancel(command.id, now))], reply)
             case Reset():
                 return self._reset(command)
+            case Attend():
+                attending = Attending(id=command.id, state=command.state, subject=command.subject)
+                return Outcome([attending], attending)
             case Teach():
                 return self._teach(command)
             case Marker():

@@ -8,7 +8,7 @@ from agent.live.health import Health
 from agent.live.outlet import Outlet
 from agent.live.turns import Finish
 from agent.messages.commands import Command, command_id, decode_command
-from agent.messages.control import Configure, Marker, Teach
+from agent.messages.control import Attend, Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Cancelled, Gesture, Perform, Request, Reset
 from agent.messages.utterances import Performance, Utterance
 from agent.messages.wire import Error, Id, Output, is_json, pack, to_json
@@ -100,7 +100,7 @@ class Desk:
 
     def _concerns_us(self, command: Command) -> bool:
         match command:
-            case Request() | Utterance() | Teach():
+            case Request() | Utterance() | Teach() | Attend():
                 return self._serves(command.subject or DEFAULT_SUBJECT)
             case Perform() | Cancel():
                 return self._session.planner.holds(command.id) or self._serves(DEFAULT_SUBJECT)

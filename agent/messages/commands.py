@@ -5,13 +5,13 @@ from typing import Any, get_args
 import msgspec
 
 from agent.errors import MessageError
-from agent.messages.control import Configure, Marker, Teach
+from agent.messages.control import Attend, Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Request, Reset
 from agent.messages.spelling import convert
 from agent.messages.utterances import Utterance
 from agent.messages.wire import Decoder, Id
 
-Command = Request | Utterance | Perform | Cancel | Reset | Teach | Marker | Configure
+Command = Request | Utterance | Perform | Cancel | Reset | Attend | Teach | Marker | Configure
 COMMANDS: dict[str, type[Command]] = {kind.__struct_config__.tag: kind for kind in get_args(Command)}
 
 

@@ -1,6 +1,6 @@
 """Commands that steer a running agent, and their replies."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -8,6 +8,24 @@ from agent.messages.wire import Id, Input, Name, Output
 
 MAX_TEACH_S = 120
 MAX_MARKER = 4096
+
+Attention = Literal["listening", "thinking", "idle"]
+
+
+class Attend(Input, tag="attend", kw_only=True):
+    """Says what the agent does while it is not speaking, and to whom it attends."""
+
+    id: Id | None = None
+    state: Attention
+    subject: Name | None = None
+
+
+class Attending(Output, tag="attend", kw_only=True):
+    """An `attend`, as it is published. The state holds until the next one, and speaking overrides it while it lasts."""
+
+    id: Id | None = None
+    state: Attention
+    subject: str | None = None
 
 
 class Teach(Input, tag="teach", kw_only=True):

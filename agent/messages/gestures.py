@@ -102,9 +102,10 @@ class Request(Input, tag="request", kw_only=True):
 
 
 class Perform(Input, tag="perform", kw_only=True):
-    """Publishes and remembers a previewed gesture, now."""
+    """Publishes and remembers a previewed gesture or utterance, as if it had begun `offset_s` ago."""
 
     id: Id
+    offset_s: Annotated[float, msgspec.Meta(ge=0, le=60)] | None = 0.0
 
 
 class Cancel(Input, tag="cancel", kw_only=True):

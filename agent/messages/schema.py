@@ -6,12 +6,12 @@ import msgspec
 
 from agent.errors import UserError
 from agent.messages.commands import COMMANDS
-from agent.messages.control import Configured, Marked, Taught
+from agent.messages.control import Attending, Configured, Marked, Taught
 from agent.messages.frame import Frame
 from agent.messages.gestures import Cancelled, Done, Gesture, Request
 from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
 from agent.messages.status import Status
-from agent.messages.utterances import Performance, Speech
+from agent.messages.utterances import Finished, Performance, Speech
 from agent.messages.wire import Error, Output
 
 INPUTS: dict[str, type[msgspec.Struct]] = {
@@ -21,7 +21,7 @@ OUTPUTS: dict[str, type[Output]] = {
     str(kind.__struct_config__.tag): kind
     for kind in (
         *(Emotion, Segment, Strategy, Gesture, Performance, Speech, Status, Skeleton),
-        *(Cancelled, Done, Taught, Marked, Configured, Error),
+        *(Finished, Attending, Cancelled, Done, Taught, Marked, Configured, Error),
     )
 }
 

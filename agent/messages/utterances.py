@@ -21,6 +21,14 @@ class Word(msgspec.Struct, gc=False):
     end: Seconds
 
 
+class TimedText(msgspec.Struct, omit_defaults=True, gc=False):
+    """When a synthesiser says a word, a character or a sentence. Times that are left out are filled in."""
+
+    word: str
+    start: float | None = None
+    end: float | None = None
+
+
 class Viseme(Strict):
     """One shape of the lips, by its name in VRM."""
 
@@ -40,6 +48,7 @@ class Utterance(Input, tag="utterance", kw_only=True):
     words: Annotated[list[Word], msgspec.Meta(max_length=MAX_TEXT)] | None = None
     mouth: Annotated[list[Viseme], msgspec.Meta(max_length=2 * MAX_TEXT)] | None = None
     more: bool | None = False
+    queue: bool | None = False  # wait for the utterances before it, where it would otherwise interrupt them
     perspective: Literal["speaker", "listener"] | None = "speaker"
     mode: Literal["map", "sample"] | None = "map"
     seed: Integer | None = None
@@ -67,6 +76,7 @@ class Performance(Output, tag="performance", kw_only=True):
     conversation: str | None = None
     stance: str = "neutral"
     text: str
+    spoken: str = ""  # what a voice should say, in words
     duration: float
     more: bool = False  # the utterance goes on in a later performance
     words: list[Word]
@@ -84,12 +94,21 @@ class Performance(Output, tag="performance", kw_only=True):
         return replace(
             following,
             text=self.text + following.text,
+            spoken=" ".join(filter(None, [self.spoken.strip(), following.spoken.strip()])),
             duration=max(self.duration, following.duration),
             words=self.words + following.words,
             gestures=self.gestures + [replace(gesture, word=moved(gesture.word)) for gesture in following.gestures],
             head=self.head + [replace(move, word=moved(move.word)) for move in following.head],
             mouth=self.mouth + following.mouth,
         )
+
+
+class Finished(Output, tag="finished", kw_only=True):
+    """An utterance is over. `heard` is its text up to the last word that was said."""
+
+    id: Id
+    interrupted: bool
+    heard: str
 
 
 class Speech(Output, tag="speech", kw_only=True):
