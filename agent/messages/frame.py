@@ -21,6 +21,7 @@ class Coordinates(msgspec.Struct, omit_defaults=True, gc=False):
 
 Point = tuple[float | None, float | None, float | None] | Coordinates | float | None  # a bare number must be NaN
 TrackerPoint = Annotated[list[float | None], msgspec.Meta(min_length=3, max_length=5)] | Coordinates | None
+MeshPoint = tuple[float, float, float] | Coordinates
 Label = Annotated[str, msgspec.Meta(max_length=128)]  # empty means not given, since Unity cannot leave a field out
 
 
@@ -41,7 +42,8 @@ class Joints(msgspec.Struct, omit_defaults=True, gc=False):
 class Frame(msgspec.Struct, tag="frame", tag_field="type", kw_only=True, omit_defaults=True, gc=False):
     """One person's pose at one moment: `joints`, or a tracker's own `points` with their `layout`.
 
-    The layouts are mediapipe, kinect2, azure-kinect and coco17.
+    The layouts are mediapipe, kinect2, azure-kinect and coco17. A face is optional, as MediaPipe's mesh in pixels
+    (`face_points`) or as ARKit's weights (`face`). `face_measures` is how the agent's own commands pass a face on.
     """
 
     subject: Label | int | float | None = None
@@ -50,3 +52,7 @@ class Frame(msgspec.Struct, tag="frame", tag_field="type", kw_only=True, omit_de
     head_rotation: tuple[float | None, float | None, float | None, float | None] | Coordinates | None = None
     layout: Label | None = None
     points: Annotated[list[TrackerPoint], msgspec.Meta(max_length=MAX_POINTS)] | None = None
+    camera: bool | None = None  # whether a camera stands along +Z; a `layout` or a mesh says so by itself
+    face_points: Annotated[list[MeshPoint], msgspec.Meta(max_length=MAX_POINTS)] | None = None
+    face: Annotated[dict[str, float], msgspec.Meta(max_length=MAX_POINTS)] | None = None
+    face_measures: Annotated[list[float | None], msgspec.Meta(max_length=MAX_POINTS)] | None = None

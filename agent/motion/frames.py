@@ -8,12 +8,14 @@ import msgspec
 import numpy as np
 from msgspec.structs import astuple
 
+from agent.arrays import Array
 from agent.errors import MessageError
 from agent.messages.frame import MAX_POINTS, Coordinates, Frame, Joints, Point
 from agent.messages.wire import Decoder
+from agent.motion.face import FACE, measure_face
 from agent.motion.joint_names import stand_ins
-from agent.motion.layouts import from_points
-from agent.motion.skeleton import DEFAULT_SUBJECT, POSITIONS, ROTATION, TIME, Motion
+from agent.motion.layouts import LAYOUTS, from_points
+from agent.motion.skeleton import DEFAULT_SUBJECT, JOINTS, POSITIONS, ROTATION, TIME, Motion
 
 
 class _AnyJoints(msgspec.Struct, gc=False):
@@ -54,10 +56,31 @@ def from_frame(frame: Frame) -> Motion:
         coordinates, from_face = from_points(frame.layout, points)
         values += coordinates
         rotation = rotation or from_face
+    elif frame.joints is None and frame.points is None and (frame.face_points or frame.face):
+        values += _NO_POINT * len(JOINTS)
     else:
         raise MessageError("a frame needs either `joints`, or `layout` and `points`")
     values += rotation if rotation and any(rotation) else _NO_ROTATION  # a Kinect gives zeros for "none"
-    return Motion(_subject(frame.subject), np.array([values], np.float64))  # null becomes NaN
+    rows = np.array([values], np.float64)  # null becomes NaN
+    return Motion(_subject(frame.subject), rows, face=_face(frame), camera=_is_from_camera(frame))
+
+
+def _face(frame: Frame) -> Array | None:
+    if frame.face_points or frame.face:
+        return measure_face(frame.face_points, frame.face)[None]
+    if not frame.face_measures:
+        return None
+    if len(frame.face_measures) != FACE:
+        raise MessageError(f"`face_measures` must have {FACE} numbers: send `face_points` or `face` instead")
+    return np.array([frame.face_measures], np.float64)
+
+
+def _is_from_camera(frame: Frame) -> bool:
+    if frame.camera is not None:
+        return frame.camera
+    if frame.points is not None and frame.layout in LAYOUTS:
+        return LAYOUTS[frame.layout].camera
+    return bool(frame.face_points)
 
 
 def _subject(given: str | float | None) -> str:
@@ -81,9 +104,21 @@ def _position(point: Coordinates | float | None) -> tuple[float | None, ...]:
 
 
 def to_frames(motion: Motion) -> Iterator[Frame]:
-    for row in map(np.ndarray.tolist, motion.rows):
+    for index, row in enumerate(map(np.ndarray.tolist, motion.rows)):
         joints = Joints(*(_tracked(row[i : i + 3]) for i in range(POSITIONS, ROTATION, 3)))
-        yield Frame(subject=motion.subject, t=row[TIME], joints=joints, head_rotation=_tracked(row[ROTATION:]))
+        yield Frame(
+            subject=motion.subject,
+            t=row[TIME],
+            joints=joints,
+            head_rotation=_tracked(row[ROTATION:]),
+            camera=motion.camera or None,
+            face_measures=None if motion.face is None else _listed_face(motion.face[index]),
+        )
+
+
+def _listed_face(face: Array) -> list[float | None] | None:
+    measures = [value if math.isfinite(value) else None for value in face.tolist()]
+    return measures if measures.count(None) < FACE else None
 
 
 def _tracked(values: list[float]) -> Any:

@@ -25,15 +25,28 @@ class Layout:
     least_score: float = 0.5
     states: bool = False  # its confidences are a Kinect's states: 0 is not tracked, 1 a guess, and 2 or 3 seen
     eye_share: float = 0.5  # how far from the nose to the eyes the point lies that is level with an upright head's ears
+    camera: bool = False  # in our axes, its camera stands along +Z
 
 
 LAYOUTS = {
     "mediapipe": Layout(
-        33, ((23, 24), (11, 12), (7, 8)), (11, 13, 15, 12, 14, 16), (0, 2, 5, 7, 8), (1, -1, -1), eye_share=0.85
+        33,
+        ((23, 24), (11, 12), (7, 8)),
+        (11, 13, 15, 12, 14, 16),
+        (0, 2, 5, 7, 8),
+        (1, -1, -1),
+        eye_share=0.85,
+        camera=True,
     ),
     "kinect2": Layout(25, ((0, 0), (2, 2), (3, 3)), (4, 5, 6, 8, 9, 10), (), (1, 1, 1), states=True),
     "azure-kinect": Layout(
-        32, ((0, 0), (3, 3), (26, 26)), (5, 6, 7, 12, 13, 14), (27, 28, 30, 29, 31), (1e-3, -1e-3, -1e-3), states=True
+        32,
+        ((0, 0), (3, 3), (26, 26)),
+        (5, 6, 7, 12, 13, 14),
+        (27, 28, 30, 29, 31),
+        (1e-3, -1e-3, -1e-3),
+        states=True,
+        camera=True,
     ),
     "coco17": Layout(17, ((11, 12), (5, 6), (3, 4)), (5, 7, 9, 6, 8, 10), (0, 1, 2, 3, 4), None, 0.3),
 }

@@ -4,7 +4,8 @@ A row is one frame: `t`, nine joint positions, and the head's world quaternion (
 Space is right-handed, Y up, in metres. A block of frames is a C-contiguous float64 array (T, ROW).
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -40,6 +41,24 @@ class Motion:
     rows: Array  # (T, ROW)
     warnings: tuple[str, ...] = ()  # what a file reader mended or left out
     visit: int = 0  # changes when the subject's name passes to another tracked body
+    face: Array | None = field(default=None, kw_only=True)  # (T, FACE) as in `face.py`; NaN where a frame has none
+    camera: bool = field(default=False, kw_only=True)  # whether the tracker is a camera, which then stands along +Z
+
+    def cut(self, start: int, stop: int | None = None) -> "Motion":
+        """Some of the frames, without the warnings."""
+        face = None if self.face is None else self.face[start:stop]
+        return Motion(self.subject, self.rows[start:stop], visit=self.visit, face=face, camera=self.camera)
+
+
+def joined(parts: Sequence[Motion]) -> Motion:
+    """One person's blocks of frames as one block."""
+    first, face = parts[0], None
+    if widths := [part.face.shape[1] for part in parts if part.face is not None]:
+        faces = [np.full((len(part.rows), widths[0]), np.nan) if part.face is None else part.face for part in parts]
+        face = np.concatenate(faces)
+    rows = np.concatenate([part.rows for part in parts])
+    warnings = tuple(warning for part in parts for warning in part.warnings)
+    return Motion(first.subject, rows, warnings, first.visit, face=face, camera=any(part.camera for part in parts))
 
 
 def positions(rows: Array) -> Array:
