@@ -8,6 +8,7 @@ from agent.messages.wire import Output
 ChannelName = Literal["hands", "head"]
 Activity = Literal["still", "gesturing", "moving"]
 View = Literal["body", "head"]
+CueName = Literal["arrived", "left", "wave", "hand_raised", "nod", "shake", "smile"]
 CHANNELS: tuple[ChannelName, ...] = ("hands", "head")
 
 
@@ -25,6 +26,18 @@ class Emotion(Output, tag="emotion", kw_only=True):
     activity: Activity = "still"
     view: View = "body"
     untaught: dict[str, float] | None = None  # once the person has taught: the probabilities without their lessons
+    energy: float = 0.0  # how much they moved in the last second, from 0 for stillness to 1 for the liveliest talk
+    smile: float | None = None  # from 0 to 1, or null with no face
+    facing: bool | None = None  # whether the head is turned to the camera, or null where the source has none
+
+
+class Cue(Output, tag="cue", kw_only=True):
+    """Something that a subject was just seen to do. It began at `start` and was clear at `t`, on the frames' clock."""
+
+    subject: str
+    name: CueName
+    t: float
+    start: float
 
 
 class Segment(Output, tag="segment", kw_only=True):
