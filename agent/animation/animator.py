@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.animation import head, lips, schedule
+from agent.animation.face import FACE as FACE
+from agent.animation.face import VISEMES
 from agent.animation.handshapes import Handshapes
-from agent.animation.poses import STATE, WATCHED
+from agent.animation.poses import STATE, WATCHED, positions
 from agent.animation.schedule import ClockedGesture
 from agent.animation.strokes import hands_in_use, is_repeat, read_strokes
 from agent.animation.tracks import Track, TrackMaker, end_of
@@ -22,14 +24,19 @@ from agent.messages.gestures import Cancelled, Gesture
 from agent.messages.utterances import HeadMove, Performance, Viseme, Word
 from agent.messages.wire import Id, Output
 
-FACE = (*lips.SHAPES, "blink", "eyesLeft", "eyesDown")  # weights from 0 to 1, then the eyes' radians in the head
+TOPICS = ("performance", "gesture", "cancel", "attend", "cue", "strategy", "reset")  # the messages that `follow` obeys
 LIPS_STOP_S, HEAD_STOP_S = 0.08, 0.3
 MAX_SPEECHES = 1024
 
 
 class Frames(NamedTuple):
     rotations: Array  # (times, joints, 4), each relative to its parent
+    hips: Array  # (times, 3): how far the hips are from their place in the T-pose, in metres of gesture space
     face: Array  # (times, FACE)
+
+    def positions(self, body: Body = STANDARD) -> Array:
+        """(times, joints, 3): where the joints of `body` are, in gesture space."""
+        return positions(self.rotations, body) + self.hips[:, None]
 
 
 @dataclass
@@ -53,8 +60,8 @@ class Animator:
     A gesture's movement is worked out when its frames are first asked for, so a long performance starts at once.
     """
 
-    def __init__(self, handshapes: Handshapes, body: Body = STANDARD) -> None:
-        self.body = body
+    def __init__(self, handshapes: Handshapes, body: Body = STANDARD, seed: int = 0) -> None:
+        self.body, self._seed = body, seed
         self._maker = TrackMaker(handshapes, body)
         self._turns = [schedule.AT_REST]
         self._tracks = [self._maker.rest]  # of the first turns
@@ -119,7 +126,7 @@ class Animator:
         angles, sight, attention = np.zeros((len(times), 3)), np.zeros((len(times), 2)), np.zeros((len(times), 1))
         first, last = float(times.min()), float(times.max())
         for speech in (speech for speech in self._speeches if speech.start <= last and speech.end >= first):
-            elapsed, mouth = times - speech.received, face[:, : len(lips.SHAPES)]
+            elapsed, mouth = times - speech.received, face[:, VISEMES.index("aa") : len(VISEMES)]
             mouth += speech.going_on(times, LIPS_STOP_S) * lips.lip_weights(speech.performance, elapsed)
             mouth /= mouth.sum(1, keepdims=True).clip(min=1)
             moved, going_on = head.moved(speech.performance.head, elapsed), speech.going_on(times, HEAD_STOP_S)
@@ -130,7 +137,8 @@ class Animator:
         angles[:, :2] += head.HEAD_SHARE * glance
         angles = angles.clip(-head.MAX_HEAD, head.MAX_HEAD)
         face[:, FACE.index("eyesLeft") :] = (sight + glance - angles[:, :2]).clip(-head.MAX_EYES, head.MAX_EYES)
-        return Frames(self._maker.poser.poses(states, angles), face)
+        face[:, 0] = 1 - face[:, : len(VISEMES)].sum(1)
+        return Frames(self._maker.poser.poses(states, angles), np.zeros((len(times), 3)), face)
 
     def _revise(
         self, now: float, added: list[ClockedGesture], is_cancelled: Callable[[ClockedGesture], bool] = lambda _: False

@@ -1,5 +1,7 @@
 """What keeps the agent alive between gestures: breath, sway, small moves of the head and eyes, and blinks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from agent.animation.animator import FACE, Frames
@@ -23,7 +25,12 @@ _FIXATIONS = np.array([(1.2, 2, 0), (3.1, -2, 0), (4.8, 0, 2), (6.4, 2, 0), (8.1
 _SACCADE_S = 0.06
 
 
-def add_life(frames: Frames, times: Array) -> Frames:
+class Alive(NamedTuple):
+    rotations: Array
+    face: Array
+
+
+def add_life(frames: Frames, times: Array) -> Alive:
     """Changes `frames` in place. What it adds repeats every `PERIOD_S`."""
     t = times % PERIOD_S
     degrees = _DEGREES * np.sin(2 * np.pi / PERIOD_S * _CYCLES * t[:, None, None])
@@ -34,4 +41,4 @@ def add_life(frames: Frames, times: Array) -> Frames:
     wander = smoothstep((t[:, None] - _FIXATIONS[:, 0]) / _SACCADE_S) @ saccades
     swayed = degrees.sum(1)[:, [1, 0]]  # the eyes undo the sway, and so stay on the visitor
     frames.face[:, FACE.index("eyesLeft") :] += np.radians(wander - swayed)
-    return frames
+    return Alive(frames.rotations, frames.face)

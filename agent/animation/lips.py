@@ -10,7 +10,7 @@ from agent.arrays import Array
 from agent.body.geometry import smoothstep
 from agent.messages.utterances import Performance, Word
 
-SHAPES = ("aa", "ih", "ou", "ee", "oh")
+SHAPES = ("aa", "ee", "ih", "oh", "ou")
 BLEND_S = 0.08  # neighbouring shapes cross-fade over this long
 SYLLABLE_S = 0.2
 MAX_LETTERS, MAX_SYLLABLES = 48, 50  # of one word
