@@ -19,6 +19,8 @@ class Token(msgspec.Struct, gc=False):
     pause_s: float = 0.0  # the silence after it
     prominence: float = 0.0  # the probability that it is stressed
     still: bool = False  # a tag forbids gestures on it
+    spoken: str = ""  # what a voice should say for it, in words and with its punctuation
+    end: int = 0  # the offset just past it in its clause's `text`
 
 
 class Intent(msgspec.Struct, gc=False):
@@ -49,3 +51,7 @@ class Clause(msgspec.Struct, gc=False):
     opens_sentence: bool = True
     closes_sentence: bool = True
     source: str = ""  # as it was written, with its tags
+
+    @property
+    def spoken(self) -> str:
+        return " ".join([token.spoken for token in self.tokens if token.spoken])

@@ -1,5 +1,6 @@
 """Reads plain English, whole or as it is streamed, into clauses with their intents."""
 
+import re
 from collections.abc import Container, Mapping
 from operator import attrgetter
 from pathlib import Path
@@ -79,6 +80,8 @@ class Reader:
     def _read(self, piece: ClauseText) -> Clause:
         words = self._language.pronouncer.read(piece.text, self._before)
         clause = Clause(piece.text, words.tokens, [], self._before[-1] == STOP, source=piece.source)
+        for token, match in zip(words.tokens, re.finditer(r"\S+", piece.text), strict=True):
+            token.spoken, token.end = token.text, match.end()
         if words.tokens:
             last = words.tokens[-1]
             clause.closes_sentence = last.pause_s == STOP_S or piece.ends_line
