@@ -109,9 +109,11 @@ class Animator:
         """From this time on, it is at rest."""
         return max([end_of(self._turns[-1]), *(speech.end for speech in self._speeches)])
 
-    def cues(self) -> Iterator[ClockedGesture]:
+    def gestures(self) -> Iterator[ClockedGesture]:
         """The gestures that are under way or still to come."""
         yield from dict.fromkeys(cue for turn in self._turns for cue in turn.owners if cue)
+
+    cues = gestures
 
     def prepare(self, time: float) -> None:
         """Work out the movement up to `time` now, so that asking for its frames is quick."""
