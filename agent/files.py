@@ -1,35 +1,66 @@
 """Reading and writing users' files, with errors that name the file."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
 from agent.errors import UserError
 
 MAX_TEXT_BYTES = 64 << 20
-# What Excel, Notepad and MikuMikuDance write. Windows-1252 holds all the letters of Latin-1.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932")
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What Excel and MikuMikuDance write otherwise. Windows-1252 holds all the letters of Latin-1.
+WESTERN, JAPANESE = "cp1252", "cp932"
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Kana or kanji that are no part of a Latin word, as an accent or a curly quote is when it is misread as Shift-JIS.
+_JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff]++(?![a-z])")
+_LAST_COMMON_LEAD = 0x9F  # Shift-JIS starts only rare kanji with the later bytes, which are Windows-1252's accents
+_FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}")  # Cyrillic, Greek or Chinese, misread as Western
 
 
 def decode(data: bytes) -> str:
     """The one place where the bytes of a user's file become text. Every line of the result ends in a line feed."""
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
-    return data.decode(encoding or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return _decode(data)[0]
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    """Returns the text and its encoding."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE, no_match_encoding=None)
+    encoding = found["encoding"] or (JAPANESE if _is_japanese(data) else WESTERN)
+    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _is_japanese(data: bytes) -> bool:
+    """chardet tells the two code pages apart by the statistics of prose, which a table with a few names lacks."""
+    try:
+        words = _JAPANESE_WORD.finditer(data.decode(JAPANESE))
+    except UnicodeDecodeError:
+        return False
+    return any(word[0].encode(JAPANESE)[0] <= _LAST_COMMON_LEAD for word in words)
+
+
+def decode_exactly(data: bytes, path: Path) -> str:
+    """Like `decode`, for a file whose words are kept. One in an encoding that we do not read is refused."""
+    text, encoding = _decode(data)
+    if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
+        line = text.count("\n", 0, word.start()) + 1
+        raise UserError(f"{path}, line {line}: cannot tell the encoding of {word[0]!r}: save the file as UTF-8")
+    return text
 
 
 def as_utf8(data: bytes) -> bytes:
-    """For readers that scan a long file as bytes. ASCII is UTF-8 already, so it is not copied."""
+    """Recodes a file for readers that scan it as bytes. ASCII is UTF-8 already, so it is not copied."""
     return data if data.isascii() else decode(data).encode()
 
 
 def printable(text: str) -> str:
-    """Users' text, safe to print: a character that would command the terminal is spelled out, as in `\\x1b`."""
+    """Makes users' text safe to print: a character that would command the terminal is spelled out, as in `\\x1b`."""
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
@@ -52,30 +83,53 @@ def within(place: Path | str) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    """A file that a person wrote."""
+    """Reads a file that a person wrote, in any of the encodings above."""
     with naming(path, "read"), path.open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
-    return decode(data)
+    return decode_exactly(data, path)
 
 
 def check_replaceable(path: Path, force: bool) -> None:
-    """Call it before the long work that would end by writing `path`."""
+    """Refuses to overwrite `path` without --force. Call it before the long work that ends by writing there."""
     if path.exists() and not force:
         raise UserError(f"{path} exists: choose another name, or add --force to replace it")
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Write under a temporary name and rename, so that `path` is never half written."""
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    """Writes a file so that it is never seen half written."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Gives a draft that takes the place of `path` if the block ends without an error. Do not close it.
+
+    On Linux the draft has no name until it is whole, so a killed process leaves nothing behind. Elsewhere it is a
+    hidden file, which the next writer of `path` removes.
+    """
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     with naming(path, "write"):
         path.parent.mkdir(parents=True, exist_ok=True)
+        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+            leftover.unlink(missing_ok=True)
         try:
-            with temporary.open("wb") as file:
-                file.write(data)
+            unnamed = _open_unnamed(path.parent)
+            with unnamed or draft.open("wb") as file:
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+                if unnamed:  # any `src_dir_fd` makes Python call linkat, which can follow the link in /proc
+                    os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
+            draft.replace(path)
         finally:
-            temporary.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
+
+
+def _open_unnamed(folder: Path) -> BinaryIO | None:
+    """Returns None on other systems than Linux, and on file systems that have no such files."""
+    with suppress(AttributeError, OSError):
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None

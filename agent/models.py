@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parent
 SHIPPED = _PACKAGE / "trained" if (_PACKAGE / "trained").is_dir() else _PACKAGE.parent / "trained"
 
 Arrays = dict[str, NDArray[Any]]
-Manifest = TypeVar("Manifest", bound=msgspec.Struct)
+PartManifest = TypeVar("PartManifest", bound=msgspec.Struct)
 
 
 class _Header(msgspec.Struct):
@@ -34,7 +34,7 @@ class _Header(msgspec.Struct):
 
 
 def find(folder: Path | None, name: str) -> Path:
-    """The file `name` in the user's model folder, or else the shipped one."""
+    """Returns the file `name` in the user's model folder, or else the shipped one."""
     if folder is None:
         return SHIPPED / name
     if not folder.is_dir() or not any((folder / entry.name).exists() for entry in SHIPPED.iterdir()):
@@ -43,9 +43,9 @@ def find(folder: Path | None, name: str) -> Path:
 
 
 def load(
-    folder: Path | None, part: str, manifest_type: type[Manifest], newest: int = FORMAT_VERSION
-) -> tuple[Manifest, Arrays]:
-    """One part of a model folder, checked against its checksum."""
+    folder: Path | None, part: str, manifest_type: type[PartManifest], newest: int = FORMAT_VERSION
+) -> tuple[PartManifest, Arrays]:
+    """Loads one part of a model folder, and checks its arrays against their checksum."""
     directory = find(folder, part)
     try:
         text = (directory / "manifest.json").read_bytes()
@@ -76,7 +76,7 @@ def load(
 
 
 def fingerprint(folder: Path | None) -> str:
-    """Changes whenever anything does that a session would load."""
+    """Returns a hash of all the models and tables that a session would load from the folder."""
     digest = hashlib.sha256()
     for shipped in sorted([*SHIPPED.rglob("*.csv"), *SHIPPED.glob("*.toml"), *SHIPPED.glob("*/manifest.json")]):
         digest.update(find(folder, str(shipped.relative_to(SHIPPED))).read_bytes().replace(b"\r", b""))
@@ -92,13 +92,14 @@ def save(
 ) -> None:
     """Write one part. Renaming the manifest is the commit, so a failure leaves the earlier model whole."""
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    # Not `allow_pickle=False`, which NumPy before 2.2 would save as one more array. `load` refuses pickles.
+    np.savez_compressed(buffer, **dict[str, Any](arrays))
     header = _Header(version, hashlib.sha256(buffer.getvalue()).hexdigest())
     fields = msgspec.to_builtins(header) | msgspec.to_builtins(manifest)
     current = folder / part / _arrays_name(header.sha256)
     write_whole(current, buffer.getvalue())
     write_whole(folder / part / "manifest.json", msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
-    for earlier in (folder / part).glob("arrays-*.npz"):
+    for earlier in (folder / part).glob("*arrays-*.npz*"):  # with any draft that a killed process left
         if earlier != current:
             earlier.unlink()
 

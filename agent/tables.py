@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from agent.errors import UserError
-from agent.files import printable, read_text
+from agent.files import decode, printable, read_text
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,7 @@ Aliases = Mapping[str, Collection[str]]  # a column's own name, and the others t
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
 _INVISIBLE = re.compile(r"[\0\u200b\u200e\u200f\u2060\ufeff]|\x1b\[[\d;]*m")  # the last is a terminal's colour
+_UNDECODED_BYTES = re.compile(r"[\udc80-\udcff]+")  # as Python gives the accents in a Latin-1 name of a file
 # A spreadsheet that expects another separator also starts a cell after a semicolon, a tab or a line end.
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\t\n])(?=[=+\-@])")
 
@@ -98,9 +99,10 @@ def parse_clock(text: str) -> float:
 
 
 def clean(text: str) -> str:
-    """A value that a person typed: trimmed, in one Unicode form, and safe to print."""
+    """Returns a value that a person typed, or a file's name: trimmed, in one Unicode form, and safe to print."""
     if text.isascii() and text.isprintable():
         return text.strip()
+    text = _UNDECODED_BYTES.sub(lambda found: decode(found[0].encode(errors="surrogateescape")), text)
     return printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ").strip())
 
 

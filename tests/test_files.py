@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -16,12 +18,20 @@ WESTERN = ["João", "Größe", "5°", "Åsa", "\u201cbig\u201d", "café €"]
     [
         *((word, encoding) for word in WESTERN for encoding in ("cp1252", "utf-8", "utf-8-sig", "utf-16")),
         ("Søren", "latin-1"),
-        ("左ひじ,右手首", "shift_jis"),
+        *((word, "shift_jis") for word in ("左ひじ,右手首", "林", "さくら", "田中\r\nb.bvh,鈴木", "被験者A")),
+        *((word, "cp1252") for word in ("Müller", "éléphant", "l\u2019école", "ANNA\u2019S", "Jörg\r\nb.bvh,Renée")),
     ],
 )
 def test_text_as_editors_save_it(tmp_path, word, encoding):
     (tmp_path / "a.csv").write_bytes(f"file,subject\r\na.bvh,{word}\r\n".encode(encoding))
-    assert read_text(tmp_path / "a.csv") == f"file,subject\na.bvh,{word}\n"
+    assert read_text(tmp_path / "a.csv") == f"file,subject\na.bvh,{word}\n".replace("\r", "")
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Ольга", "cp1251"), ("张伟", "gbk"), ("Ελένη", "cp1253")])
+def test_names_in_another_code_page_get_a_message(tmp_path, word, encoding):
+    (tmp_path / "a.csv").write_bytes(f"file,subject\na.bvh,{word}\n".encode(encoding))
+    with pytest.raises(UserError, match=r"line 2: .* save the file as UTF-8"):
+        read_text(tmp_path / "a.csv")
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -44,3 +54,23 @@ def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path, monkeypatch)
     with pytest.raises(UserError, match=r"model\.json: No space"):
         write_whole(tmp_path / "model.json", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("has_unnamed_files", [True, False])
+def test_a_writer_that_is_killed_leaves_no_draft_for_long(tmp_path, has_unnamed_files):
+    path = tmp_path / "model [1].json"
+    path.write_text("old")
+    script = f"""
+import os, pathlib
+from agent.files import write_whole
+os.fsync = lambda _: os._exit(9)
+if not {has_unnamed_files}:
+    vars(os).pop("O_TMPFILE", None)
+write_whole(pathlib.Path({str(path)!r}), b"new")
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    assert path.read_text() == "old"
+    if has_unnamed_files and sys.platform == "linux":
+        assert list(tmp_path.iterdir()) == [path]
+    write_whole(path, b"newer")
+    assert [left.read_text() for left in tmp_path.iterdir()] == ["newer"]

@@ -38,6 +38,12 @@ def test_a_model_comes_back_whole_and_the_rest_is_the_shipped_one(folder):
     assert models.find(folder, "gestures") == models.SHIPPED / "gestures"
 
 
+def test_a_model_that_an_older_numpy_saved_can_be_saved_again(folder):
+    """Before 2.2, NumPy stored the option `allow_pickle` among the arrays."""
+    edit_array(folder, "allow_pickle", np.array(False))
+    assert EmotionModel.load(folder).manifest == shipped().manifest
+
+
 def test_the_shipped_models_are_small():
     assert sum(path.stat().st_size for path in models.SHIPPED.rglob("*")) < 15e6
 

@@ -21,13 +21,20 @@ GROUPS = {
     "train": "Write a model folder from a corpus.",
     "evaluate": "Cross-validate on a corpus.",
 }
+# What the extra `train` installs, by the names under which it is imported. Commands import these only when they run.
+TRAINING_LIBRARIES = ("joblib", "matplotlib", "pgmpy", "scipy", "sklearn", "threadpoolctl")
 
 
 def build_app() -> typer.Typer:
-    groups = {name: typer.Typer(help=text, add_completion=False) for name, text in GROUPS.items()}
+    # Typer's rich help writes `<bool>` after every flag, as if it took a value. The plain help is also quicker.
+    groups = {
+        name: typer.Typer(help=text, add_completion=False, rich_markup_mode=None) for name, text in GROUPS.items()
+    }
     for module in COMMANDS:
         group, _, name = module.rpartition("_")
-        groups[group].command(name)(importlib.import_module(f"agent.cli.{module}").command)
+        command = importlib.import_module(f"agent.cli.{module}").command
+        summary = command.__doc__.partition("\n\n")[0]  # which the list of commands would otherwise cut short
+        groups[group].command(name, short_help=summary)(command)
     app = groups.pop("")
     for name, child in groups.items():
         app.add_typer(child, name=name)
@@ -35,7 +42,7 @@ def build_app() -> typer.Typer:
 
 
 class _Printable(logging.Formatter):
-    """A name from a file or a sender may hold terminal escapes."""
+    """Spells out the terminal escapes that a name from a file or a sender may hold."""
 
     def format(self, record: logging.LogRecord) -> str:
         return "\n".join(map(printable, super().format(record).split("\n")))
@@ -61,6 +68,12 @@ def main() -> None:
         status = _refuse(str(error))
     except OSError as error:
         status = _refuse(f"cannot use {error.filename}: {error.strerror}" if error.filename else str(error))
+    except UnicodeEncodeError as error:  # Python hands over such an argument's bytes as lone surrogates
+        status = _refuse(f"{error.object[:200]} is not UTF-8: type it again, or rename the file")
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in TRAINING_LIBRARIES:
+            raise
+        status = _refuse('this command needs the extra `train`: in the clone, run pip install ".[train]"')
     except typer.TyperException as error:
         status = _refuse(f"{error.format_message()} See --help.")
     sys.exit(status)

@@ -13,6 +13,7 @@ import rich.table
 import rich.text
 
 from agent.files import write_whole
+from agent.tables import clean
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,8 +56,9 @@ def write_page(path: Path, title: str, sections: Iterable[Table | Plot]) -> None
         + f"<p>{escape(section.note)}</p>"
         for section in sections
     )
-    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>'
-    write_whole(path, f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{body}</html>'.encode())
+    heading = escape(clean(title))  # it holds a file's name
+    head = f'<meta charset="utf-8"><title>{heading}</title><style>{STYLE}</style>'
+    write_whole(path, f'<!doctype html><html lang="en">{head}<h1>{heading}</h1>{body}</html>'.encode())
 
 
 def _table_html(table: Table) -> str:

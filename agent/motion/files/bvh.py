@@ -20,6 +20,7 @@ from agent.motion.rigs.calibration import Calibration, calibrate
 from agent.motion.rigs.mapping import Anatomy, Choices, find_body, read_mapping
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import HEAD, LEFT_ELBOW, LEFT_SHOULDER, POSITIONS, RIGHT_ELBOW, RIGHT_SHOULDER
+from agent.tables import clean
 
 EULER_JOINTS = [LEFT_SHOULDER, LEFT_ELBOW, RIGHT_SHOULDER, RIGHT_ELBOW, HEAD]
 _BLOCK = 512  # frames at a time, so that they stay in the processor's cache
@@ -33,18 +34,21 @@ class Clip(FileMotion):
     euler: Array
 
 
-def read_bvh(path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None) -> Clip:
-    """`fps` overrules the header, and `up`, such as "+Z", the up axis. `mapping` says which joint is which."""
-    choices = read_mapping(mapping) if mapping else ()
+def read_bvh(
+    path: Path | str, *, fps: float | None = None, mapping: Path | str | None = None, up: str | None = None
+) -> Clip:
+    """Reads a file. `fps` overrules its header, `up`, such as "+Z", its up axis, and `mapping` its joints' names."""
+    choices = read_mapping(Path(mapping)) if mapping else ()
+    path = Path(path)
     data = read_bytes(path)
     with within(path):
-        return parse_bvh(data, path.stem, fps=fps, choices=choices, up=up)
+        return parse_bvh(data, clean(path.stem), fps=fps, choices=choices, up=up)
 
 
 def parse_bvh(
     data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
 ) -> Clip:
-    """A BVH file's contents."""
+    """Reads the contents of a BVH file."""
     data = as_utf8(data)
     header = read_header(data)
     frame_s = 1 / fps if fps else header.frame_s
