@@ -31,7 +31,7 @@ class Outlet:
     def show(self, motion: Motion, now: float) -> None:
         if now - self._shown.get(motion.subject, -SKELETON_S) >= SKELETON_S:
             self._shown[motion.subject] = now
-            skeleton = Skeleton(frame=next(to_frames(Motion(motion.subject, motion.rows[-1:]))))
+            skeleton = Skeleton(frame=next(to_frames(motion.cut(-1))))
             self._numbering.stamp([skeleton])
             send(self._socket, [b"skeleton"], pack(skeleton))
 

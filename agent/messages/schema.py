@@ -9,7 +9,7 @@ from agent.messages.commands import COMMANDS
 from agent.messages.control import Attending, Configured, Marked, Taught
 from agent.messages.frame import Frame
 from agent.messages.gestures import Cancelled, Done, Gesture, Request
-from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
+from agent.messages.sensing import Cue, Emotion, Segment, Skeleton, Strategy
 from agent.messages.status import Status
 from agent.messages.utterances import Finished, Performance, Speech
 from agent.messages.wire import Error, Output
@@ -20,7 +20,7 @@ INPUTS: dict[str, type[msgspec.Struct]] = {
 OUTPUTS: dict[str, type[Output]] = {
     str(kind.__struct_config__.tag): kind
     for kind in (
-        *(Emotion, Segment, Strategy, Gesture, Performance, Speech, Status, Skeleton),
+        *(Emotion, Cue, Segment, Strategy, Gesture, Performance, Speech, Status, Skeleton),
         *(Finished, Attending, Cancelled, Done, Taught, Marked, Configured, Error),
     )
 }

@@ -10,7 +10,7 @@ from agent.messages.wire import Id, Input, Integer, Name, Output, Strict
 MAX_SECONDS = 3600
 
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)]
-MouthShape = Literal["aa", "ih", "ou", "ee", "oh", "closed"]
+MouthShape = Literal["aa", "ih", "ou", "ee", "oh", "closed", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR"]
 
 
 class Word(msgspec.Struct, gc=False):
@@ -30,7 +30,7 @@ class TimedText(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Viseme(Strict):
-    """One shape of the lips, by its name in VRM."""
+    """One shape of the lips. The vowels have their names in VRM, and the consonants those of Oculus's visemes."""
 
     shape: MouthShape
     start: Seconds
@@ -67,6 +67,16 @@ class HeadMove(msgspec.Struct, kw_only=True, gc=False):
     direction: Vector | None = None
 
 
+class FaceMove(msgspec.Struct, kw_only=True, gc=False):
+    """What the face shows of the words from `start` to `end`."""
+
+    kind: Literal["smile", "frown", "question", "stress"]
+    word: int | None
+    start: float
+    end: float
+    amount: float = 1.0  # from 0 to 1
+
+
 class Performance(Output, tag="performance", kw_only=True):
     """All its times are seconds from when it is received. Of streamed text, it holds the clauses that became whole."""
 
@@ -82,6 +92,7 @@ class Performance(Output, tag="performance", kw_only=True):
     words: list[Word]
     gestures: list[Gesture]
     head: list[HeadMove]
+    face: list[FaceMove] = msgspec.field(default_factory=list)
     mouth: list[Viseme] = msgspec.field(default_factory=list)  # only if the utterance gave them
 
     def joined(self, following: "Performance") -> "Performance":
@@ -99,6 +110,7 @@ class Performance(Output, tag="performance", kw_only=True):
             words=self.words + following.words,
             gestures=self.gestures + [replace(gesture, word=moved(gesture.word)) for gesture in following.gestures],
             head=self.head + [replace(move, word=moved(move.word)) for move in following.head],
+            face=self.face + [replace(move, word=moved(move.word)) for move in following.face],
             mouth=self.mouth + following.mouth,
         )
 

@@ -221,6 +221,7 @@ class Planner:
             conversation=utterance.conversation,
             stance=manner.stance,
             text=piece.text,
+            spoken=piece.spoken,
             duration=max(ends),
             more=bool(utterance.more),
             words=piece.words,

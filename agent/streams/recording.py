@@ -1,6 +1,7 @@
 """Recordings: a header, then a session's inputs in the order consumed, as a stream of msgpack values."""
 
 import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -12,17 +13,19 @@ import msgpack
 import msgspec
 import numpy as np
 
+from agent.arrays import Array
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
 from agent.files import naming, printable
 from agent.messages.commands import Command
 from agent.messages.control import Marker
 from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, StoredLessons, Tick, pack
+from agent.motion.face import FACE
 from agent.motion.skeleton import ROW, Motion
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Entry = Motion | Command | Tick | StoredLessons
 
@@ -65,7 +68,7 @@ class Recorder:
     def __init__(self, path: Path, header: Header) -> None:
         self.problem: str | None = None
         try:
-            self._file = path.open("xb", buffering=0)
+            self._file = open(path, "xb", buffering=0, opener=_open_private)  # noqa: SIM115
         except FileExistsError:
             raise UserError(f"{path} exists: record to a new file, or remove that one") from None
         except OSError as error:
@@ -75,7 +78,8 @@ class Recorder:
     def write(self, entry: Entry, elapsed_s: float) -> None:
         value: tuple[object, ...]
         if isinstance(entry, Motion):
-            value = "frames", entry.subject, entry.rows.astype(_ROWS, copy=False).tobytes(), entry.visit
+            face = None if entry.face is None else _to_bytes(entry.face)
+            value = "frames", entry.subject, _to_bytes(entry.rows), entry.visit, face, entry.camera
         elif isinstance(entry, Tick):  # each has the wall clock, which goes on while a laptop sleeps
             value = "tick", entry.now, time.time()
         elif isinstance(entry, StoredLessons):
@@ -94,6 +98,18 @@ class Recorder:
         except OSError as error:
             self.problem = f"recording to {self._file.name} stopped: {error.strerror}"
             log.error("%s; what was recorded so far is kept", self.problem)
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _to_bytes(numbers: Array) -> bytes:
+    return numbers.astype(_ROWS, copy=False).tobytes()
+
+
+def _from_bytes(data: bytes, shape: tuple[int, int]) -> Array:
+    return np.frombuffer(data, _ROWS).reshape(shape).astype(np.float64)
 
 
 def is_recording(path: Path) -> bool:
@@ -158,7 +174,11 @@ def _read_entry(value: Any) -> Moment:
     entry: Entry
     match value:
         case ["frames", str(subject), bytes(data), int(visit), float(elapsed_s)]:
-            entry = Motion(subject, np.frombuffer(data, _ROWS).reshape(-1, ROW).astype(np.float64), visit=visit)
+            entry = Motion(subject, _from_bytes(data, (-1, ROW)), visit=visit)  # before format 3
+        case ["frames", str(subject), bytes(data), int(visit), bytes() | None as face, bool(camera), float(elapsed_s)]:
+            rows = _from_bytes(data, (-1, ROW))
+            faces = None if face is None else _from_bytes(face, (len(rows), FACE))
+            entry = Motion(subject, rows, visit=visit, face=faces, camera=camera)
         case ["command", bytes(payload), float(elapsed_s)]:
             entry = _decode_command(payload)
         case ["tick", float(now), float() | None as unix_s, float(elapsed_s)]:

@@ -26,10 +26,14 @@ _EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
 _TURN = 256  # messages read before other work gets its turn
 
 
-def open_socket(kind: int, *endpoints: str, bind: bool = False) -> Socket:
-    """A socket that binds or connects. An endpoint with a leading `@` always binds."""
+def open_socket(kind: int, *endpoints: str, bind: bool = False, immediate: bool = False) -> Socket:
+    """A socket that binds or connects. An endpoint with a leading `@` always binds.
+
+    An `immediate` socket queues messages only while it has a peer.
+    """
     socket: Socket = zmq.Context.instance().socket(kind)
     socket.linger, socket.sndhwm = 0, MAX_UNREAD
+    socket.immediate = immediate
     for endpoint in endpoints:
         binds = bind or endpoint.startswith("@")
         secure(socket, server=binds)
