@@ -1,19 +1,18 @@
 """Everyone whom a session knows. All that is known of one person, from the name to the stance, is in one `Person`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from agent.errors import MessageError
-from agent.messages.sensing import Emotion, Segment, Strategy
+from agent.messages.sensing import Cue, Emotion, Strategy
 from agent.messages.wire import Output
 from agent.motion.skeleton import Motion
+from agent.motion.timeouts import ABSENT_S as ABSENT_S
+from agent.motion.timeouts import LEFT_S, NOBODY_S, STALL_S
 from agent.planner.stance import NEUTRAL, User
 from agent.sensing.model import EmotionModel
-from agent.sensing.sensor import MAX_SUBJECTS
-from agent.sensing.subject import Subject
+from agent.sensing.subject import Sensed, Subject
 
-STALL_S = 1.0  # this long without a frame is lost tracking
-NOBODY_S = 2.0  # after longer than this without a frame, the next may show someone else
-ABSENT_S = 30.0  # after this long without a frame, a subject is forgotten
+MAX_SUBJECTS = 500
 STANCE_HOLD_S = 2.0  # the least source time between two changes of stance under one label
 
 Chooser = Callable[[Mapping[str, float]], str]
@@ -25,6 +24,7 @@ class Person:
     def __init__(self, subject: Subject, visit: int, choose: Chooser, answered: bool) -> None:
         self.subject, self.name, self.visit = subject, subject.name, visit
         self.heard = 0.0
+        self.here = False  # true from their `arrived` until their `left`
         self.frames = 0  # since `status` last took the count
         self.emotion: Emotion | None = None
         self.sensed = NEUTRAL  # the stance that their emotion calls for
@@ -43,11 +43,11 @@ class Person:
 
     def feed(self, motion: Motion, now: float) -> list[Output]:
         refused = self.subject.refused
-        messages = self.subject.feed(motion.rows)
+        outputs = self._follow(self.subject.sense(motion))
         if taken := len(motion.rows) - (self.subject.refused - refused):
             self.heard, self._away = now, False
             self.frames += taken
-        return self._follow(messages)
+        return outputs
 
     def wait(self, now: float) -> list[Output]:
         """What the time since their last frame means."""
@@ -57,7 +57,14 @@ class Person:
         if now - self.heard > NOBODY_S and not self._away:
             self._away = True
             self.subject.restart()
+        if now - self.heard > LEFT_S:
+            outputs += self.leave(LEFT_S)
         return outputs
+
+    def leave(self, unseen_s: float = 0.0) -> list[Output]:
+        """Gives their `left`, if they were here."""
+        seen_t = self.subject.seen_t
+        return self._follow([Cue(subject=self.name, name="left", t=seen_t + unseen_s, start=seen_t)])
 
     def answer(self, answered: bool) -> list[Output]:
         """Switch the agent's stances towards them on or off."""
@@ -78,10 +85,14 @@ class Person:
             return None
         return User(self.name, self.emotion.probabilities, self.stance, *(self.subject.manner() if align else ()))
 
-    def _follow(self, messages: Sequence[Segment | Emotion]) -> list[Output]:
+    def _follow(self, messages: Iterable[Sensed]) -> list[Output]:
         """The messages, with a `strategy` after each emotion that changes the sensed stance."""
         outputs: list[Output] = []
         for message in messages:
+            if isinstance(message, Cue) and message.name in ("arrived", "left"):
+                if self.here == (message.name == "arrived"):
+                    continue
+                self.here = not self.here
             outputs.append(message)
             if isinstance(message, Emotion):
                 sensed = self._stance_for(message)
@@ -158,7 +169,8 @@ class People(Mapping[str, Person]):
         return [output for person in self._known.values() for output in person.answer(answered)]
 
     def forget(self, name: str) -> list[Output]:
-        return self._known.pop(name).restart()
+        person = self._known.pop(name)
+        return person.restart() + person.leave()
 
     def find(self, name: str | None) -> Person | None:
         """The one person of this name in any letter case, or with no name, the one person who is tracked."""

@@ -5,9 +5,7 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable
 
-import numpy as np
-
-from agent.motion.skeleton import Motion
+from agent.motion.skeleton import Motion, joined
 
 MAX_WAIT_S = 1.0
 MAX_WAITING = 50_000
@@ -62,13 +60,11 @@ class Backlog:
             if now - queue[0][0] > MAX_WAIT_S:
                 self._drop(queue, len(queue) - BLOCK)
             arrived, first = queue.popleft()
-            block = [first.rows]
+            block = [first]
             while queue and len(block) < BLOCK and queue[0][1].visit == first.visit:
-                block.append(queue.popleft()[1].rows)
+                block.append(queue.popleft()[1])
             self._waiting -= len(block)
             if queue:
                 self._queues[subject] = queue
-            self._sense(
-                first if len(block) == 1 else Motion(subject, np.concatenate(block), visit=first.visit), arrived
-            )
+            self._sense(first if len(block) == 1 else joined(block), arrived)
             now = time.perf_counter()

@@ -2,7 +2,7 @@
 
 from agent.files import printable
 from agent.messages.gestures import Gesture
-from agent.messages.sensing import Emotion, Segment, Strategy
+from agent.messages.sensing import Cue, Emotion, Segment, Strategy
 from agent.messages.utterances import Performance
 from agent.messages.wire import Output
 from agent.streams.client import Client
@@ -11,7 +11,7 @@ from agent.streams.client import Client
 async def watch(endpoint: str) -> None:
     """Print what the agent publishes, with one emotion a second."""
     printed_second = None
-    with Client("emotion", "segment", "strategy", "performance", "gesture", publish=endpoint) as client:
+    with Client("emotion", "cue", "segment", "strategy", "performance", "gesture", publish=endpoint) as client:
         async for message in client:
             if isinstance(message, Emotion):
                 if int(message.t) == printed_second:
@@ -25,6 +25,8 @@ def _describe(message: Output) -> str:
         case Emotion():
             chances = ", ".join(f"{name} {chance:.0%}" for name, chance in message.probabilities.items())
             return f"{message.subject} at {message.t:.0f} s: {message.label or 'not sure yet'} ({chances})"
+        case Cue():
+            return f"{message.subject} at {message.t:.1f} s: {message.name}"
         case Segment():
             span = f"{message.start:.1f}-{message.end:.1f} s{', salient' * message.salient}"
             return f"{message.subject}: {message.channel} pattern {message.pattern}, {span}"

@@ -6,11 +6,11 @@ import numpy as np
 
 from agent.config import EMOTION_RATE, check_emotion_rate
 from agent.errors import MessageError
-from agent.messages.sensing import Emotion, Segment
+from agent.messages.sensing import Emotion
 from agent.messages.wire import Numbering
 from agent.motion.skeleton import ROW, Motion
 from agent.sensing.model import EmotionModel
-from agent.sensing.subject import Subject
+from agent.sensing.subject import Sensed, Subject
 
 MAX_SUBJECTS = 500
 
@@ -27,7 +27,7 @@ class Sensor:
         self._emotion_rate = emotion_rate
         self._numbering = Numbering()
 
-    def feed(self, motion: Motion) -> list[Segment | Emotion]:
+    def feed(self, motion: Motion) -> list[Sensed]:
         rows = np.ascontiguousarray(motion.rows, np.float64)
         if rows.shape[1:] != (ROW,):
             raise MessageError(f"motion rows have shape {rows.shape}, where (frames, {ROW}) is needed")
@@ -39,7 +39,7 @@ class Sensor:
         if self._visits.get(motion.subject, motion.visit) != motion.visit:
             subject.restart()
         refused = subject.refused
-        messages = subject.feed(rows)
+        messages = subject.feed(rows, motion.face, motion.camera)
         if subject.started:
             self.subjects[motion.subject], self._visits[motion.subject] = subject, motion.visit
         self.refused += subject.refused - refused

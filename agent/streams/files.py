@@ -10,7 +10,6 @@ from typing import IO
 
 import numpy as np
 
-from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.files import as_utf8, naming, within
 from agent.messages.wire import MAX_MESSAGE_BYTES
@@ -21,7 +20,7 @@ from agent.motion.files.points import to_motions
 from agent.motion.files.tables.reading import parse_table
 from agent.motion.frames import decode_frame
 from agent.motion.rigs.mapping import read_mapping
-from agent.motion.skeleton import TIME, Motion
+from agent.motion.skeleton import TIME, Motion, joined
 from agent.streams.recording import Recording, is_recording
 
 _TABLES = (".trc", ".csv", ".tsv", ".txt")
@@ -35,7 +34,7 @@ def read_blocks(
 ) -> Iterator[Motion]:
     """The file's frames in the order in which they happened, in blocks of one subject each."""
     if _holds_messages(path):
-        yield from _joined(_read_messages(path, up))
+        yield from _in_blocks(_read_messages(path, up))
     else:
         people = _read_take(path, fps, mapping, up)
         yield from people if len(people) == 1 else _interleaved(people)
@@ -50,7 +49,7 @@ def read_motion(
     blocks: dict[str, list[Motion]] = defaultdict(list)
     for block in read_blocks(path, up=up):
         blocks[block.subject].append(block)
-    return [_join(parts) for parts in blocks.values()]
+    return [joined(parts) for parts in blocks.values()]
 
 
 def _holds_messages(path: Path) -> bool:
@@ -73,7 +72,10 @@ def _interleaved(people: list[Motion]) -> Iterator[Motion]:
     owners = [(person, index) for person in people for index in range(len(person.rows))]
     for at in np.argsort(np.concatenate([person.rows[:, TIME] for person in people]), kind="stable"):
         person, index = owners[at]
-        yield Motion(person.subject, person.rows[index : index + 1], () if index else person.warnings)
+        frame = person.cut(index, index + 1)
+        if index == 0:
+            frame.warnings = person.warnings
+        yield frame
 
 
 def _read_messages(path: Path, up: str | None) -> Iterator[Motion]:
@@ -89,20 +91,15 @@ def _read_messages(path: Path, up: str | None) -> Iterator[Motion]:
         yield from chain([first], frames)
 
 
-def _join(parts: list[Motion]) -> Motion:
-    rows: Array = np.concatenate([part.rows for part in parts])
-    return Motion(parts[0].subject, rows, tuple(warning for part in parts for warning in part.warnings))
-
-
-def _joined(frames: Iterator[Motion]) -> Iterator[Motion]:
+def _in_blocks(frames: Iterator[Motion]) -> Iterator[Motion]:
     block: list[Motion] = []
     for frame in frames:
-        if block and (frame.subject != block[0].subject or len(block) == BLOCK_FRAMES):
-            yield _join(block)
+        if block and ((frame.subject, frame.visit) != (block[0].subject, block[0].visit) or len(block) == BLOCK_FRAMES):
+            yield joined(block)
             block = []
         block.append(frame)
     if block:
-        yield _join(block)
+        yield joined(block)
 
 
 def _open_lines(path: Path) -> IO[bytes]:

@@ -7,20 +7,20 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.jit import kernel
+from agent.motion.face import FACE
 from agent.motion.kinematics import formula
 from agent.motion.resample import CONTINUE, FPS, RESTART, SKIP
 from agent.motion.skeleton import TIME
+from agent.motion.timeouts import ARRIVED_S, LEFT_S, LOST_S, NOBODY_S
+from agent.motion.timeouts import GAP_S as GAP_S
 from agent.sensing.arrays import Indices, Records
 from agent.sensing.front.body import BONES, GAZE, HEAD_PLACE, HEADING, SIGNALS, measure
 
-GAP_S = 0.35  # frames further apart than this are not interpolated
-LOST_S = 0.5  # this long without a usable frame is lost tracking
-FORGET_S = 2.0  # after this long without a usable frame someone else may be there, so the evidence starts afresh
 MAX_T = 1e10  # seconds: beyond Unix time for centuries, and below Unix time in milliseconds
 BAD_TIMES = f"repeated, out of order, over {GAP_S} s apart or not in seconds"
 
 # Events, as bits.
-BROKEN, FORGOTTEN, DUE, LOST = 1, 2, 4, 8
+BROKEN, FORGOTTEN, DUE, LOST, ARRIVED, LEFT = 1, 2, 4, 8, 16, 32
 
 _LATE_S = 0.5  # a frame less far behind than this came out of order; one further behind may be a restarted clock
 _BUNCHED_S = 0.003  # frames this close were stamped as they came in a batch, and would look violent
@@ -31,6 +31,7 @@ _LONGEST_STEP = 1.2  # of a signal in one frame, whatever came before: about a r
 _FROZEN = 2e-6
 _T_POSE = 0.95  # cosine: every arm bone within 18 degrees of straight out
 
+_NO_FACES = np.empty((0, FACE))
 _STATE = np.dtype(
     [
         ("clock", np.float64),  # the time of the latest frame that fitted the clock
@@ -42,6 +43,9 @@ _STATE = np.dtype(
         ("signals", np.float64, SIGNALS),
         ("previous", np.float64, SIGNALS),
         ("velocity", np.float64, SIGNALS),
+        ("since", np.float64),
+        ("face", np.float64),
+        ("here", np.int64),
         ("refused", np.int64),
         ("lost", np.int64),
     ]
@@ -53,7 +57,7 @@ class Gate:
 
     def __init__(self, emotion_rate: float, needs_arm: bool) -> None:
         self._period_s, self._needs_arm = 1 / emotion_rate, needs_arm
-        self._state = np.array([(*[math.nan] * 9, 0, 0)], _STATE)
+        self._state = np.array([(*[math.nan] * 11, 0, 0, 0)], _STATE)
         self._clock, self._refused = self._state["clock"], self._state["refused"]
 
     @property
@@ -65,13 +69,20 @@ class Gate:
     def refused(self) -> int:
         return int(self._refused[0])
 
-    def push(self, rows: Array) -> tuple[Indices, Indices]:
+    @property
+    def seen_t(self) -> float:
+        return float(self._state["used"][0])
+
+    def push(self, rows: Array, faces: Array | None = None) -> tuple[Indices, Indices, Array]:
         """(T, ROW) rows -> each row's step for the resampler, and its events."""
-        return _judge(rows, self._state, self._period_s, self._needs_arm)
+        return _judge(rows, _NO_FACES if faces is None else faces, self._state, self._period_s, self._needs_arm)
 
 
 @kernel
-def _judge(rows: Array, states: Records, period_s: float, needs_arm: bool) -> tuple[Indices, Indices]:
+def _judge(
+    rows: Array, faces: Array, states: Records, period_s: float, needs_arm: bool
+) -> tuple[Indices, Indices, Array]:
+    starts = np.empty(len(rows))
     state, steps, events = states[0], np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     for i in range(len(rows)):
         t = rows[i, TIME]
@@ -79,18 +90,27 @@ def _judge(rows: Array, states: Records, period_s: float, needs_arm: bool) -> tu
         if not _follow_clock(t, state, period_s):
             continue
         idle_s = t - state.used
-        if measure(rows[i], state.signals) and _is_moving_person(state, needs_arm):
+        starts[i] = state.used
+        if state.here and idle_s > LEFT_S:
+            events[i], state.here = LEFT, False
+        face = np.nansum(faces[i]) if len(faces) else 0.0
+        face_moved, state.face = face != 0 and face != state.face, face
+        if (measure(rows[i], state.signals) and _is_moving_person(state, needs_arm)) or face_moved:
+            if idle_s > GAP_S:
+                state.since = t
+            if not state.here and t - state.since >= ARRIVED_S - 1e-3:
+                events[i], starts[i], state.here = ARRIVED, state.since, True
             broken = _snaps(state, idle_s) or idle_s > GAP_S
             steps[i] = RESTART if broken else CONTINUE
-            events[i] = BROKEN * broken + FORGOTTEN * (idle_s > FORGET_S)
+            events[i] += BROKEN * broken + FORGOTTEN * (idle_s > NOBODY_S)
             state.used, state.lost = t, False
             if t > state.due - 1e-3:
                 events[i] += DUE
                 on_schedule = t - state.due < period_s
                 state.due = (state.due if on_schedule else t) + period_s
         elif idle_s > LOST_S and not state.lost:
-            events[i], state.lost = LOST, True
-    return steps, events
+            events[i], state.lost = events[i] + LOST, True
+    return steps, events, starts
 
 
 @formula
@@ -100,7 +120,7 @@ def _follow_clock(t: float, state: Any, period_s: float) -> bool:
     if not abs(t) < MAX_T or -_LATE_S < step_s <= 0:
         state.refused += 1
         return False
-    jumped = step_s < 0 or step_s > FORGET_S
+    jumped = step_s < 0 or step_s > NOBODY_S
     follows_stray = jumped and 0 < t - state.stray <= GAP_S
     if not (follows_stray or math.isnan(state.stray)):  # only now is it clear that the stray frame was wrong
         state.refused += 1
