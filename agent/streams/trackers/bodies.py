@@ -11,12 +11,13 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
+from agent.motion.face import measure_face
 from agent.motion.kinematics import Indices, Vector, conjugate, forward, minus, turned
 from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
 from agent.motion.rigs.head import HeadAxes
 from agent.motion.rigs.mapping import Anatomy, Choices, find_body
 from agent.motion.rigs.rig import Pose, Rig
-from agent.motion.skeleton import JOINTS
+from agent.motion.skeleton import JOINTS, Motion, to_rows
 from agent.streams.sources import Sink
 
 MAX_BODIES = 512  # per source; past it, whoever was heard longest ago is forgotten
@@ -24,6 +25,7 @@ MAX_IN_PACKET = 128
 GONE_S = 2.0  # after this silence a sender has gone
 MAX_NAME = 100
 FACING_Z: HeadAxes = ((1, 0, 0), (0, 1, 0))
+_NO_BODY = np.full((len(JOINTS), 3), np.nan)
 _RECHECK, _RETRY = 120, 10  # frames between calibrations, and between attempts at a first one
 
 
@@ -123,15 +125,23 @@ def _load_kernels() -> None:
 
 
 class Bodies:
-    """Keeps each tracked body's calibration, and hands their poses to the sink."""
+    """Keeps each tracked body's calibration, and hands their poses and faces to the sink."""
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
         self._tracked: OrderedDict[Hashable, TrackedBody] = OrderedDict()  # the one heard longest ago comes first
         _load_kernels()
 
-    def show(self, key: Hashable, name: str, rig: TrackerRig, t: float, pose: tuple[Array, Array]) -> None:
-        """`key` tells people apart, and `name` is what the tracker calls this one."""
+    def show(
+        self,
+        key: Hashable,
+        name: str,
+        rig: TrackerRig,
+        t: float,
+        pose: tuple[Array, Array] | None,
+        face: Mapping[str, float] | None = None,
+    ) -> None:
+        """`key` tells people apart, and `name` is what the tracker calls this one. `face` has ARKit's weights."""
         body = self._tracked.pop(key, None)
         if not body or body.name != name or (body.rig is not rig and body.rig != rig):
             body = TrackedBody(name, rig)
@@ -139,8 +149,12 @@ class Bodies:
         if len(self._tracked) > MAX_BODIES:
             self._tracked.popitem(last=False)
         try:
-            motion = body.motion(t, *pose)
+            motion = body.motion(t, *pose) if pose else Motion(name[:MAX_NAME], to_rows(t, _NO_BODY))
         except MessageError as error:
             self._sink.reject(str(error))
-        else:
-            self._sink.frame(motion, key)
+            return
+        try:
+            motion.face = measure_face(None, face)[None] if face else None
+        except MessageError as error:  # the body is still of use
+            self._sink.reject(str(error))
+        self._sink.frame(motion, key)

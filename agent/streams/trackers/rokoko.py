@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import lz4.frame
 import msgspec
@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 
 from agent.arrays import Array
 from agent.errors import MessageError
+from agent.motion.face import weight_column
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.bodies import MAX_IN_PACKET, Bodies, TrackerRig, joints_named
 from agent.streams.trackers.senders import Clock, Seats
@@ -39,18 +40,27 @@ class _Joint(msgspec.Struct, gc=False):
 
 _FIELDS: list[Any] = [(name, _Joint | None, None) for name in _NAMES]
 _Body = msgspec.defstruct("_Body", _FIELDS)
-_Meta = msgspec.defstruct("_Meta", [("hasBody", bool, True)])
+_Meta = msgspec.defstruct("_Meta", [("hasBody", bool, True), ("hasFace", bool, True)])
+_Face = dict[str, Any]  # ARKit's weights from 0 to 100, beside a `faceId`
 # Version 2 has the joints in the actor itself, and the scene's fields at the top.
 _Actor = msgspec.defstruct(
-    "_Actor", [("name", str, ""), ("meta", _Meta | None, None), ("body", _Body | None, None)], bases=(_Body,)
+    "_Actor",
+    [("name", str, ""), ("meta", _Meta | None, None), ("body", _Body | None, None), ("face", _Face | None, None)],
+    bases=(_Body,),
 )
 _Scene = msgspec.defstruct("_Scene", [("timestamp", float, math.nan), ("actors", list[_Actor] | None, None)])  # type: ignore[valid-type]
 _decode = msgspec.json.Decoder(msgspec.defstruct("_Packet", [("scene", _Scene | None, None)], bases=(_Scene,))).decode
 _UNSENT = _Joint()
 
 
-def decode(data: bytes) -> tuple[float, list[tuple[str, Array, Array]]]:
-    """The scene's time, and the name, positions and rotations of each actor who has a body."""
+class Actor(NamedTuple):
+    name: str
+    pose: tuple[Array, Array] | None  # positions and rotations
+    face: dict[str, float]  # weights from 0 to 1
+
+
+def decode(data: bytes) -> tuple[float, list[Actor]]:
+    """The scene's time, and each actor who has a body or a face."""
     try:
         if data.startswith(b"\x04\x22\x4d\x18"):
             data = lz4.frame.LZ4FrameDecompressor().decompress(data, MAX_JSON_BYTES)
@@ -62,14 +72,24 @@ def decode(data: bytes) -> tuple[float, list[tuple[str, Array, Array]]]:
         raise MessageError("not a Rokoko packet (it has no `actors`): stream as JSON v3")
     if len(scene.actors) > MAX_IN_PACKET:
         raise MessageError(f"the packet has {len(scene.actors)} actors; the limit is {MAX_IN_PACKET}")
-    actors = []
-    for actor in scene.actors:
-        joints = astuple(actor.body or actor)[: len(_NAMES)]
-        if any(joints) and (not actor.meta or actor.meta.hasBody):
-            places = [astuple((joint or _UNSENT).position)[:3] for joint in joints]
-            turns = [astuple((joint or _UNSENT).rotation) for joint in joints]
-            actors.append((actor.name, np.array(places), np.array(turns)))
-    return scene.timestamp, actors
+    actors = [Actor(actor.name, _pose(actor), _face(actor)) for actor in scene.actors]
+    return scene.timestamp, [actor for actor in actors if actor.pose or actor.face]
+
+
+def _pose(actor: Any) -> tuple[Array, Array] | None:
+    joints = astuple(actor.body or actor)[: len(_NAMES)]
+    if not any(joints) or (actor.meta and not actor.meta.hasBody):
+        return None
+    places = [astuple((joint or _UNSENT).position)[:3] for joint in joints]
+    turns = [astuple((joint or _UNSENT).rotation) for joint in joints]
+    return np.array(places), np.array(turns)
+
+
+def _face(actor: Any) -> dict[str, float]:
+    if not actor.face or (actor.meta and not actor.meta.hasFace):
+        return {}
+    wanted = ((name, value) for name, value in actor.face.items() if weight_column(name) is not None)
+    return {name: value / 100 for name, value in wanted if isinstance(value, int | float)}
 
 
 class Receiver:
@@ -81,9 +101,9 @@ class Receiver:
         stamp, actors = decode(data)
         seat = self._seats.of(sender, now)
         t, namesakes = self._clocks[seat].time(stamp, now), Counter[str]()
-        for name, places, turns in actors:
+        for name, pose, face in actors:
             namesakes[name] += 1
-            self._bodies.show((seat, name, namesakes[name]), name or self._name, RIG, t, (places, turns))
+            self._bodies.show((seat, name, namesakes[name]), name or self._name, RIG, t, pose, face)
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

@@ -1,4 +1,4 @@
-"""The VMC protocol: humanoid bones as OSC messages, with no frame number and no end marker."""
+"""The VMC protocol: humanoid bones and a face's weights as OSC messages, with no frame number and no end marker."""
 
 import asyncio
 import math
@@ -14,6 +14,7 @@ from pythonosc.osc_message import OscMessage, ParseError
 
 from agent.arrays import Array
 from agent.errors import MessageError
+from agent.motion.face import WEIGHT_MEASURES, weight_column
 from agent.motion.kinematics import IDENTITY
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.bodies import GONE_S, Bodies, TrackerRig, joints_named
@@ -23,6 +24,7 @@ from agent.streams.trackers.sockets import Address, listen_udp, refusing, togeth
 PORT = 39539
 SILENT = "Turn on the tracker's VMC sender, and give it this computer's address and this port."
 PAUSE_S = 0.02  # a silence this long ends a frame
+FACE_HOLD_S = 0.5  # a face that is not sent again for this long is no longer tracked
 
 # Name, parent, and the offset that stands in where a sender gives none. Unity's left is -X.
 _BONES = [
@@ -47,20 +49,23 @@ _ARMS = [side + bone for side in ("Left", "Right") for bone in ("UpperArm", "Low
 RIG = TrackerRig(
     _NAMES, tuple(bone[1] for bone in _BONES), True, joints_named("Hips", "Neck", "Head", *_ARMS), "+Y", mirrored=True
 )
-ROOT, TIME, LOADED = 0, -1, -2  # keys of messages; a bone's key is its index
+ROOT, TIME, LOADED, WEIGHT, APPLY = 0, -1, -2, -3, -4  # keys of messages; a bone's key is its index
 _SPINE = _NAMES.index("Spine")
 _OFFSETS = np.array([offset for _, _, offset in _BONES], np.float64)
 _KEYS = {name.lower(): key for key, name in enumerate(_NAMES) if key != ROOT}
 # What a bone is until it is sent. These bones' rotations cannot be guessed, so what hangs from them is not tracked.
 _UNSENT = [(0, 0, 0, *((math.nan,) * 4 if name in ("Head", *_ARMS) else IDENTITY)) for name in _NAMES]
-# Most of a packet is fingers, legs and the face, which are not worth parsing.
-_WANTED = re.compile(rb"/VMC/Ext/(T|OK|Root/Pos|Bone/Pos\0+,\w+\0+(?i:%b))\0" % "|".join(_KEYS).encode())
+# Most of a packet is fingers, legs and other weights, which are not worth parsing.
+_WANTED = re.compile(
+    rb"/VMC/Ext/(T|OK|Root/Pos|Blend/Apply|Bone/Pos\0+,\w+\0+(?i:%b)|Blend/Val\0+,\w+\0+(?i:%b)\w*)\0"
+    % ("|".join(_KEYS).encode(), "|".join(WEIGHT_MEASURES).encode())
+)
 _BUNDLE = b"#bundle\0"
 _MAX_MESSAGE_BYTES = 512  # several times the longest that we want
 
 
 def decode(data: bytes) -> list[tuple[int, Any]]:
-    """The messages that matter, in order: a bone with its seven numbers, TIME, or LOADED."""
+    """The messages that matter, in order: a bone with its seven numbers, TIME, LOADED, WEIGHT or APPLY."""
     if not data.startswith((b"/", _BUNDLE)):
         raise MessageError("not an OSC packet: is another protocol sent to this port?")
     with refusing("OSC packet", ParseError):
@@ -96,6 +101,10 @@ def _read(message: OscMessage) -> tuple[int, Any] | None:
         case "/VMC/Ext/OK", [int(loaded), *_]:
             # Its fourth argument, the tracking status, is 0 when any device is lost, even a foot's.
             return LOADED, bool(loaded)
+        case "/VMC/Ext/Blend/Val", [str(name), float(weight) | int(weight), *_] if weight_column(name) is not None:
+            return WEIGHT, (name, weight)
+        case "/VMC/Ext/Blend/Apply", _:
+            return APPLY, None
     return None
 
 
@@ -113,12 +122,17 @@ class _Avatar:
 
     def __init__(self) -> None:
         self.bones: dict[int, Any] = {}
+        self.weights: dict[str, float] = {}
+        self.weights_heard = 0.0
         self.clock = Clock()
         self.loaded = True
         self.heard, self.datagram = 0.0, b""  # when the latest datagram came, and what it was
         self.seen: set[int] = set()
         self.last: set[int] = set()
         self.whole: set[int] = set()  # what the last two frames had between them
+
+    def face(self, now: float) -> dict[str, float] | None:
+        return self.weights if now - self.weights_heard <= FACE_HOLD_S else None
 
     def pose(self) -> tuple[Array, Array]:
         poses = np.array([self.bones.get(key, unsent) for key, unsent in enumerate(_UNSENT)], np.float64)
@@ -153,6 +167,12 @@ class Receiver:
         for key, value in messages:
             if key == LOADED:
                 avatar.loaded = value
+            elif key == WEIGHT:
+                name, weight = value
+                avatar.weights[name.lower()], avatar.weights_heard = weight, now
+            elif key == APPLY:
+                if not avatar.bones.keys() - {ROOT} and (face := avatar.face(now)):  # a tracker of faces alone
+                    self._bodies.show(seat, self._name, RIG, avatar.clock.read(now), None, face)
             elif key == TIME:
                 if time_first or TIME in avatar.seen:
                     self._close(seat)
@@ -180,7 +200,8 @@ class Receiver:
         avatar.whole = avatar.seen | avatar.last
         avatar.last, avatar.seen = avatar.seen, set()
         if avatar.loaded:
-            self._bodies.show(seat, self._name, RIG, avatar.clock.read(avatar.heard), avatar.pose())
+            t = avatar.clock.read(avatar.heard)
+            self._bodies.show(seat, self._name, RIG, t, avatar.pose(), avatar.face(avatar.heard))
 
 
 def _time_opens(messages: list[tuple[int, Any]]) -> bool:
