@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agent.messages.gestures import Gesture as Gesture
     from agent.messages.gestures import Referent as Referent
     from agent.messages.gestures import Request as Request
+    from agent.messages.sensing import Cue as Cue
     from agent.messages.sensing import Emotion as Emotion
     from agent.messages.sensing import Segment as Segment
     from agent.messages.sensing import Strategy as Strategy
@@ -22,19 +23,19 @@ if TYPE_CHECKING:
     from agent.motion.files.bvh import read_bvh as read_bvh
     from agent.motion.frames import decode_frame as decode_frame
     from agent.planner.planner import Planner as Planner
-    from agent.sensing.sensor import Sensor as Sensor
+    from agent.sensor import Sensor as Sensor
     from agent.streams.client import Client as Client
 
 _EXPORTS = {
     "animation.export": ["export"],
     "errors": ["MessageError", "UserError"],
     "messages.gestures": ["Discourse", "Gesture", "Referent", "Request"],
-    "messages.sensing": ["Emotion", "Segment", "Strategy"],
+    "messages.sensing": ["Cue", "Emotion", "Segment", "Strategy"],
     "messages.utterances": ["Performance", "Utterance"],
     "motion.files.bvh": ["read_bvh"],
     "motion.frames": ["decode_frame"],
     "planner.planner": ["Planner"],
-    "sensing.sensor": ["Sensor"],
+    "sensor": ["Sensor"],
     "streams.client": ["Client"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

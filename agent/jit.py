@@ -16,7 +16,10 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_SHARED_SOURCES = [_PACKAGE / "motion" / name for name in ("skeleton.py", "vectors.py", "kinematics.py", "resample.py")]
+_SHARED_SOURCES = [
+    _PACKAGE / "motion" / name
+    for name in ("skeleton.py", "vectors.py", "kinematics.py", "resample.py", "timeouts.py", "face.py")
+]
 _ROOM_BYTES = 32 << 20  # several times what all the kernels take
 _LARGEST_FILE_BYTES = 1 << 20
 

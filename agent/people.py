@@ -9,6 +9,7 @@ from agent.motion.skeleton import Motion
 from agent.motion.timeouts import ABSENT_S as ABSENT_S
 from agent.motion.timeouts import LEFT_S, NOBODY_S, STALL_S
 from agent.planner.stance import NEUTRAL, User
+from agent.sensing.front.gate import BAD_TIMES as BAD_TIMES
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Sensed, Subject
 
@@ -71,8 +72,10 @@ class Person:
         stance, self._answered = self.stance, answered
         return [] if stance == self.stance else [self._strategy(self._reason())]
 
-    def restart(self) -> list[Output]:
-        """Fresh evidence, with what they have taught kept. Someone who is lost stays so."""
+    def restart(self, keep_lessons: bool = True) -> list[Output]:
+        """Fresh evidence, for someone who stays here. Someone who is lost stays so."""
+        if not keep_lessons:
+            self.subject.forget_lessons()
         self.subject.restart()
         if self.tracked:
             self.emotion = None

@@ -62,7 +62,9 @@ def from_frame(frame: Frame) -> Motion:
         raise MessageError("a frame needs either `joints`, or `layout` and `points`")
     values += rotation if rotation and any(rotation) else _NO_ROTATION  # a Kinect gives zeros for "none"
     rows = np.array([values], np.float64)  # null becomes NaN
-    return Motion(_subject(frame.subject), rows, face=_face(frame), camera=_is_from_camera(frame))
+    return Motion(
+        _subject(frame.subject), rows, face=_face(frame), camera=_is_from_camera(frame), recorded=bool(frame.recorded)
+    )
 
 
 def _face(frame: Frame) -> Array | None:

@@ -43,11 +43,14 @@ class Motion:
     visit: int = 0  # changes when the subject's name passes to another tracked body
     face: Array | None = field(default=None, kw_only=True)  # (T, FACE) as in `face.py`; NaN where a frame has none
     camera: bool = field(default=False, kw_only=True)  # whether the tracker is a camera, which then stands along +Z
+    recorded: bool = field(default=False, kw_only=True)  # whether the last frame is from a video, which may pause
 
     def cut(self, start: int, stop: int | None = None) -> "Motion":
         """Some of the frames, without the warnings."""
         face = None if self.face is None else self.face[start:stop]
-        return Motion(self.subject, self.rows[start:stop], visit=self.visit, face=face, camera=self.camera)
+        return Motion(
+            self.subject, self.rows[start:stop], visit=self.visit, face=face, camera=self.camera, recorded=self.recorded
+        )
 
 
 def joined(parts: Sequence[Motion]) -> Motion:
@@ -58,7 +61,8 @@ def joined(parts: Sequence[Motion]) -> Motion:
         face = np.concatenate(faces)
     rows = np.concatenate([part.rows for part in parts])
     warnings = tuple(warning for part in parts for warning in part.warnings)
-    return Motion(first.subject, rows, warnings, first.visit, face=face, camera=any(part.camera for part in parts))
+    camera = any(part.camera for part in parts)
+    return Motion(first.subject, rows, warnings, first.visit, face=face, camera=camera, recorded=parts[-1].recorded)
 
 
 def positions(rows: Array) -> Array:

@@ -88,6 +88,10 @@ class Subject:
             raise MessageError(f"nothing can be learned from {self.name}'s frames: {self.problem}")
         return self.recogniser.teach(label, seconds, self._front.gate.t)
 
+    def forget_lessons(self) -> None:
+        """Drops the evidence too."""
+        self.recogniser = Recogniser(self.name, self._model)
+
     def save_lessons(self) -> bytes:
         return self.recogniser.save_lessons()
 
