@@ -50,7 +50,7 @@ class Row:
 
 
 @dataclass
-class Table:
+class CsvTable:
     """Records by column, which is the quicker form for a long table. The cells are cleaned, as a Row's are."""
 
     places: list[str]
@@ -164,7 +164,7 @@ def read_table(
 
 def read_columns(
     path: Path, known: Collection[str], aliases: Aliases | None = None, *, vital: Collection[str] = ()
-) -> Table:
+) -> CsvTable:
     """A column that nearly has a `known` name is named in a warning.
 
     Where that name is `vital`, so that going on without the column would give a wrong result, the table is refused.
@@ -186,7 +186,7 @@ def read_columns(
     by_column = zip(header, zip_longest(header, *records, fillvalue=""), strict=False)
     columns = [map_distinct(clean, cells[1:]) for _, cells in by_column]
     place = f"{path}, line "
-    table = Table([f"{place}{line}" for line in numbers], {n: c for n, c in zip(header, columns, strict=True) if n})
+    table = CsvTable([f"{place}{line}" for line in numbers], {n: c for n, c in zip(header, columns, strict=True) if n})
     repeated_header = tuple(written)  # as in tables that were pasted together
     return table.where([any(cells) and cells != repeated_header for cells in zip(*columns, strict=True)])
 
@@ -205,11 +205,14 @@ def _name_columns(
     for own, name in zip(written, header, strict=True):
         if name != column_name(own):
             log.info("%s: reading the column `%s` as `%s`", path, own, name)
-    for name, wanted in near_misses(columns, known, aliases).items():
+    misses = near_misses(columns, known, aliases)
+    claims = Counter(misses.values())
+    for name, wanted in misses.items():
         miss = f"{path}: the column `{written[header.index(name)]}` looks like `{wanted}`"
         if wanted in vital:
             raise UserError(f"{miss}: make it that, or give it a name that is unlike it")
-        log.warning("%s: rename it to have it read as that", miss)
+        if claims[wanted] == 1:  # several columns cannot all take the name, so they are about it and not slips
+            log.warning("%s: rename it to have it read as that", miss)
     return header
 
 

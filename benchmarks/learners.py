@@ -22,7 +22,7 @@ from agent.training.gestures.corpus.elan.eaf import read_eaf
 from agent.training.gestures.corpus.elan.export import read_export
 from agent.training.gestures.corpus.reading import read_corpus, vocabulary
 from agent.training.gestures.learning.em import fit_tables, frequencies
-from agent.training.gestures.learning.learners import Learner, Settings
+from agent.training.gestures.learning.learners import Learner, LearnerOptions
 from agent.training.gestures.networks.bif import read_bif
 from agent.training.gestures.networks.exporting import export_network
 from agent.training.gestures.networks.hugin import read_net
@@ -87,7 +87,7 @@ def learners(folder: Path) -> Iterator[Result]:
         frame.to_csv(path, index=False)
         cases, known = read_corpus(path).cases, vocabulary()
         for name, (peer, theirs) in peers(path, frame).items():
-            times = race(lambda c=cases, n=name: Learner(c, Settings(n)).style(AVERAGE), theirs, rounds=ROUNDS)
+            times = race(lambda c=cases, n=name: Learner(c, LearnerOptions(n)).style(AVERAGE), theirs, rounds=ROUNDS)
             yield Result(f"{name}, {count:,} rows", times[0], peer, times[1])
         times = race(partial(read_corpus, path, None, known), partial(pyagrum.BNLearner, str(path)), rounds=ROUNDS)
         yield Result(f"Reading a corpus of {count:,} rows", times[0], "pyAgrum's reader, in C++", times[1])

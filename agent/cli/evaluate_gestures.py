@@ -38,13 +38,13 @@ def command(
     from agent.training.gestures.evaluation.rule_scores import score_rules
     from agent.training.gestures.evaluation.tables import accuracy_table, rule_table
     from agent.training.gestures.evaluation.validation import cross_validate, split
-    from agent.training.gestures.learning.learners import Settings
+    from agent.training.gestures.learning.learners import LearnerOptions
     from agent.training.report import print_tables, write_page
 
     data = read_corpus(corpus, tiers, vocabulary(model))
     several = len(data.cases.states[SPEAKER]) > 1
     splits = [split(data, kind, seed) for kind in folds or (["5", SPEAKER] if several else ["5"])]
-    settings = [Settings(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
+    settings = [LearnerOptions(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
     rules = score_rules(data, Planner(model).formulator)
     validations = [cross_validate(data.cases, one, settings) for one in splits]
     tables = [*map(accuracy_table, validations), *([rule_table(rules)] if rules else [])]

@@ -49,7 +49,7 @@ def command(
 
 def _add_speaker(source: Path, out: Path, speaker: str | None, force: bool) -> str:
     """Returns the name that it is stored under."""
-    from agent.planner.gnetic.learned import Manifest
+    from agent.planner.gnetic.learned import SpeakersManifest
     from agent.planner.gnetic.vocabulary import AVERAGE
     from agent.tables import clean
     from agent.training.gestures.corpus.encoding import MAX_NAME
@@ -63,5 +63,5 @@ def _add_speaker(source: Path, out: Path, speaker: str | None, force: bool) -> s
         name = AVERAGE
     folder = ModelFolder(out)
     style = import_network(source, folder.known_states())
-    folder.add({name: style}, Manifest(source=f"{name} was imported from {clean(source.name)}."), force)
+    folder.add({name: style}, SpeakersManifest(source=f"{name} was imported from {clean(source.name)}."), force)
     return name

@@ -12,6 +12,7 @@ from agent.cli.options import Force, Out, Seed
 if TYPE_CHECKING:
     from agent.planner.gnetic.vocabulary import States
     from agent.training.gestures.folder import ModelFolder
+    from agent.training.gestures.learning.learners import Learner
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +50,14 @@ def command(
     force: Force = False,
 ) -> None:
     """Learn a network for each speaker of a gesture corpus, and `average` for all of them combined."""
-    from agent.planner.gnetic.learned import Manifest
+    from agent.planner.gnetic.learned import SpeakersManifest
     from agent.planner.gnetic.speakers import listed
     from agent.planner.gnetic.vocabulary import AVERAGE
     from agent.tables import clean
     from agent.training.gestures.corpus.cases import SPEAKER
     from agent.training.gestures.corpus.reading import read_corpus
     from agent.training.gestures.folder import ModelFolder
-    from agent.training.gestures.learning.learners import Learner, Settings
+    from agent.training.gestures.learning.learners import Learner, LearnerOptions
     from agent.training.progress import progress
 
     folder = ModelFolder(out)
@@ -69,8 +70,8 @@ def command(
     folder.check_replaceable(speakers, force)
     replaced = folder.holding(speakers)
 
-    fitted = Learner(cases, Settings(learner.value, level, seed))
-    about = Manifest(
+    fitted = Learner(cases, LearnerOptions(learner.value, level, seed))
+    about = SpeakersManifest(
         source=f"Learned from {clean(corpus.name)} by `{learner.value}`: {listed(speakers)}.",
         settings={"learner": learner.value, "level": level, "seed": seed, "rows": len(cases)},
         unused=data.unused,
@@ -89,7 +90,25 @@ def command(
         log.info("Kept as they were: %s", listed(kept))
     if keeps_average:
         log.info("For an `average` of everyone, train on all the rows in one corpus, with --force.")
+    _report_corrections(cases.states, fitted)
     _point_out_new_values(cases.states, folder)
+
+
+def _report_corrections(states: "States", fitted: "Learner") -> None:
+    for choice, columns in fitted.follow_ups.items():
+        for column in columns:
+            log.warning(
+                "`%s` is no evidence for `%s`, because whether it is filled in follows from that choice. "
+                "If it is known beforehand, write a value such as `none` in its empty cells.",
+                *(column, choice),
+            )
+    for speaker, gaps in fitted.gaps.items():
+        for choice, learned, observed in gaps:
+            worst = abs(learned - observed).argmax()
+            log.info(
+                "%s: `%s` is %s in %.0f%% of the rows, but was in %.0f%% as first learned, so its odds were shifted.",
+                *(speaker, choice, states[choice][worst], 100 * observed[worst], 100 * learned[worst]),
+            )
 
 
 def _point_out_new_values(states: "States", folder: "ModelFolder") -> None:

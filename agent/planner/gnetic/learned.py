@@ -28,7 +28,7 @@ class _Speaker(msgspec.Struct):
     factors: dict[str, Annotated[list[tuple[str, ...]], msgspec.Meta(max_length=200)]]
 
 
-class Manifest(msgspec.Struct, kw_only=True):
+class SpeakersManifest(msgspec.Struct, kw_only=True):
     source: str  # where the numbers come from, with any credit
     settings: dict[str, str | int | float] = {}
     unused: list[str] = []  # the corpus's columns that taught nothing: evidence for them is passed over
@@ -36,7 +36,10 @@ class Manifest(msgspec.Struct, kw_only=True):
     speakers: Annotated[dict[Name, _Speaker], msgspec.Meta(max_length=MAX_SPEAKERS)] = {}
 
 
-def save_learned(folder: Path, manifest: Manifest, styles: dict[str, Style]) -> None:
+Manifest = SpeakersManifest
+
+
+def save_learned(folder: Path, manifest: SpeakersManifest, styles: dict[str, Style]) -> None:
     numbers, speakers = [np.zeros(0)], {}
     for name, style in styles.items():
         layout = {choice: [factor.parents for factor in factors] for choice, factors in style.factors.items()}
@@ -47,8 +50,8 @@ def save_learned(folder: Path, manifest: Manifest, styles: dict[str, Style]) -> 
     models.save(folder, PART, manifest, {"log_weights": np.concatenate(numbers)})
 
 
-def load_learned(folder: Path | None) -> tuple[Manifest, dict[str, Style]]:
-    manifest, arrays = models.load(folder, PART, Manifest)
+def load_learned(folder: Path | None) -> tuple[SpeakersManifest, dict[str, Style]]:
+    manifest, arrays = models.load(folder, PART, SpeakersManifest)
     numbers = arrays.get("log_weights", np.zeros(0))
 
     def take(speaker: _Speaker, *variables: str) -> np.typing.NDArray[np.float64]:

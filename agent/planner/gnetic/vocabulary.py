@@ -58,6 +58,11 @@ def whole(text: str) -> str:
     return found[1] if (found := re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)) else text
 
 
+def side_of(position: str | None) -> str:
+    """Returns `left`, `right` or `none`. A corpus may add other positions, such as `centre`, which are on no side."""
+    return position if position in ("left", "right") else "none"
+
+
 def step(words: str) -> Step:
     """`up/left` is (1, 1, 0)."""
     x = y = z = 0

@@ -9,7 +9,7 @@ from agent.planner.gnetic.learned import (
     MAX_STATES,
     MAX_VARIABLES,
     PART,
-    Manifest,
+    SpeakersManifest,
     load_learned,
     save_learned,
 )
@@ -34,7 +34,7 @@ class ModelFolder:
 
     def _load(self) -> None:
         saved = (self.path / PART / "manifest.json").exists()
-        self._manifest, self._styles = load_learned(self.path) if saved else (Manifest(source=""), {})
+        self._manifest, self._styles = load_learned(self.path) if saved else (SpeakersManifest(source=""), {})
 
     @property
     def speakers(self) -> list[str]:
@@ -60,7 +60,7 @@ class ModelFolder:
                 "choose another name or folder, or add --force to replace what it has"
             )
 
-    def add(self, styles: dict[str, Style], about: Manifest, force: bool) -> None:
+    def add(self, styles: dict[str, Style], about: SpeakersManifest, force: bool) -> None:
         """`about` describes only the new styles."""
         self._load()  # another command may have added speakers while this one was learning
         self.check_replaceable(styles, force)
@@ -73,8 +73,8 @@ class ModelFolder:
                 f"{self.path} would be over the limit of {MAX_SPEAKERS} speakers, {MAX_VARIABLES} variables or "
                 f"{MAX_STATES} values of a variable: use another folder"
             )
-        earlier = self._manifest if kept else Manifest(source="")
-        manifest = Manifest(
+        earlier = self._manifest if kept else SpeakersManifest(source="")
+        manifest = SpeakersManifest(
             source=f"{earlier.source.replace(about.source, '').strip()} {about.source}".strip(),
             settings=about.settings or earlier.settings,
             unused=list(dict.fromkeys([*earlier.unused, *about.unused])),

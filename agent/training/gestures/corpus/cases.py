@@ -1,12 +1,12 @@
 """A gesture corpus as columns of codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agent.planner.gnetic.vocabulary import CHOICES, FORM, States
-from agent.tables import Table
+from agent.tables import CsvTable
 
 SPEAKER, GROUP = "speaker", "group"
 MISSING = -1
@@ -20,6 +20,7 @@ class Cases:
 
     states: States
     codes: dict[str, Codes]
+    follow_ups: dict[str, list[str]] = field(default_factory=dict)  # choice -> the columns that are no evidence for it
 
     def __len__(self) -> int:
         return len(self.codes[SPEAKER])
@@ -33,12 +34,12 @@ class Cases:
         return [name for name in self.states if name not in (*CHOICES, SPEAKER)]
 
     def candidates(self, choice: str) -> list[str]:
-        """The parents that the paper's three constraints allow."""
-        earlier = self.choices[: self.choices.index(choice)]
-        return [*(name for name in earlier if name != "gesture"), *self.situation]
+        """Returns the parents that the paper's three constraints allow, less the choice's follow-up columns."""
+        earlier = [name for name in self.choices[: self.choices.index(choice)] if name != "gesture"]
+        return earlier + [name for name in self.situation if name not in self.follow_ups.get(choice, ())]
 
     def take(self, rows: NDArray[np.bool_] | Codes) -> "Cases":
-        return Cases(self.states, {name: codes[rows] for name, codes in self.codes.items()})
+        return replace(self, codes={name: codes[rows] for name, codes in self.codes.items()})
 
     def of(self, speaker: str) -> "Cases":
         return self.take(self.codes[SPEAKER] == self.states[SPEAKER].index(speaker))
@@ -51,7 +52,7 @@ class Cases:
 class Corpus:
     cases: Cases
     groups: Codes  # a row with no `group` is a group of its own
-    table: Table  # the rows as text, for their form columns and their places
+    table: CsvTable  # the rows as text, for their form columns and their places
     blank_rows: int  # how many were left out because they have no choice filled in
 
     @property

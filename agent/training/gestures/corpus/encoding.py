@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from agent.errors import UserError
 from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings, whole
-from agent.tables import Table, column_name, folded
+from agent.tables import CsvTable, column_name, folded
 from agent.training.gestures.corpus.cases import GROUP, MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.corpus.odd_values import OddValues
 
@@ -27,7 +27,7 @@ _LATER_CHOICES = CHOICES[1:]
 _TRUE, _FALSE = map(FIXED_STATES["gesture"].index, ("true", "false"))
 
 
-def encode(path: Path, table: Table, known: States) -> Corpus:
+def encode(path: Path, table: CsvTable, known: States) -> Corpus:
     """Values are spelled as `known` spells them."""
     filled = _with_a_choice(path, table)
     columns = [name for name in filled.columns if name not in (*FORM, GROUP, SPEAKER)]
@@ -45,8 +45,9 @@ def encode(path: Path, table: Table, known: States) -> Corpus:
 
     cases = Cases({}, {})
     for name, (values, codes) in encoded.items():
+        if name == "handshape":
+            _check_handshapes(path, filled, values, codes)
         if _teaches(name, values, codes):
-            _check_limits(path, name, values)
             cases.states[name], cases.codes[name] = values, codes
     cases.states[SPEAKER], cases.codes[SPEAKER] = _encode_speakers(path, filled)
     names, groups = _encode_column(filled, GROUP, (), odd)
@@ -61,7 +62,7 @@ def value_of(text: str, column: str) -> str:
     return "" if marked_missing or not_made else whole(text)
 
 
-def _has_any(table: Table, columns: Iterable[str]) -> NDArray[np.bool_]:
+def _has_any(table: CsvTable, columns: Iterable[str]) -> NDArray[np.bool_]:
     """Which rows have a value in one of these columns."""
     found = np.zeros(len(table), bool)
     for column in columns:
@@ -71,11 +72,14 @@ def _has_any(table: Table, columns: Iterable[str]) -> NDArray[np.bool_]:
     return found
 
 
-def _with_a_choice(path: Path, table: Table) -> Table:
+def _with_a_choice(path: Path, table: CsvTable) -> CsvTable:
     filled = _has_any(table, CHOICES)
     blank = np.flatnonzero(~filled).tolist()
     if not filled.any():
-        raise UserError(f"{path} has nothing to learn: fill in a column named {', '.join(CHOICES)}")
+        raise UserError(
+            f"{path} has nothing to learn: fill in a column named {', '.join(CHOICES)}, "
+            "or a column of 0 and 1 for each value, named like handedness_rh"
+        )
     if blank:
         advice = ' If a blank `gesture` means no, write `"" = "no"` under `[values.gesture]` in a --renames file.'
         log.warning(
@@ -85,7 +89,7 @@ def _with_a_choice(path: Path, table: Table) -> Table:
     return table.where(filled.tolist())
 
 
-def _encode_gesture(table: Table, odd: OddValues) -> Codes:
+def _encode_gesture(table: CsvTable, odd: OddValues) -> Codes:
     """A blank is `true` where a later choice is filled in."""
     states = FIXED_STATES["gesture"]
     values, codes = _encode_column(table, "gesture", states, odd)
@@ -99,7 +103,7 @@ def _encode_gesture(table: Table, odd: OddValues) -> Codes:
     return np.where(made & (codes == MISSING), _TRUE, codes)
 
 
-def _encode_speakers(path: Path, table: Table) -> tuple[tuple[str, ...], Codes]:
+def _encode_speakers(path: Path, table: CsvTable) -> tuple[tuple[str, ...], Codes]:
     names, codes = _encode_column(table, SPEAKER, (), OddValues())
     if len(names) >= MAX_SPEAKERS or any(len(name) > MAX_NAME or name.casefold() == AVERAGE for name in names):
         raise UserError(
@@ -111,7 +115,7 @@ def _encode_speakers(path: Path, table: Table) -> tuple[tuple[str, ...], Codes]:
 
 
 def _encode_column(
-    table: Table, column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
+    table: CsvTable, column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
 ) -> tuple[tuple[str, ...], Codes]:
     """The column's values, and each row's index among them. Spellings that differ only in case are one value."""
     if (texts := table.columns.get(column)) is None:
@@ -140,14 +144,19 @@ def _teaches(name: str, values: tuple[str, ...], codes: Codes) -> bool:
     if name not in CHOICES and len(values) > min(MAX_STATES, max(FEW_VALUES, RECURRING_SHARE * len(codes))):
         log.info("`%s` is left out: its values hardly recur, so nothing can be learned from them", name)
         return False
+    if any(len(text) > MAX_NAME for text in (name, *values)):
+        log.info("`%.80s` is left out as free text: its name or a value has over %d characters", name, MAX_NAME)
+        return False
     return bool((codes != MISSING).any())
 
 
-def _check_limits(path: Path, name: str, values: tuple[str, ...]) -> None:
-    if name == "handshape" and len(values) > MAX_HANDSHAPES:
+def _check_handshapes(path: Path, table: CsvTable, values: tuple[str, ...], codes: Codes) -> None:
+    if len(values) > MAX_HANDSHAPES:
         raise UserError(
             f"{path} has {len(values)} handshapes: merge them into {MAX_HANDSHAPES} or fewer, "
             "under [patterns.handshape] in the file of --renames or --tiers"
         )
-    if too_long := next((text for text in (name, *values) if len(text) > MAX_NAME), None):
-        raise UserError(f"{path}: {too_long[:40]!r}... is over the limit of {MAX_NAME} characters: shorten it")
+    for code, value in enumerate(values):
+        if len(value) > MAX_NAME:
+            place = table.places[np.argmax(codes == code)]
+            raise UserError(f"{place}: `handshape` is over the limit of {MAX_NAME} characters: shorten it")

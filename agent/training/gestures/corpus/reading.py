@@ -1,12 +1,14 @@
 """A gesture corpus, from a CSV table or from ELAN."""
 
 import logging
+from itertools import compress
 from pathlib import Path
 
 from agent.errors import UserError
 from agent.planner.gnetic.shapes import load_handshapes, load_shapes
+from agent.planner.gnetic.speakers import listed
 from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States
-from agent.tables import Table, column_name, map_distinct, match_columns, near_misses, read_columns
+from agent.tables import CsvTable, column_name, map_distinct, match_columns, near_misses, read_columns
 from agent.training.gestures.corpus.cases import GROUP, SPEAKER, Corpus
 from agent.training.gestures.corpus.elan.documents import is_elan, read_documents
 from agent.training.gestures.corpus.elan.export import tier_columns
@@ -23,6 +25,9 @@ ALIASES = {
     "handedness": ("hand", "hands"),
 }
 
+_MARKED = ("1", "1.0", "true", "yes", "x")
+_UNMARKED = ("0", "0.0", "false", "no", "", "na")
+
 
 def vocabulary(model: Path | None = None) -> States:
     """The values that the planner knows already."""
@@ -35,7 +40,7 @@ def read_corpus(path: Path, tiers: Path | None = None, known: States | None = No
     return encode(path, read_annotations(path, tiers), known or vocabulary())
 
 
-def read_annotations(path: Path, tiers: Path | None) -> Table:
+def read_annotations(path: Path, tiers: Path | None) -> CsvTable:
     """The rows as text, with the mapping's columns and renames."""
     mapping = read_mapping(tiers)
     _respell_columns(mapping)
@@ -49,7 +54,7 @@ def read_annotations(path: Path, tiers: Path | None) -> Table:
             )
         table = _read_renamed(path, mapping)
     elif mapping.names_rows:
-        table = Table.of(elan_rows(read_documents(path), mapping))
+        table = CsvTable.of(elan_rows(read_documents(path), mapping))
     elif tiers:
         raise UserError(f"{tiers} doesn't say what a row is: give `hands`, `gestures` or `phrases`")
     else:
@@ -85,7 +90,7 @@ def _respell_columns(mapping: Mapping) -> None:
         log.warning("the column `%s` looks like `%s`: rename it to have it read as that", name, wanted)
 
 
-def _read_renamed(path: Path, mapping: Mapping) -> Table:
+def _read_renamed(path: Path, mapping: Mapping) -> CsvTable:
     sources = {column: [column_name(name) for name in each(names)] for column, names in mapping.columns.items()}
     taken = {name for names in sources.values() for name in names}
     table = read_columns(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)
@@ -100,8 +105,22 @@ def _read_renamed(path: Path, mapping: Mapping) -> Table:
     for name in taken:  # or it would be evidence for its own copy
         del columns[name]
     columns.update(moved)
+    _join_indicators(columns)
     renames = {column: Renames(mapping, column) for column in (*mapping.values, *mapping.patterns)}
     renames = {f"last_{column}": rename for column, rename in renames.items()} | renames
     for column in renames.keys() & columns:
         columns[column] = map_distinct(renames[column], columns[column])
     return table
+
+
+def _join_indicators(columns: dict[str, list[str]]) -> None:
+    """Makes one column of those that hold 0 or 1 for each of its values, such as `handedness_rh`."""
+    indicators = [name for name, cells in columns.items() if set(map(str.lower, set(cells))) <= {*_MARKED, *_UNMARKED}]
+    for column in COLUMNS:
+        names = [name for name in indicators if name.startswith(f"{column}_")]
+        if column in columns or len(names) < 2:
+            continue
+        values = [name.removeprefix(f"{column}_") for name in names]
+        rows = zip(*map(columns.pop, names), strict=True)
+        columns[column] = ["+".join(compress(values, (cell.lower() in _MARKED for cell in row))) for row in rows]
+        log.info("Reading the columns %s as `%s`.", listed(names), column)

@@ -9,14 +9,14 @@ from matplotlib.patches import FancyArrowPatch
 
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus.cases import SPEAKER, Cases
-from agent.training.gestures.learning.learners import Learner, Links, Settings
+from agent.training.gestures.learning.learners import Learner, LearnerOptions, Links
 from agent.training.gestures.networks.links import STRENGTHS
 from agent.training.report import COLOURS, Plot
 
 _LINES = {0.001: (3.0, "-"), 0.01: (1.6, "-"), 0.05: (1.2, "--"), None: (0.5, ":")}  # width and dashes, by strength
 
 
-def network_plots(cases: Cases, learners: list[Settings]) -> Iterator[Plot]:
+def network_plots(cases: Cases, learners: list[LearnerOptions]) -> Iterator[Plot]:
     """The networks that each learner finds in the whole corpus."""
     fitted = {settings.learner: Learner(cases, settings) for settings in learners}
     for speaker in (AVERAGE, *cases.states[SPEAKER]):

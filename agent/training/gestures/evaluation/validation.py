@@ -11,7 +11,7 @@ from agent.planner.gnetic.network import Network
 from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES
 from agent.training.gestures.corpus.cases import MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.learning.em import frequencies
-from agent.training.gestures.learning.learners import Learner, Settings
+from agent.training.gestures.learning.learners import Learner, LearnerOptions
 from agent.training.progress import progress
 
 TOTAL = "total"
@@ -56,7 +56,7 @@ def split(corpus: Corpus, folds: str, seed: int) -> Split:
     return made
 
 
-def cross_validate(cases: Cases, split: Split, learners: list[Settings]) -> Validation:
+def cross_validate(cases: Cases, split: Split, learners: list[LearnerOptions]) -> Validation:
     """Each choice is predicted from the situation and the network's own earlier choices."""
     speakers = cases.codes[SPEAKER]
     individual = speakers.max() > 0 and not split.by_speaker

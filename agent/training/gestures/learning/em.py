@@ -16,13 +16,13 @@ MAX_ROUNDS, TOLERANCE = 100, 1e-5
 MIN_LOG = -50  # of a probability, so that the stored numbers stay in range
 
 
-def frequencies(cases: Cases) -> dict[str, Array]:
-    """How common each value of each variable is."""
+def frequencies(cases: Cases, usual: Mapping[str, Array] | None = None) -> dict[str, Array]:
+    """Returns how common each value of each variable is, smoothed towards the `usual` shares, or else even ones."""
     shares = {}
     for name in (*cases.choices, *cases.situation):
         size = len(cases.states[name])
-        counts = np.bincount(cases.codes[name] - MISSING, minlength=size + 1)[1:] + PRIOR_ROWS / size
-        shares[name] = counts / counts.sum()
+        counts = np.bincount(cases.codes[name] - MISSING, minlength=size + 1)[1:]
+        shares[name] = _smooth(counts, usual[name] if usual else np.full(size, 1 / size))
     return shares
 
 

@@ -249,6 +249,12 @@ def test_every_layout_of_the_export_gives_the_same_rows(tmp_path, layout, encodi
     assert rows[0].cells["speaker"] == {"lines": "Ann", "numbered participant": "7"}.get(layout, "export")
 
 
+def test_an_export_of_several_files_without_their_names_is_refused(tmp_path, learn):
+    (file := tmp_path / "a.txt").write_text("R\t1000\t2000\tx\nR\t5000\t6000\tx\nR\t1500\t2500\tx\n")
+    with pytest.raises(UserError, match="with a column for the file's name"):
+        learn(file, 'gestures = "R"')
+
+
 def test_annotations_that_pile_up_are_refused_rather_than_compared_with_every_row(tmp_path, learn):
     lines = [f"R\t{i}000\t{i}500\tx\nGoal\t0\t{i}999999\tx" for i in range(1, 200)]
     (file := tmp_path / "a.txt").write_text("\n".join(lines))

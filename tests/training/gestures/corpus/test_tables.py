@@ -36,6 +36,23 @@ def test_a_column_whose_values_never_recur_is_no_evidence(write_csv):
     assert rows(write_csv({"start": range(50), "handedness": ["rh"] * 50}))[0] == {"handedness": "rh"}
 
 
+def test_a_long_comment_is_no_evidence_and_a_long_handshape_names_its_line(write_csv):
+    assert rows(write_csv({"comment": ["", "so " * 60], "handedness": ["rh"] * 2})) == [{"handedness": "rh"}] * 2
+    with pytest.raises(UserError, match="line 3: `handshape` is over the limit"):
+        read_corpus(write_csv({"handshape": ["B", "so " * 60]}))
+
+
+def test_a_column_of_0_and_1_for_each_value_is_that_column(write_csv, caplog):
+    columns = {"speaker": "AAB", "Handedness_RH": "100", "handedness_both": ["FALSE", "TRUE", "FALSE"]}
+    columns |= {"handshape_ASL-B": "011", "handshape_fist": "100"}
+    assert rows(write_csv(columns)) == [
+        {"speaker": "A", "handedness": "rh", "handshape": "fist"},
+        {"speaker": "A", "handedness": "2h", "handshape": "ASL-B"},
+        {"speaker": "B", "handshape": "ASL-B"},
+    ]
+    assert "rename" not in caplog.text
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [

@@ -13,7 +13,7 @@ from agent.training.gestures.evaluation.validation import cross_validate, split
 from agent.training.gestures.learning import structure
 from agent.training.gestures.learning.dependence import Family
 from agent.training.gestures.learning.em import fit_tables, frequencies
-from agent.training.gestures.learning.learners import Learner, Settings
+from agent.training.gestures.learning.learners import Learner, LearnerOptions
 
 TRUE_PARENTS = {"gesture": {"goal"}, "technique": {"shape"}, "handedness": {"technique", "position"}}
 PAPERS = ["k2", "mcmc", "pc", "npc"]
@@ -32,7 +32,7 @@ def cabb(shared):
 @pytest.mark.parametrize("missing", [0, 0.15])
 @pytest.mark.parametrize("learner", PAPERS)
 def test_a_known_network_is_recovered_from_its_samples(sample, write_csv, learner, missing):
-    fitted = Learner(read_corpus(write_csv(with_holes(sample(4000), missing))).cases, Settings(learner))
+    fitted = Learner(read_corpus(write_csv(with_holes(sample(4000), missing))).cases, LearnerOptions(learner))
     style = fitted.style("average")
     assert fitted.links("average", style) == {c: dict.fromkeys(parents, 0.001) for c, parents in TRUE_PARENTS.items()}
     drawn = Network(style).posterior("handedness", {"technique": "drawing", "position": "left"})
@@ -105,7 +105,7 @@ def test_speakers_keep_their_habits_and_unseen_situations_back_off(write_csv, le
         "side": ["in"] * 50 + ["out"] * 10 + ["in"] * 29 + ["new"],
         "handedness": ["lh"] * 50 + ["2h"] * 10 + ["rh"] * 30,
     }
-    fitted = Learner(read_corpus(write_csv(columns)).cases, Settings(learner))
+    fitted = Learner(read_corpus(write_csv(columns)).cases, LearnerOptions(learner))
 
     def best(speaker, side):
         return next(iter(Network(fitted.style(speaker)).posterior("handedness", {"side": side})))
@@ -119,7 +119,7 @@ def test_the_default_learner_reaches_60_per_cent_on_real_data_and_beats_the_pape
     corpus = read_corpus(cabb)
     folds = split(corpus, "5", seed=0)
     assert (pd.Series(folds.fold).groupby(pd.read_csv(cabb)["group"]).nunique() == 1).all()
-    found = cross_validate(corpus.cases, folds, [Settings(n) for n in ("pooled", *PAPERS)])
+    found = cross_validate(corpus.cases, folds, [LearnerOptions(n) for n in ("pooled", *PAPERS)])
     best = {name: max(kind["handedness"] for kind in kinds.values()) for name, kinds in found.accuracy.items()}
     assert best.pop("pooled") > max(61.5, *best.values())
     assert found.commonest["handedness"] == pytest.approx(46.4, abs=0.1)
@@ -129,5 +129,5 @@ def test_a_value_that_only_one_group_has_cannot_leak_into_its_score(write_csv):
     hands = np.random.default_rng(0).choice(["rh", "lh"], 200).repeat(5)
     trial = np.arange(200).repeat(5)
     corpus = read_corpus(write_csv({"group": trial, "trial": trial, "handedness": hands}))
-    found = cross_validate(corpus.cases, split(corpus, "5", 0), [Settings()])
+    found = cross_validate(corpus.cases, split(corpus, "5", 0), [LearnerOptions()])
     assert found.accuracy["pooled"]["combined"]["handedness"] < 60

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.errors import UserError
-from agent.planner.gnetic.learned import Manifest
+from agent.planner.gnetic.learned import SpeakersManifest
 from agent.planner.planner import Planner
 from agent.training.gestures.corpus.reading import vocabulary
 from agent.training.gestures.folder import ModelFolder
@@ -45,7 +45,7 @@ def read(tmp_path_factory):
 
 
 def planned_with(path, folder):
-    ModelFolder(folder).add({"copy": import_network(path, KNOWN)}, Manifest(source=""), force=False)
+    ModelFolder(folder).add({"copy": import_network(path, KNOWN)}, SpeakersManifest(source=""), force=False)
     return Planner(folder).styles.network("copy")
 
 

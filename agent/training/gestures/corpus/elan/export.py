@@ -10,7 +10,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, islice, zip_longest
+from itertools import dropwhile, islice, pairwise, zip_longest
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -126,7 +126,14 @@ def _empty_tiers(layout: _Layout) -> dict[str, Tier]:
 
 def _document(path: Path, file: str, tiers: dict[str, Tier], layout: _Layout) -> Document:
     for tier in tiers.values():
+        starts_again = any(later.start_ms < one.start_ms for one, later in pairwise(tier.annotations))
         tier.annotations.sort()
+        spans = sorted({(note.start_ms, note.end_ms) for note in tier.annotations}) if starts_again else []
+        if not file and any(end > start + ROUNDING_MS for (_, end), (start, _) in pairwise(spans)):
+            raise UserError(
+                f"{path}: annotations of the tier {tier.name!r} overlap, as if several files were exported: "
+                "export them again with a column for the file's name"
+            )
     name = PureWindowsPath(file or path.name)  # it splits at either kind of slash
     place = f"{path}, {clean(name.name)}" if file else str(path)
     return Document(place, clean(name.stem), tiers, lists_empty_tiers=layout.has_header)
