@@ -17,6 +17,7 @@ from agent.planner.gnetic.layout import lay_out
 from agent.planner.gnetic.referent import analyse, side
 from agent.planner.gnetic.shapes import load_shapes
 from agent.planner.gnetic.speakers import Speakers
+from agent.planner.gnetic.vocabulary import side_of
 from agent.planner.history import Conversation
 from agent.planner.manner import Manner, scaled
 from agent.planner.movement import Movement, describe
@@ -80,7 +81,7 @@ class Iconic:
             hands = deictic.aim(position, handedness, expressivity.extent)
             describe(gesture, hands)
         else:
-            hands = lay_out(form, technique, handedness, known.get("position", "none"), extents, expressivity.extent)
+            hands = lay_out(form, technique, handedness, side_of(known.get("position")), extents, expressivity.extent)
         return Movement(gesture, hands, HOLD_S + SEGMENT_S * max(len(form.figure.steps) - 1, 0))
 
     def _analyse(self, stated: Referent) -> Features:

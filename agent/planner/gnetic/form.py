@@ -10,7 +10,7 @@ from agent.planner.gnetic.figures import Figure, trace
 from agent.planner.gnetic.referent import PLANES, main_axis, normal
 from agent.planner.gnetic.rules import Case, Rules
 from agent.planner.gnetic.shapes import Image, Shape, load_handshapes
-from agent.planner.gnetic.vocabulary import FORM, States, spellings
+from agent.planner.gnetic.vocabulary import FORM, States, side_of, spellings
 from agent.tables import column_name
 
 _SHAPELESS = Shape({}, {"x": (4, 1, 1), "y": (1, 4, 1), "z": (1, 1, 4), None: (2, 2, 2)})
@@ -59,7 +59,7 @@ class Formulator:
             None if referent.subparts is None else "true" if referent.subparts else "false",
             referent.symmetry,
             axis if axis in ("x", "y", "z") else main_axis(extents),
-            side if side in ("left", "right") else "none",
+            side_of(side),
             referent.plane,
             referent.opening,
         )

@@ -10,7 +10,7 @@ from pgmpy.models import DiscreteBayesianNetwork
 
 from agent.errors import MessageError, UserError
 from agent.planner.gnetic.diagnosis import Observation, diagnose
-from agent.planner.gnetic.learned import Manifest, save_learned
+from agent.planner.gnetic.learned import SpeakersManifest, save_learned
 from agent.planner.gnetic.network import Factor, Network, Style
 from agent.planner.gnetic.vocabulary import CHOICES
 from agent.planner.planner import Planner
@@ -98,6 +98,6 @@ def test_a_sum_that_would_take_too_much_memory_is_refused():
 )
 def test_a_strangers_model_is_checked_before_any_table_is_built(tmp_path, states, factors, complaint):
     priors = {name: np.ones(len(values)) for name, values in states.items() if name not in CHOICES}
-    save_learned(tmp_path, Manifest(source="a test"), {"x": Style(states, priors, {"handedness": factors})})
+    save_learned(tmp_path, SpeakersManifest(source="a test"), {"x": Style(states, priors, {"handedness": factors})})
     with pytest.raises(UserError, match=complaint):
         Planner(tmp_path)
