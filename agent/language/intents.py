@@ -6,7 +6,7 @@ import msgspec
 
 from agent.messages.gestures import Discourse, Referent, Vector
 
-IntentKind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem", "head"]
+IntentKind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem", "head", "face"]
 THING = "thing"  # the name of an iconic intent whose form GNetIc decides from its referent
 POINT = "point"  # the name of a deictic intent that goes by its direction
 

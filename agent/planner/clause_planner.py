@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from agent.language.intents import POINT, THING, Clause, Intent
 from agent.messages.gestures import Gesture
-from agent.messages.utterances import HeadMove
+from agent.messages.utterances import FaceMove, HeadMove
 from agent.planner import scheduler
-from agent.planner.generators import beat, deictic, head, named
+from agent.planner.generators import beat, deictic, face, head, named
 from agent.planner.generators.iconic import Iconic
 from agent.planner.generators.repertoire import Named
 from agent.planner.history import Conversation
@@ -30,6 +30,7 @@ class PlannedClause(NamedTuple):
 
     slots: list[Slot]  # in the order of their strokes, each with its movement
     head: list[HeadMove]
+    face: list[FaceMove]
     things: list[Gesture]  # GNetIc's decision on each thing, made or not
 
 
@@ -80,7 +81,7 @@ class ClausePlanner:
             gesture.gesture = slot in slots
             self._conversation.note(gesture)
         moves = head.generate(selection.for_head(clause, manner, pick), spans, manner.expressivity, pick)
-        return PlannedClause(slots, moves, [gesture for _, gesture in things])
+        return PlannedClause(slots, moves, face.generate(clause, spans), [gesture for _, gesture in things])
 
     def _slot(self, intent: Intent, spans: list[TokenTime], manner: Manner, pick: Random) -> Slot:
         """Only a thing needs its movement already: GNetIc decides whether there is one, and how long it takes."""

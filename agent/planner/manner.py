@@ -36,6 +36,7 @@ class Manner(NamedTuple):
     stance_rate: float
     expressivity: Expressivity  # of the habits, the stance and the alignment together
     gestures: bool  # false turns the arms off
+    pace: float = 1.0  # of the voice
 
 
 class HabitTable:

@@ -17,6 +17,7 @@ from agent.tables import column_name
 
 NEUTRAL = "neutral"
 RANGES = {"extent": (MIN_EXTENT, MAX_EXTENT), "speed": (0.25, 4), "fluidity": (0.25, 4), "power": (0.25, 4)}
+PACE_RANGE = 0.5, 2
 
 
 class User(msgspec.Struct, gc=False):
@@ -32,6 +33,7 @@ class User(msgspec.Struct, gc=False):
 class Stance(NamedTuple):
     expressivity: Expressivity
     rate: float  # multiplies the odds of gesturing
+    pace: float  # multiplies the speed of the voice
 
 
 class Stances:
@@ -43,8 +45,9 @@ class Stances:
             name.lower(): Stance(
                 Expressivity(*(within(row, column, *limits) for column, limits in RANGES.items())),
                 within(row, "rate", 0.001, 1000),
+                within(row, "pace", *PACE_RANGE) if row.cells.get("pace") else 1.0,
             )
-            for name, row in by_name(read_rows(path, ["stance", *RANGES, "rate"]), "stance").items()
+            for name, row in by_name(read_rows(path, ["stance", *RANGES, "rate"], ["pace"]), "stance").items()
         }
         if NEUTRAL not in self.by_name:
             raise UserError(f"{path} has no `{NEUTRAL}` stance: add it, for when the user's emotion is unknown")
