@@ -27,7 +27,13 @@ PORTS = {"mqtt": 1883, "mqtts": 8883, "mqtt+ws": 80, "mqtt+wss": 443}
 RETRY_S = 0.5
 PATIENCE_S = 5  # for an answer from the broker
 MAX_WAITING = 10_000  # messages to send; beyond it the oldest are dropped
-_TURN = 256  # messages read before other work gets its turn
+_READS_AT_ONCE = 256  # messages read before the event loop does other work
+_MAX_PACKET_BYTES = 1 << 28  # the protocol's own limit
+_PUBLISH_OVERHEAD_BYTES = (
+    10  # at most: a PUBLISH packet's type, its length, the topic's length, an id and no properties
+)
+# A broker says its limits only once it has accepted a connection, which it refuses if the will is beyond them.
+_PLAINER_WILL: dict[str, dict[str, Any]] = {"Retain not supported": {"retain": False}, "QoS not supported": {"qos": 0}}
 
 
 class Post(NamedTuple):
@@ -41,13 +47,14 @@ class Post(NamedTuple):
 
 
 class Connection:
-    """One connection, from `open` until it is lost or closed. Nothing is kept for the next."""
+    """One connection, which lasts from `open` until it is lost or closed. Nothing is kept for the next."""
 
     def __init__(self, client: paho.Client, receive: Callable[[paho.MQTTMessage], None]) -> None:
         self._client, self._receive = client, receive
         self._loop = asyncio.get_running_loop()
         self._waiting: deque[Post] = deque(maxlen=MAX_WAITING)
         self._descriptor: int | None = None
+        self._limits: Properties | None = None  # of an MQTT 5 broker's CONNACK
         self._received: deque[paho.MQTTMessage] = deque()
         self._subscribed = self._loop.create_future()
         self._failure: asyncio.Future[Exception] = self._loop.create_future()
@@ -56,10 +63,11 @@ class Connection:
         """Returns once the broker has accepted the subscription."""
         client = self._client
 
-        def connected(_: object, __: object, ___: object, reason: ReasonCode, ____: object) -> None:
+        def connected(_: object, __: object, ___: object, reason: ReasonCode, limits: Properties | None) -> None:
             if reason.is_failure:
                 self._fail(ConnectionError(str(reason)))
             else:
+                self._limits = limits
                 client.subscribe(topic, qos)
 
         def subscribed(_: object, __: object, ___: object, reasons: list[ReasonCode], ____: object) -> None:
@@ -84,12 +92,25 @@ class Connection:
         if not self._subscribed.done():
             raise self._failure.result() if self._failure.done() else ConnectionError("the broker does not answer")
 
+    @property
+    def max_packet_bytes(self) -> int:
+        return getattr(self._limits, "MaximumPacketSize", _MAX_PACKET_BYTES)
+
+    def fits(self, post: Post) -> bool:
+        """Says whether the broker takes a message of this size. It would hang up on a larger one."""
+        properties = post.properties.pack() if post.properties else b""  # type: ignore[no-untyped-call]
+        size = _PUBLISH_OVERHEAD_BYTES + len(post.topic.encode()) + len(properties) + len(post.payload)
+        return size <= self.max_packet_bytes
+
     def send(self, post: Post) -> None:
-        self._waiting.append(post)
+        """Queues a message that `fits`, with no higher QoS and no more retention than the broker offers."""
+        qos = min(post.qos, getattr(self._limits, "MaximumQoS", post.qos))
+        retain = post.retain and bool(getattr(self._limits, "RetainAvailable", True))
+        self._waiting.append(post._replace(qos=qos, retain=retain))
         self._write()
 
     async def keep_alive(self) -> None:
-        """Until the connection is lost, which raises an `OSError`."""
+        """Runs until the connection is lost, and then raises an `OSError`."""
         while not self._failure.done():
             await asyncio.wait([self._failure], timeout=1)
             self._client.loop_misc()
@@ -97,7 +118,7 @@ class Connection:
         raise self._failure.result()
 
     def close(self) -> None:
-        """Without a goodbye, so that the broker sends the last will."""
+        """Closes the socket with no DISCONNECT, so that the broker sends the last will."""
         was_open, self._client.on_socket_close = self._descriptor is not None, None
         self._unwatch()
         if was_open and (opened := self._client.socket()):
@@ -114,9 +135,9 @@ class Connection:
             self._descriptor = None
 
     def _read(self) -> None:
-        """Many messages a turn, or under load frames would grow old in the broker, out of the backlog's reach."""
+        """Reads many messages at once. Otherwise frames would grow old in the broker, where we cannot shed them."""
         try:
-            for _ in range(_TURN):
+            for _ in range(_READS_AT_ONCE):
                 self._client.loop_read()
                 if not self._received:
                     break
@@ -170,6 +191,8 @@ class Broker:
                 self._tls = ssl.create_default_context(cafile=source.options.get("ca"))
             except OSError as error:
                 raise UserError(f"cannot use {source.options.get('ca')} as a CA certificate: {error}") from None
+            if "ca" in source.options:  # Python 3.13 wants a key usage, which Mosquitto's recipe for a CA leaves out
+                self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         elif "ca" in source.options:
             raise UserError("?ca= is for TLS: start the URL with mqtts:// or mqtt+wss://")
         if os.environ.get(PASSWORD) and not url.username:
@@ -202,6 +225,9 @@ class Broker:
                     except (OSError, UnicodeError) as error:
                         cause = str(error)
                         if isinstance(error, ConnectionRefusedError):  # nobody listens, whatever the version
+                            break
+                        if will and cause in _PLAINER_WILL:
+                            will = will._replace(**_PLAINER_WILL[cause])
                             break
                         continue
                     try:

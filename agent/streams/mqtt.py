@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from paho.mqtt.client import MQTTMessage, MQTTv5, MQTTv311
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from agent.errors import MessageError, UserError
+from agent.messages.utterances import Speech
 from agent.messages.wire import Error, Output, is_json, pack, to_json
 from agent.motion.frames import decode_frame
 from agent.motion.skeleton import DEFAULT_SUBJECT
@@ -21,6 +23,8 @@ log = logging.getLogger(__name__)
 
 PREFIX = "gesture-agent"
 SILENT = "Check that the sender publishes `frame` messages to this topic, on this broker."
+SAMPLE_BYTES = 2
+MIN_SOUND_BYTES = 1024  # sound is cut no finer than this
 
 Respond = Callable[[Output], None]
 
@@ -75,10 +79,16 @@ class Mirror:
         self.problem: str | None = None
 
     def publish(self, output: Output, packed: bytes) -> None:
-        self._send(Post(f"{self._prefix}/{output.type}", to_json(output) if self._json else packed))
+        """Publishes an output. Sound that is too large for the broker goes in several pieces, under one `seq`."""
+        post = Post(f"{self._prefix}/{output.type}", to_json(output) if self._json else packed)
+        if isinstance(output, Speech) and len(output.samples) > MIN_SOUND_BYTES and not self._fits(post):
+            for half in _halves(output):
+                self.publish(half, pack(half))
+        else:
+            self._send(post)
 
     async def run(self) -> None:
-        """The last will says that we are gone, however we go."""
+        """Stays connected. However this process ends, its last will tells subscribers that it is gone."""
         await self._broker.stay_connected(
             self._requests,
             lambda request: self._answer(bytes(request.payload), partial(self._reply, request)),
@@ -89,10 +99,20 @@ class Mirror:
             will=self._presence(False),
         )
 
+    def _fits(self, post: Post) -> bool:
+        return not self._connection or self._connection.fits(post)
+
     def _send(self, post: Post) -> None:
-        """With no broker it is dropped: a gesture performed late would be worse than none."""
-        if self._connection:
+        """Drops the message if there is no broker, since a gesture performed late would be worse than none."""
+        if not self._connection:
+            return
+        if self._connection.fits(post):
             self._connection.send(post)
+        else:
+            self._report(
+                f"dropped a message of {len(post.payload)} bytes on {post.topic}: "
+                f"raise the broker's limit of {self._connection.max_packet_bytes} bytes a packet"
+            )
 
     def _presence(self, online: bool) -> Post:
         presence = {"v": 1, "type": "online", "run_id": self._run_id, "online": online}
@@ -108,7 +128,7 @@ class Mirror:
             log.info("connected to the broker")
         self._connection, self.problem = connection, None
         try:
-            connection.send(self._presence(True))
+            self._send(self._presence(True))
             await connection.keep_alive()
         finally:
             self._connection = None
@@ -124,5 +144,16 @@ class Mirror:
             if (correlation := getattr(request.properties, "CorrelationData", None)) is not None:
                 properties.CorrelationData = correlation
             posts = [post for post in posts if post.topic != wanted] + [Post(wanted, payload, properties=properties)]
+        if not isinstance(reply, Error) and not all(map(self._fits, posts)):
+            cause = f"the reply has {len(payload)} bytes, which is too large for the broker: raise its packet limit"
+            self._reply(request, Error(id=getattr(reply, "id", None), code="too_large", message=cause))
+            return
         for post in posts:
             self._send(post)
+
+
+def _halves(sound: Speech) -> tuple[Speech, Speech]:
+    samples = len(sound.samples) // SAMPLE_BYTES // 2
+    cut = SAMPLE_BYTES * samples
+    later = replace(sound, start=sound.start + samples / sound.rate_hz, samples=sound.samples[cut:])
+    return replace(sound, samples=sound.samples[:cut]), later

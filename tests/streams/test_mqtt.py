@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import queue
+import ssl
 import subprocess
 import time
 
@@ -16,6 +17,8 @@ from paho.mqtt.properties import Properties
 
 from agent.errors import UserError
 from agent.messages.gestures import Done
+from agent.messages.utterances import Speech
+from agent.messages.wire import pack
 from agent.streams.mqtt import Mirror
 from agent.streams.sources import Source
 from tests.live.forked import Forked
@@ -150,9 +153,8 @@ def test_two_agents_share_the_people_behind_one_broker(program, tmp_path):
 
 
 @contextlib.asynccontextmanager
-async def mirroring(url):
-    """A mirror that answers each request with its length."""
-    mirror = Mirror(url, "run", lambda payload, respond: respond(Done(id=len(payload))))
+async def mirroring(url, answer=lambda payload: Done(id=len(payload))):
+    mirror = Mirror(url, "run", lambda payload, respond: respond(answer(payload)))
     task = asyncio.create_task(mirror.run())
     try:
         yield mirror
@@ -173,6 +175,62 @@ async def test_a_reply_goes_to_the_response_topic_too_with_its_correlation_data(
     heard = list(client.inbox.queue)
     assert sorted(message.topic.split("/")[1] for message in heard[:5]) == ["1", "reply", "reply", "request", "request"]
     assert (json.loads(heard[4].payload)["id"], heard[4].properties.CorrelationData) == (2, b"\0\xff")
+
+
+@pytest.mark.parametrize("limits", ["retain_available false", "max_qos 0", "retain_available false\nmax_qos 0"])
+async def test_a_broker_with_no_retention_or_no_qos_is_served_and_sends_the_will(limits, program, tmp_path):
+    port = free_port()
+    with mosquitto(program("mosquitto"), tmp_path, port, f"allow_anonymous true\n{limits}"), peer(port) as client:
+        async with mirroring(f"mqtt://127.0.0.1:{port}") as mirror:
+            assert (await asyncio.to_thread(hear, client, "gesture-agent/online"))["online"]
+            client.publish("gesture-agent/request", b"\x80")
+            assert (await asyncio.to_thread(hear, client, "gesture-agent/reply"))["id"] == 1
+            assert mirror.problem is None
+        assert not hear(client, "gesture-agent/online")["online"]
+
+
+async def test_past_the_brokers_packet_size_sound_is_cut_and_the_rest_is_named(program, tmp_path):
+    port, samples = free_port(), bytes(range(250)) * 200
+    sound, large = Speech(id="u", start=1, rate_hz=10_000, samples=samples), Done(id="x" * 9000)
+    with mosquitto(program("mosquitto"), tmp_path, port, "allow_anonymous true\nmax_packet_size 8192"), peer(port) as c:
+        async with mirroring(
+            f"mqtt://127.0.0.1:{port}", lambda _: Speech(id=7, start=0, rate_hz=1, samples=samples)
+        ) as mirror:
+            await asyncio.to_thread(hear, c, "gesture-agent/online")
+            for output in (large, sound):
+                mirror.publish(output, pack(output))
+            heard = b""
+            while len(heard) < len(samples):
+                piece = await asyncio.to_thread(hear, c, "gesture-agent/speech")
+                assert piece["start"] == pytest.approx(1 + len(heard) / 20_000)
+                heard += piece["samples"]
+            assert heard == samples
+            assert "limit of 8192 bytes" in mirror.problem
+            c.publish("gesture-agent/request", b"\x80")
+            reply = await asyncio.to_thread(hear, c, "gesture-agent/reply")
+            assert (reply["id"], reply["code"]) == (7, "too_large")
+
+
+async def test_a_ca_made_by_mosquittos_recipe_is_trusted_where_python_is_strict(program, tmp_path, monkeypatch):
+    def strict_as_in_python_3_13(**options):
+        context = usual(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    usual, port = ssl.create_default_context, free_port()
+    monkeypatch.setattr(ssl, "create_default_context", strict_as_in_python_3_13)
+    for step in (
+        "req -new -x509 -days 2 -extensions v3_ca -nodes -subj /CN=lab -keyout ca.key -out ca.crt",
+        "req -new -nodes -subj /CN=localhost -keyout server.key -out server.csr",
+        "x509 -req -in server.csr -CA ca.crt -CAkey ca.key -CAcreateserial -days 2 -out server.crt",
+    ):
+        subprocess.run([program("openssl"), *step.split()], cwd=tmp_path, check=True, capture_output=True)
+    secure = (
+        f"listener {(tls_port := free_port())} 127.0.0.1\ncertfile {tmp_path}/server.crt\nkeyfile {tmp_path}/server.key"
+    )
+    with mosquitto(program("mosquitto"), tmp_path, port, f"allow_anonymous true\n{secure}"), peer(port) as client:
+        async with mirroring(f"mqtts://localhost:{tls_port}?ca={tmp_path}/ca.crt"):
+            assert (await asyncio.to_thread(hear, client, "gesture-agent/online"))["online"]
 
 
 @pytest.mark.parametrize("refusal", [b"\x20\x02\x00\x01", b""], ids=["says so", "hangs up"])
