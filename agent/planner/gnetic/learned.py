@@ -36,9 +36,6 @@ class SpeakersManifest(msgspec.Struct, kw_only=True):
     speakers: Annotated[dict[Name, _Speaker], msgspec.Meta(max_length=MAX_SPEAKERS)] = {}
 
 
-Manifest = SpeakersManifest
-
-
 def save_learned(folder: Path, manifest: SpeakersManifest, styles: dict[str, Style]) -> None:
     numbers, speakers = [np.zeros(0)], {}
     for name, style in styles.items():
