@@ -1,140 +1,156 @@
-"""Cuts a stream of text into clauses, and takes out its tags.
+"""Cuts the filtered stream into words and clauses.
 
 Whether the text is cut at a place depends only on what comes before it, and on the next word at most. That is why the
 clauses are the same however the text arrives.
 """
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container, Iterable
 
 import msgspec
 
 from agent.errors import MessageError
 from agent.language.cues import Cue
-from agent.language.words import INITIALS
+from agent.language.markup import Span
+from agent.language.words import INITIALS, UNSPACED_STOPS
 from agent.messages.gestures import MAX_TEXT
 
-MAX_TAG = 48  # characters between the brackets
 COMMA_WORDS = 4  # fewer words before a comma are a greeting, an aside or an item of a list, and no clause
 LONG_WORDS = 16  # from here on, a clause ends before a conjunction
 MAX_WORDS = 32
 
-_BRACKETS = re.compile(rf"\[([^\[\]\n]{{1,{MAX_TAG}}})\](?!\()")  # with the parenthesis it is a Markdown link
-_OPEN_BRACKET = re.compile(rf"\[[^\[\]\n]{{0,{MAX_TAG}}}\]?\Z")
-_END = re.compile(r"\n|[.!?…;:,—][^\w\s]{0,8}+_{0,2}(?=\s)")
-_CONJUNCTION = "and|but|then|so|because|which|where|when|while|until|once|if|or"
-_TOO_LONG = re.compile(
-    rf"(?:\s*+\S++){{{LONG_WORDS},{MAX_WORDS - 1}}}?(?=\s++(?:{_CONJUNCTION})\s)|(?:\s*+\S++){{{MAX_WORDS}}}(?=\s)"
-)
+_PART = re.compile(rf"([^\s{UNSPACED_STOPS}]*[{UNSPACED_STOPS}]?)(\s?)")  # some of a word, and one space
+_END = re.compile(r"[.!?…;:,—।؟][^\w\s]{0,8}+_{0,2}\Z")
+_CONJUNCTIONS = frozenset("and but then so because which where when while until once if or".split())  # noqa: SIM905
 _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"
 
 
 class ClauseText(msgspec.Struct):
-    """One clause's text."""
+    """One clause's text. Offsets are into `text`."""
 
-    source: str
-    text: str  # without its tags
-    tags: list[tuple[int, Cue]]  # each with the index of its word, which is past the last if none follows it
-    ends_line: bool  # or the whole text
+    source: str = ""
+    text: str = ""  # without its tags, reasoning and stage directions
+    words: list[str] = []  # those that are not in silent markup
+    ends: list[int] = []  # the offset just past each word
+    tags: list[tuple[int, Cue]] = []  # each goes with the first word that ends after its offset
+    ends_line: bool = False  # or the whole text
 
 
 class Cutter:
     """`abbreviations` end no sentence with their full stop, and `adjectives` no clause with their comma."""
 
-    def __init__(
-        self, find_tag: Callable[[str], Cue | None], abbreviations: Container[str], adjectives: Container[str]
-    ) -> None:
-        self._find_tag = find_tag
+    def __init__(self, abbreviations: Container[str], adjectives: Container[str]) -> None:
         self._abbreviations = abbreviations
         self._adjectives = adjectives
-        self._waiting = ""
-        self._mid_word = False  # the last piece ended with no white space, since a tag came straight after it
+        self._clause = ClauseText()
+        self._whole: list[ClauseText] = []
+        self._in_word = False
+        self._word_start = 0, 0  # the offsets of the last word, in the clause's source and in its text
+        self._words_at_mark = 0  # how many words the clause had at its last punctuation
+        self._last_shown = ""
+        self._after_silence = False  # nothing but white space has come since silent markup
+        self._tags: list[Cue] = []  # those that wait for a word
 
-    def feed(self, text: str, more: bool) -> list[ClauseText]:
-        source = self._waiting + text
-        undecided = _OPEN_BRACKET.search(source, max(0, len(source) - MAX_TAG - 2)) if more else None
-        decided = source[: undecided.start() + 1] if undecided else source
-        tags = [(tag.span(), cue) for tag in _BRACKETS.finditer(decided) if (cue := self._find_tag(tag[1]))]
-        blanked = _blank(decided, [span for span, _ in tags])
-        pieces, start, next_tag = [], 0, 0
-        while start < len(source):
-            end = self._end(blanked, start)
-            if end is None and more:
-                break
-            last = end is None
-            end = end or len(source)
-            if source[end - 1] != "\n" and source[end : end + 1].isspace():
-                end += 1
-            first_tag = next_tag
-            while next_tag < len(tags) and tags[next_tag][0][0] < end:
-                next_tag += 1
-            text, placed = _untagged(source, start, end, tags[first_tag:next_tag], self._mid_word)
-            pieces.append(ClauseText(source[start:end], text, placed, last or source[end - 1] == "\n"))
-            self._mid_word = not source[end - 1].isspace()
-            start = end
-        if len(source) - start > MAX_TEXT:
-            raise MessageError(f"a clause is over the limit of {MAX_TEXT} characters: add spaces", "too_large")
-        self._waiting = source[start:]
-        return pieces
+    def feed(self, spans: Iterable[Span], more: bool) -> list[ClauseText]:
+        for span in spans:
+            is_plain = span.source == span.said
+            if not is_plain:
+                self._tags += span.cues
+                self._clause.source += span.source
+                self._show(span.shown)
+                self._after_silence |= not span.said.strip()
+            for part, gap in _PART.findall(span.said):
+                if part:
+                    self._add_to_word(part, is_plain)
+                if gap:
+                    self._add_gap(gap, is_plain)
+        if not more and (self._clause.source or self._tags):
+            self._end_word()
+            self._clause.tags += [(len(self._clause.text), cue) for cue in self._tags]
+            self._tags = []
+            self._end_clause(ends_line=True)
+        whole, self._whole = self._whole, []
+        return whole
 
-    def _end(self, text: str, start: int) -> int | None:
-        """Where the clause that begins at `start` ends, if that is known yet."""
-        end, since = None, start
-        for mark in _END.finditer(text, start):
-            words = text[since : mark.start()].split()
-            if self._ends_clause(mark[0], words, since == start):
-                end = mark.end()
-                break
-            if words:
-                since = mark.end()
-                if mark.end() - start > 2 * MAX_WORDS and _TOO_LONG.match(text, start, since):
-                    break
-        too_long = _TOO_LONG.match(text, start, end or len(text))
-        return too_long.end() if too_long else end
+    def _show(self, text: str) -> None:
+        self._clause.text += text
+        self._last_shown = text[-1:] or self._last_shown
 
-    def _ends_clause(self, mark: str, words: list[str], first: bool) -> bool:
-        """`words` are those since the last mark, and `first` says that the clause has no others."""
-        if not words:
-            return not first and mark[0] != ","
-        last = words[-1].lstrip(_LEADING_MARKS)
-        if mark[-1] == "," or mark[0] in ",—":
-            return len(words) >= COMMA_WORDS and last.lower() not in self._adjectives
-        if mark == ".":
-            numbers_an_item = first and len(words) <= 2 and last.isdigit() and not words[0].isalpha()
+    def _add_to_word(self, part: str, is_plain: bool) -> None:
+        if self._after_silence:
+            self._rejoin(part[0])
+        clause = self._clause
+        if not self._in_word:
+            self._in_word, self._word_start = True, (len(clause.source), len(clause.text))
+            clause.words.append("")
+            clause.ends.append(0)
+        offset = len(clause.text) - (not is_plain)
+        clause.tags += [(offset, cue) for cue in self._tags]
+        self._tags = []
+        if is_plain:
+            clause.source += part
+            self._show(part)
+        clause.words[-1] += part
+        clause.ends[-1] = len(clause.text)
+        if len(clause.words[-1]) > MAX_TEXT:
+            raise MessageError(f"a word is over the limit of {MAX_TEXT} characters: add spaces", "too_large")
+        if part[-1] in UNSPACED_STOPS:
+            self._end_clause(ends_line=False)
+
+    def _rejoin(self, following: str) -> None:
+        """Punctuation after silent markup goes with the word before it. A tag parts the words on either side."""
+        self._after_silence = False
+        if following in ".,!?;:…" and self._clause.words:
+            self._in_word = True
+            self._clause.text = self._clause.text.rstrip(" ")
+        elif self._in_word and self._tags and following.isalnum():
+            self._show(" ")
+            self._add_gap(" ", is_plain=False)
+
+    def _add_gap(self, gap: str, is_plain: bool) -> None:
+        """Silent markup takes the gap after it along, so that none is doubled."""
+        if is_plain:
+            self._clause.source += gap
+            doubled = self._after_silence and (not self._last_shown or (gap == " " and self._last_shown.isspace()))
+            self._show("" if doubled else gap)
+        if self._end_word() or (gap == "\n" and self._clause.words):
+            self._end_clause(ends_line=gap == "\n")
+
+    def _end_word(self) -> bool:
+        """Closes the word, if one is open, and says whether the clause ends with it."""
+        if not self._in_word:
+            return False
+        self._in_word = False
+        words = self._clause.words
+        if len(words) > LONG_WORDS and words[-1] in _CONJUNCTIONS:
+            self._cut_before_last_word()
+            return False
+        mark = None if words[-1][-1].isalnum() else _END.search(words[-1], max(len(words[-1]) - 12, 0))
+        return (mark is not None and self._mark_ends_clause(mark)) or len(words) >= MAX_WORDS
+
+    def _mark_ends_clause(self, mark: re.Match[str]) -> bool:
+        words = self._clause.words
+        last = words[-1][: mark.start()].lstrip(_LEADING_MARKS)
+        count = len(words) - self._words_at_mark - (not last)
+        self._words_at_mark = len(words)
+        if mark[0][-1] == "," or mark[0][0] in ",—":
+            return count >= COMMA_WORDS and last.lower() not in self._adjectives
+        if mark[0] == ".":
+            numbers_an_item = count == len(words) <= 2 and last.isdigit() and not words[0].isalpha()
             return not (numbers_an_item or last.lower() in self._abbreviations or INITIALS.fullmatch(f"{last}."))
         return True
 
+    def _cut_before_last_word(self) -> None:
+        clause, (in_source, in_text) = self._clause, self._word_start
+        word, end = clause.words.pop(), clause.ends.pop() - in_text
+        tags = [(offset - in_text, cue) for offset, cue in clause.tags if offset >= in_text]
+        following = ClauseText(clause.source[in_source:], clause.text[in_text:], [word], [end], tags)
+        clause.source, clause.text = clause.source[:in_source], clause.text[:in_text]
+        del clause.tags[len(clause.tags) - len(tags) :]
+        self._end_clause(ends_line=False)
+        self._clause = following
 
-def _blank(text: str, spans: list[tuple[int, int]]) -> str:
-    """The text with spaces in place of its tags, so that every word keeps its place."""
-    parts: list[str] = []
-    done = 0
-    for start, end in spans:
-        parts += text[done:start], " " * (end - start)
-        done = end
-    return "".join(parts) + text[done:]
-
-
-def _untagged(
-    source: str, start: int, end: int, tags: list[tuple[tuple[int, int], Cue]], mid_word: bool
-) -> tuple[str, list[tuple[int, Cue]]]:
-    """A tag takes one gap with it, so that none is doubled. Straight before punctuation, it goes with the last word."""
-    text, done, placed, words = "", start, [], 0
-    for (tag_start, tag_end), cue in tags:
-        if before := source[done:tag_start]:
-            continues_word = bool(text) and not text[-1].isspace() and not before[0].isspace()
-            words += len(before.split()) - continues_word
-            text += before
-        following = source[tag_end : min(tag_end + 1, end)]
-        after_gap = text[-1].isspace() if text else not mid_word
-        done = tag_end
-        if following and following in ".,!?;:…" and words:
-            text = text.rstrip()
-            placed.append((words - 1, cue))
-            continue
-        if after_gap and following == " ":
-            done += 1
-        elif not after_gap and following.strip() and (following.isalnum() or not text):
-            text += " "
-        placed.append((words, cue))
-    return text + source[done:end], placed
+    def _end_clause(self, ends_line: bool) -> None:
+        self._clause.ends_line = ends_line
+        self._whole.append(self._clause)
+        self._clause, self._in_word, self._words_at_mark = ClauseText(), False, 0

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from agent.errors import UserError
 from agent.language.intents import POINT, THING, Intent, IntentKind
 from agent.messages.gestures import Discourse, Referent, Vector
 from agent.motion.vectors import unit
+from agent.tables import Row
 
 STILL = "still"
 
@@ -53,6 +55,9 @@ class Cues:
         self._named = {
             "beat": Cue("beat", "beat"),
             STILL: Cue("beat", STILL),
+            "smile": Cue("face", "smile"),
+            "frown": Cue("face", "frown"),
+            "raise brows": Cue("face", "question"),
             "point": Cue("deictic", POINT, DIRECTIONS["ahead"]),
             **dict.fromkeys(("gaze", "look away", "gaze away"), Cue("head", "gaze", _ASIDE)),
             **{plain(name): Cue(kind, name) for name, kind in gestures.items()},
@@ -80,6 +85,19 @@ class Cues:
         if verb in ("point", "look", "gaze") and (direction := _direction(words) or place(landmark)):
             return Cue("deictic", POINT, direction) if verb == "point" else Cue("head", "gaze", direction)
         return None
+
+    def of_row(self, row: Row, shipped: bool) -> tuple[Cue, ...]:
+        """A shipped row may name a gesture that a model folder has taken out. Its words then get none."""
+        found = []
+        for name in row.cells["gesture"].split("+"):
+            if cue := self.find(name):
+                found.append(cue)
+            elif plain(name) != "none" and not shipped:
+                raise UserError(
+                    f"{row.place}: there is no gesture {name.strip()[:80]!r}: "
+                    "write a gesture's name, `none`, or a tag such as `nod`, `point left` or `draw arch`"
+                )
+        return tuple(found)
 
 
 def place(landmark: Referent | None) -> Vector | None:

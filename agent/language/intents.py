@@ -8,6 +8,7 @@ from agent.messages.gestures import Discourse, Referent, Vector
 
 IntentKind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem", "head", "face"]
 THING = "thing"  # the name of an iconic intent whose form GNetIc decides from its referent
+NOT_HANDS = ("head", "face")
 POINT = "point"  # the name of a deictic intent that goes by its direction
 
 

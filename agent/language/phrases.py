@@ -1,20 +1,15 @@
 """Words and phrases that call for a gesture, each in the senses that its neighbours allow."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
-from agent.errors import UserError
-from agent.language.cues import Cue, Cues, plain
+from agent.language.cues import Cue, Cues
 from agent.language.intents import Intent
-from agent.language.tables import SEPARATORS, Classes, forms, layers, probability, typed, word_set
+from agent.language.tables import Classes, layers, probability, spellings, word_set
 from agent.language.words import MARGIN, PAUSES, Words
-from agent.tables import Row
 
 DEFAULT_STRENGTH = 0.6
-MAX_SPELLINGS = 5000  # of one phrase, with all its alternatives
 MAX_HELD_WORDS = 3  # a negation is held through its scope
 _CONDITIONS = ("after", "before", "not_after", "not_before")
 
@@ -48,8 +43,8 @@ class Phrases:
         for row, shipped in layers(model, "phrases.csv", ("gesture", "phrases"), ("strength", *_CONDITIONS)):
             strength = probability(row, "strength") if row.cells["strength"] else None
             after, before, not_after, not_before = (word_set(row, column, classes) for column in _CONDITIONS)
-            sense = Sense(_cues(row, cues, shipped), strength, after, before, not_after, not_before)
-            for spelling, stroke in _spellings(row, classes):
+            sense = Sense(cues.of_row(row, shipped), strength, after, before, not_after, not_before)
+            for spelling, stroke in spellings(row, "phrases", classes):
                 self._add(spelling, sense, stroke)
         self._first_words = frozenset(phrase for phrase in self._senses if " " not in phrase)
 
@@ -96,32 +91,3 @@ class Phrases:
                     end += 1
                 intent.until = words.token_of[end]
             yield intent
-
-
-def _cues(row: Row, cues: Cues, shipped: bool) -> tuple[Cue, ...]:
-    """A shipped row may name a gesture that a model folder has taken out. Its words then get none."""
-    found = []
-    for name in row.cells["gesture"].split("+"):
-        if cue := cues.find(name):
-            found.append(cue)
-        elif plain(name) != "none" and not shipped:
-            raise UserError(
-                f"{row.place}: there is no gesture {name.strip()[:80]!r}: "
-                "write a gesture's name, `none`, or a tag such as `nod`, `point left` or `draw arch`"
-            )
-    return tuple(found)
-
-
-def _spellings(row: Row, classes: Classes) -> Iterator[tuple[tuple[str, ...], int]]:
-    """Every sequence of words that the row's phrases stand for, with the index of the word marked `*`, or else 0."""
-    for phrase in SEPARATORS.split(typed(row, "phrases").replace("-", " ")):
-        if not (slots := phrase.split()):
-            continue
-        stroke = next((i for i, slot in enumerate(slots) if slot.startswith("*")), 0)
-        choices = [
-            [form for entry in slot.strip("*.!?").split("/") for form in forms(entry, row, classes)] for slot in slots
-        ]
-        if math.prod(map(len, choices)) > MAX_SPELLINGS:
-            raise UserError(f"{row.place}: {phrase.strip()[:80]!r} has over {MAX_SPELLINGS} spellings: split it")
-        for spelling in product(*choices):
-            yield spelling, stroke

@@ -1,6 +1,7 @@
 """Reads plain English, whole or as it is streamed, into clauses with their intents."""
 
 import re
+from bisect import bisect
 from collections.abc import Container, Mapping
 from operator import attrgetter
 from pathlib import Path
@@ -8,18 +9,22 @@ from pathlib import Path
 from agent.language.clauses import ClauseText, Cutter
 from agent.language.cues import STILL, Cue, Cues
 from agent.language.directions import Directions
-from agent.language.intents import Clause, Intent, IntentKind
+from agent.language.intents import NOT_HANDS, Clause, Intent, IntentKind
 from agent.language.lexicon import Lexicon
+from agent.language.markup import MarkupFilter
 from agent.language.phrases import Phrases
+from agent.language.spoken import Speller
+from agent.language.stage import StageDirections
 from agent.language.structure import Structure
 from agent.language.tables import load_classes, load_numbers
 from agent.language.things import Things
-from agent.language.words import MARGIN, PAUSES, STOP, STOP_S, Pronouncer, Words
+from agent.language.words import MARGIN, PAUSES, STOP, STOP_S, Pronouncer, Words, without_markdown
 from agent.messages.gestures import Referent
 from agent.motion.vectors import mirrored
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
+FIRST_NON_LATIN, FIRST_UNSPACED = "\u0370", "\u3040"  # where Unicode begins Greek, and the scripts of East Asia
 ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
 
 
@@ -33,6 +38,8 @@ class Language:
         self.phrases = Phrases(model, self.classes, self.cues, load_numbers(model, "strengths.csv", "strength"))
         self.directions = Directions(self.classes, frozenset(self.lexicon.nouns))
         self.structure = Structure(self.classes, self.cues)
+        self.stage = StageDirections(model, self.classes, self.cues)
+        self.speller = Speller(model, self.classes)
         self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
         prominence = load_numbers(model, "prominence.csv", "prominence")
         by_length = [prominence.pop(f"<{length}>") for length in range(1, LENGTHS + 1)]
@@ -54,17 +61,18 @@ class Reader:
         self._language = language
         self._things = things
         self._listener = listener
-        self._cutter = Cutter(self._find_tag, language.classes["abbreviation"], language.adjectives)
+        self._markup = MarkupFilter(self._find_tag, language.stage)
+        self._cutter = Cutter(language.classes["abbreviation"], language.adjectives)
         self._before = [STOP] * MARGIN  # the bare words that came last
         self._tags: list[Cue] = []  # those that wait for a word
         self._route_left = 0  # clauses
         self._political = False
         self._foreign = False
-        self._in_code = False
+        self._foreign_words = False  # the text has had words that are known not to be English
 
     def feed(self, text: str, more: bool) -> list[Clause]:
         """The clauses that `text` makes whole, which white space after them shows. Without `more`, all the rest."""
-        clauses = [self._read(piece) for piece in self._cutter.feed(text, more)]
+        clauses = [self._read(piece) for piece in self._cutter.feed(self._markup.feed(text, more), more)]
         if self._tags and not more:
             clauses.append(Clause("", [], [_forced(cue, 0) for cue in self._tags if cue.name != STILL]))
             self._tags = []
@@ -78,38 +86,41 @@ class Reader:
         return cue
 
     def _read(self, piece: ClauseText) -> Clause:
-        words = self._language.pronouncer.read(piece.text, self._before)
-        clause = Clause(piece.text, words.tokens, [], self._before[-1] == STOP, source=piece.source)
-        for token, match in zip(words.tokens, re.finditer(r"\S+", piece.text), strict=True):
-            token.spoken, token.end = token.text, match.end()
-        if words.tokens:
+        clause = Clause(piece.text, [], [], self._before[-1] == STOP, source=piece.source)
+        if piece.words:
+            shown = [without_markdown(word) for word in piece.words]
+            spoken = self._language.speller.spell(shown)
+            words = self._language.pronouncer.read(piece.words, shown, spoken, piece.ends, self._before)
+            clause.tokens = words.tokens
+        if clause.tokens:
             last = words.tokens[-1]
             clause.closes_sentence = last.pause_s == STOP_S or piece.ends_line
             self._before = words.bare[-2 * MARGIN : -MARGIN]
             if clause.closes_sentence:
                 last.pause_s = STOP_S
+                last.spoken += STOP * (piece.text.endswith("\n") and last.spoken[-1].isalnum())  # after a heading
                 self._before = [STOP] * MARGIN
-            if self._is_english_prose(words):
+            if self._is_english(words):
                 self._understand(words, clause)
+            elif self._foreign_words:  # a voice of that language says its own numbers and signs
+                for token in clause.tokens:
+                    token.spoken = re.sub(r"[\[\]*_]", "", token.text)
         if piece.tags or self._tags:
             self._apply_tags(piece, clause)
         clause.intents.sort(key=attrgetter("word"))
         return clause
 
-    def _is_english_prose(self, words: Words) -> bool:
-        """Code is only read out. Another language gets beats, since its words may look like ours."""
-        if fence := words.tokens[0].text.startswith("```"):
-            self._in_code = not self._in_code and words.tokens[-1].text[3:][-3:] != "```"
-        if fence or self._in_code:
-            for token in words.tokens:
-                token.prominence = 0.0
-            return False
+    def _is_english(self, words: Words) -> bool:
+        """Another language gets none of the shipped gestures, since its words may look like ours."""
         classes, present = self._language.classes, words.present
         english, foreign = len(classes["english"] & present), len(classes["foreign"] & present)
         if english or foreign:
             self._foreign = foreign > english
         elif len(words.tokens) >= MIN_JUDGED_WORDS:
             self._foreign = 2 * len(self._language.vocabulary & present) < len(present - PAUSES)
+        self._foreign_words = self._foreign and (
+            self._foreign_words or any(_is_foreign(word, classes["foreign"]) for word in present)
+        )
         return not self._foreign
 
     def _understand(self, words: Words, clause: Clause) -> None:
@@ -127,7 +138,8 @@ class Reader:
 
     def _apply_tags(self, piece: ClauseText, clause: Clause) -> None:
         """Tags with no word after them in this clause wait for the next."""
-        tags = [(0, cue) for cue in self._tags] + piece.tags
+        ends = [token.end for token in clause.tokens]
+        tags = [(0, cue) for cue in self._tags] + [(bisect(ends, offset), cue) for offset, cue in piece.tags]
         self._tags = [cue for word, cue in tags if word >= len(clause.tokens)]
         tags = [(word, cue) for word, cue in tags if word < len(clause.tokens)]
         for word, cue in tags:
@@ -136,12 +148,17 @@ class Reader:
         clause.intents += [_forced(cue, word) for word, cue in tags if cue.name != STILL]
 
 
+def _is_foreign(word: str, function_words: frozenset[str]) -> bool:
+    """One letter may be a variable in a formula."""
+    return (len(word) > 1 and (word in function_words or word >= FIRST_NON_LATIN)) or word >= FIRST_UNSPACED
+
+
 def _replaces(tag: Cue, word: int, intent: Intent) -> bool:
     """A tag replaces what its own word would get, and a gesture of its own kind for the phrase that it is in."""
     in_phrase = word == intent.word or (intent.first is not None and intent.first <= word < intent.word)
     if tag.name == STILL or tag.kind == intent.kind:
         return in_phrase
-    return word == intent.word and "head" not in (tag.kind, intent.kind)
+    return word == intent.word and tag.kind not in NOT_HANDS and intent.kind not in NOT_HANDS
 
 
 def _forced(cue: Cue, word: int) -> Intent:

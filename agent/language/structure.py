@@ -27,11 +27,11 @@ class Structure:
         tokens, first = clause.tokens, clause.tokens[0].text
         wanted = [("list", words.token_of[i], ITEM, "It is an item of a list.") for i in self._items(words)]
         has_items = bool(wanted)
-        if clause.opens_sentence and len(tokens) > 1:
+        if clause.opens_sentence and (len(tokens) > 1 or words.is_item):
             if first[-1] in ".)" and first[:-1] in _COUNTS:
                 wanted.append((_COUNTS[first[:-1]], 0, ITEM, "It numbers an item of a list."))
-            elif first in ("-", "*", "•"):
-                wanted.append(("list", 1, ITEM, "It is an item of a list."))
+            elif words.is_item:
+                wanted.append(("list", 0, ITEM, "It is an item of a list."))
             elif len(tokens) >= MIN_GLANCE_WORDS:  # speakers look away as they begin, and back as they finish
                 wanted.append(("gaze", 0, GLANCE, "A sentence begins."))
         strongest = max([intent.strength for intent in clause.intents if intent.kind != "head"], default=0)

@@ -1,17 +1,20 @@
 """Reading the editable tables under `language/`, whose cells hold lists of words."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
 from agent import models
 from agent.errors import UserError
 from agent.language.looks import MAX_METRES
-from agent.language.words import PAUSES
+from agent.language.words import PAUSES, bare_words
 from agent.messages.gestures import Vector
 from agent.tables import Row, column_name, read_strict_table
 
 SEPARATORS = re.compile(r"[|,;\n]")
+MAX_SPELLINGS = 5000  # of one phrase, with all its alternatives
 
 Classes = Mapping[str, frozenset[str]]
 
@@ -79,6 +82,23 @@ def forms(entry: str, row: Row, classes: Classes) -> Collection[str]:
             )
         return classes[entry.strip("<>")]
     return _inflections(entry[:-1]) if entry.endswith("+") and len(entry) > 2 else (entry,)
+
+
+def spellings(row: Row, column: str, classes: Classes) -> Iterator[tuple[tuple[str, ...], int]]:
+    """The bare words of every phrase that a cell stands for, with the index of the word marked `*`, or else 0."""
+    for phrase in SEPARATORS.split(typed(row, column).replace("-", " ")):
+        slots = phrase.split()
+        stroke = next((i for i, slot in enumerate(slots) if slot.startswith("*")), 0)
+        choices = [
+            [form for entry in slot.strip("*.!?").split("/") for form in forms(entry, row, classes)] for slot in slots
+        ]
+        if math.prod(map(len, choices)) > MAX_SPELLINGS:
+            raise UserError(f"{row.place}: {phrase.strip()[:80]!r} has over {MAX_SPELLINGS} spellings: split it")
+        for spelling in product(*choices):
+            letters = "".join(spelling)
+            words = spelling if letters.isascii() and letters.isalpha() else tuple(bare_words(" ".join(spelling)))
+            if words:
+                yield words, min(stroke, len(words) - 1)
 
 
 def plural(word: str) -> str:

@@ -1,6 +1,7 @@
-"""A clause's written words: how each is said, and the bare words that rules look at."""
+"""A clause's words: how long each takes, and the bare words that rules look at."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 import msgspec
@@ -10,25 +11,45 @@ from agent.language.intents import Token
 COMMA, STOP = ",", "."  # bare words that stand for punctuation within a sentence, and for its edges
 PAUSES = frozenset((COMMA, STOP))
 MARGIN = 6  # bare words that a rule may look beyond either end of a clause
+UNSPACED_STOPS = "。\uff01\uff1f\uff1b\uff0c、"  # Chinese and Japanese punctuation, which no space follows
 
 # Ordinary speech has about 160 words a minute, and a word's length in letters predicts its duration well enough.
 WORD_S, LETTER_S = 0.09, 0.052
 DIGIT_S = 0.4  # "347" is "three hundred and forty-seven"
-SYMBOL_S = 0.42  # "dollars", "per cent"
 IDEOGRAPH_S = 0.2
-SILENT_S = 0.02  # an emoji or a Markdown mark
 MAX_WORD_S = 8.0
+MAX_SPOKEN = 200  # characters that are said for one written word
 COMMA_S, STOP_S = 0.18, 0.4
 EMPHASIS = 0.97  # the prominence of a word in bold, italics or capitals
 NUMBER_PROMINENCE = 0.8
 
 INITIALS = re.compile(r"[A-HJ-Z]\.|(?:[A-Za-z]{1,2}\.){1,4}[A-Za-z]\.")  # "J.", "e.g.", "p.m."
-_BARE = re.compile(r"\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?|[^\W\d_]+(?:'[^\W\d_]+)*|[,;:()—\N{EN DASH}.!?…]")
-_ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[a-z]_[a-z]|[`=<>{}\\]")  # also paths and code
-_SPOKEN_SYMBOLS = re.compile(r"[$€£¥%°&+]")
+URL = re.compile(r"\b(?:https?|ftp)://[^\s>]*[^\s>.,;:!?)\]*]")
+LINK = "a link"  # what is said for an address
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"  # scripts with no spaces, in which each character is a bare word
+_MARKS = {
+    **dict.fromkeys(",;:()—\N{EN DASH}\uff0c\uff1b、", COMMA),
+    **dict.fromkeys(".!?…。\uff01\uff1f।؟", STOP),
+}
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])"
+_BARE = re.compile(rf"\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?|{_LETTER}+(?:'{_LETTER}+)*|[{_UNSPACED}{''.join(_MARKS)}]")
+_ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[=<>{}\\]")  # also paths and formulas
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
-_ENDING = re.compile(r"([.!?…。]|[,;:—\N{EN DASH}])[\W_]{0,8}$")
-_MARKS = {**dict.fromkeys(",;:()—\N{EN DASH}", COMMA), **dict.fromkeys(".!?…", STOP)}
+_ENDING = re.compile(rf"(?![()])([{''.join(_MARKS)}])[\W_]{{0,8}}$")
+_MARKDOWN = re.compile(r"^(\W*?)(?:[*_`]|~~|!?\[)+(?=[^*_])|(?<=[^*_])(?:[*_`\]]|~~)+(?=\W*$)")
+_BULLETS = ("-", "*", "+", "•")
+
+
+def bare_words(text: str) -> list[str]:
+    """In lower case, with hyphens split and punctuation apart."""
+    text = unicodedata.normalize("NFC", text.lower()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return [_MARKS.get(part, part) for part in _BARE.findall(text)]
+
+
+def without_markdown(written: str) -> str:
+    """The word as a caption shows it."""
+    return written if written.isalpha() else _MARKDOWN.sub(r"\1", URL.sub(LINK, written[:MAX_SPOKEN]))
 
 
 class Words(msgspec.Struct, gc=False):
@@ -38,6 +59,7 @@ class Words(msgspec.Struct, gc=False):
     bare: list[str]
     token_of: list[int]  # for each bare word
     present: set[str]  # the clause's own bare words
+    is_item: bool  # of a Markdown list
     taken: set[int] = set()  # bare words that are part of a phrase in the table
     idioms: set[int] = set()  # those of them that get no gesture
 
@@ -61,61 +83,57 @@ class Pronouncer:
         self._by_length = by_length
         self._abbreviations = abbreviations
 
-    def read(self, text: str, before: list[str]) -> Words:
-        """`before` has the bare words that came last."""
+    def read(
+        self, written: list[str], shown: list[str], spoken: list[str], ends: list[int], before: list[str]
+    ) -> Words:
+        """The four lists have an entry for each written word. `before` has the bare words that came last."""
         tokens: list[Token] = []
         bare, token_of = before.copy(), [0] * MARGIN
-        for index, written in enumerate(text.split()):
-            word = written.lower()
-            if (prominence := self._prominence.get(word)) is not None and (written == word or written.istitle()):
-                tokens.append(Token(written, WORD_S + LETTER_S * len(word), 0.0, prominence))
-                bare.append(word)
-                token_of.append(index)
+        for word, text, said, end in zip(written, shown, spoken, ends, strict=True):
+            lower = word.lower()
+            if (prominence := self._prominence.get(lower)) is not None and word == said and not word[1:].isupper():
+                bare.append(lower)
+                token_of.append(len(tokens))
+                tokens.append(Token(word, WORD_S + LETTER_S * len(word), 0.0, prominence, False, word, end))
+                continue
+            parts, pause_s = self._parts(text)
+            if any(map(str.isalnum, said)):
+                seconds, prominence = self._seconds(said), self._prominence_of(word, parts)
+                tokens.append(Token(text, seconds, pause_s, prominence, False, said[:MAX_SPOKEN].lstrip(" ,"), end))
+            elif tokens and said:  # punctuation on its own, or after an emoji
+                tokens[-1].pause_s = max(tokens[-1].pause_s, pause_s or COMMA_S)
+                tokens[-1].spoken += said if tokens[-1].spoken[-1].isalnum() else ""
+                parts = parts or [COMMA]
             else:
-                token, parts = self._read_one(written, word)
-                tokens.append(token)
-                bare += parts
-                token_of += [index] * len(parts)
-        return Words(tokens, bare + [STOP] * MARGIN, token_of + [len(tokens) - 1] * MARGIN, set(bare[MARGIN:]))
+                continue
+            bare += parts
+            token_of += [len(tokens) - 1] * len(parts)
+        token_of += [len(tokens) - 1] * MARGIN
+        return Words(tokens, bare + [STOP] * MARGIN, token_of, set(bare[MARGIN:]), written[0] in _BULLETS)
 
-    def _read_one(self, written: str, word: str) -> tuple[Token, list[str]]:
-        letters = word[:-1] if word[-1] in ".," else word
-        if letters.isalpha() and letters.isascii() and (written == word or (written.istitle() and len(letters) > 1)):
-            token = Token(written, min(WORD_S + LETTER_S * len(letters), MAX_WORD_S), 0.0, self._stress(letters))
-            if letters == word:
-                return token, [word]
-            if letters in self._abbreviations and word[-1] == STOP:
-                token.seconds *= 2  # it is said in full
-                return token, [letters]
-            token.pause_s = STOP_S if word[-1] == STOP else COMMA_S
-            return token, [letters, word[-1]]
-        return self._read_marked(written, word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-
-    def _read_marked(self, written: str, word: str) -> tuple[Token, list[str]]:
-        """A word with digits, symbols, capitals or other punctuation."""
-        if INITIALS.fullmatch(written):
-            return Token(written, WORD_S * len(word), 0.0, self._stress(word)), [word[:-1]]
+    def _parts(self, text: str) -> tuple[list[str], float]:
+        """A word's bare words, and the pause after it."""
+        word = text.lower()
+        if word.isascii() and word.isalpha():
+            return [word], 0.0
+        if INITIALS.fullmatch(text) or (word[-1:] == STOP and word[:-1] in self._abbreviations):
+            return [word[:-1]], 0.0
         ending = _ENDING.search(word[-9:])
-        pause_s = 0.0 if not ending else COMMA_S if _MARKS.get(ending[1]) == COMMA else STOP_S
-        if _ADDRESS.search(written):
-            mark = [_MARKS.get(ending[1], STOP)] if ending else []
-            return Token(written, min(2 * LETTER_S * len(word), MAX_WORD_S), pause_s), ["", *mark]
-        parts = [_MARKS.get(part, part) for part in _BARE.findall(word)] or [COMMA] * (word in ("-", "--"))
-        seconds, prominence = SYMBOL_S * len(_SPOKEN_SYMBOLS.findall(word)), 0.0
-        for part in parts:
-            if part[0].isdigit():
-                seconds += DIGIT_S * (
-                    len(part.replace(",", "").replace(":", "").rstrip("0")) + part.endswith("00") or 1
-                )
-                prominence = max(prominence, NUMBER_PROMINENCE)
-            elif part not in PAUSES:
-                seconds += WORD_S + LETTER_S * len(part)
-                prominence = max(prominence, self._stress(part))
-        if not word.isascii():
-            seconds += (IDEOGRAPH_S - LETTER_S) * len(_IDEOGRAPHS.findall(word))
-        if prominence and (written[0] in "*_" or (written.isupper() and len(parts[0]) > 1)):
-            prominence = EMPHASIS
-        return Token(written, min(seconds, MAX_WORD_S) or SILENT_S, pause_s, prominence), parts
+        marks = [_MARKS[ending[1]]] if ending else []
+        pause_s = 0.0 if not marks else COMMA_S if marks == [COMMA] else STOP_S
+        return ["", *marks] if _ADDRESS.search(text) or text.startswith(LINK) else bare_words(word), pause_s
+
+    def _seconds(self, said: str) -> float:
+        seconds = WORD_S * (said.count(" ") + 1) + LETTER_S * sum(map(str.isalpha, said))
+        if not said.isascii():
+            seconds += (IDEOGRAPH_S - LETTER_S) * len(_IDEOGRAPHS.findall(said))
+        return min(seconds, MAX_WORD_S)
+
+    def _prominence_of(self, written: str, parts: list[str]) -> float:
+        words = [part for part in parts if part and part not in PAUSES]
+        if words and (written[0] in "*_" or (written.isupper() and len(words[0]) > 1 and words[0].isalpha())):
+            return EMPHASIS
+        return max([NUMBER_PROMINENCE if word[0].isdigit() else self._stress(word) for word in words], default=0.0)
 
     def _stress(self, word: str) -> float:
         return self._prominence.get(word) or self._by_length[min(len(word), len(self._by_length)) - 1]

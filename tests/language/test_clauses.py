@@ -9,6 +9,28 @@ from agent.errors import MessageError
 PARTS = [
     *("turn left", "the round window", "two metres wide", "it is", "tall,", "Dr.", "e.g.", "1.", "$25.50", "and", "a"),
     *("[wave]", "[point left]", "[still]", "[draw arch]", "[nod]", "[see Fig. 2]", "[", "]", "(x)", "```", "**", "😀"),
+    *("<think>", "</think>", "<b>", "</p>", '<break time="1s"/>', '<sub alias="x">y</sub>', "<", "&amp;", "`a b`", "~"),
+    *("*waves*", "*", "_", "(laughs)", "[happy]", "](a.org)", "(", ")", "<|channel|>", "analysis", "<!--", "-->", "。"),
+    *(
+        "9:00",
+        "-",
+        "5",
+        "km",
+        "pm",
+        "/",
+        "$",
+        "%",
+        "^",
+        "March",
+        "million",
+        "\\frac{",
+        "}",
+        "x",
+        "'",
+        "USD",
+        "+44",
+        "½",
+    ),
     *(" ", " ", " ", " ", ".", ", ", "! ", "?", "\n", "—", '"', "one two three four five six seven eight nine "),
 ]
 texts = st.lists(st.sampled_from(PARTS), max_size=40).map("".join)
@@ -30,11 +52,11 @@ def test_the_clauses_are_the_same_however_the_text_is_cut(language, text, cuts):
 
 @settings(max_examples=400)
 @given(texts | st.text())
-def test_any_text_is_kept_whole_and_its_tokens_are_its_words(language, text):
+def test_any_text_is_kept_whole_and_every_token_is_said(language, text):
     found = language.reader().feed(text, False)
     assert "".join(clause.source for clause in found) == text
-    assert [token.text for clause in found for token in clause.tokens] == "".join(c.text for c in found).split()
     for clause in found:
+        assert all(token.spoken and 0 <= token.end <= len(clause.text) for token in clause.tokens)
         assert all(token.seconds > 0 for token in clause.tokens)
         assert all(0 <= intent.word < max(len(clause.tokens), 1) for intent in clause.intents)
 

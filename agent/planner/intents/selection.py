@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from agent.language.intents import POINT, THING, Clause, Intent
+from agent.language.intents import NOT_HANDS, POINT, THING, Clause, Intent
 from agent.planner.manner import Manner
 
 BEAT = "beat"
@@ -25,7 +25,7 @@ def for_hands(
     """
     chosen, fillers, recent = [], [], list(made)
     for intent in clause.intents:
-        if intent.kind == "head":
+        if intent.kind in NOT_HANDS:
             continue
         rate = manner.stance_rate * (1 if intent.name == THING else manner.habits.rate)
         if intent.name in recent and intent.name not in SERIAL:
