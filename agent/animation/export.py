@@ -9,6 +9,7 @@ from agent.animation.bml import BmlWriter, xml_id
 from agent.animation.handshapes import Handshapes, read_vocabulary
 from agent.animation.murml import to_murml
 from agent.animation.strokes import read_strokes
+from agent.body.proportions import STANDARD, Body
 from agent.errors import UserError
 from agent.messages.gestures import Gesture
 from agent.messages.utterances import Performance
@@ -18,31 +19,35 @@ log = logging.getLogger(__name__)
 
 
 def export(
-    messages: Iterable[Gesture | Performance],
+    gestures: Iterable[Gesture | Performance],
     format: str,
     model: Path | None = None,
     handshapes: str | None = None,
     character: str = "",
+    body: Body = STANDARD,
+    seed: int = 0,
 ) -> Iterator[str]:
     """Pieces of text, newlines included: a line of BML for each message, of MURML for each gesture, or one BVH take.
 
     `handshapes` is the column of `fingers.csv` that names them: by default `asap` in BML, and `murml` in MURML.
+    `body` and `seed` are the animator's, for BVH.
     """
     if format not in ("murml", "bml", "bvh"):
         raise UserError(f"there is no format {format!r}: choose murml, bml or bvh")
     table, vocabulary = Handshapes(model), read_vocabulary(handshapes or ("asap" if format == "bml" else "murml"))
     if format == "bvh":
-        from agent.animation.bvh import to_bvh  # only poses need numba
+        from agent.animation import animator, bvh, timeline  # only poses need numba
 
-        yield from to_bvh(_whole(messages), table)
+        moving = animator.Animator(table, body, seed)
+        yield from bvh.to_bvh(timeline.animate(moving, timeline.one_after_another(_whole(gestures))), body)
         return
     writer = BmlWriter(table, vocabulary, character)
-    for number, message in enumerate(_whole(messages), 1):
+    for number, message in enumerate(_whole(gestures), 1):
         if format == "bml":
             yield writer.block(message, xml_id(f"bml{number}", message.id))
             continue
-        gestures = message.gestures if isinstance(message, Performance) else [message]
-        made = [(gesture, strokes) for gesture in gestures if (strokes := read_strokes(gesture))]
+        parts = message.gestures if isinstance(message, Performance) else [message]
+        made = [(gesture, strokes) for gesture in parts if (strokes := read_strokes(gesture))]
         for i, (gesture, strokes) in enumerate(made):
             form = to_murml(strokes, table, vocabulary)
             form.set("id", xml_id(f"murml{number}" if gesture is message else f"murml{number}-{i}", gesture.id))

@@ -5,59 +5,72 @@ import struct
 import numpy as np
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from agent.animation.animator import FACE
-from agent.animation.head import MAX_EYES
+from agent.animation import blendshapes
+from agent.animation.animator import Frames
+from agent.animation.nodes import NodePoser
 from agent.arrays import Array
 from agent.body import rig
-from agent.body.proportions import STANDARD, Body
-from agent.body.vrm import OriginalBone
+from agent.body.avatar import Avatar
+from agent.body.proportions import STANDARD
 from agent.motion import kinematics
-from agent.motion.vectors import on_arrays
 
 MESSAGES_PER_PACKET = 13  # keeps a datagram under 1500 bytes
-# The protocol uses VRM 0.x's names for every avatar. They follow `FACE`, with each eye angle in two halves.
-BLEND_SHAPES = ("A", "I", "U", "E", "O", "Blink", "LookLeft", "LookDown", "LookRight", "LookUp")
 
-# Unity's space is left-handed: X is mirrored.
-_POSITION_SIGNS, _ROTATION_SIGNS = (-1.0, 1.0, 1.0), (1.0, -1.0, -1.0, 1.0)
+# Unity's space is left-handed, so X is mirrored. These are for a position and then a rotation.
+_SIGNS = (-1.0, 1.0, 1.0, 1.0, -1.0, -1.0, 1.0)
 _BUNDLE = b"#bundle\0" + struct.pack(">Q", 1)  # time tag 1: at once
-_UNTURNED = (0.0, 0.0, 0.0, 1.0)
-_EYES = FACE.index("eyesLeft")
 
 
 class VmcEncoder:
     """Only a message's last floats change from frame to frame, so all that precedes them is encoded once."""
 
-    def __init__(self, body: Body = STANDARD, originals: dict[str, OriginalBone] | None = None) -> None:
-        """With `originals`, it sends the transforms of the avatar's own nodes, instead of normalised bones'."""
-        self._bones = [bone for bone in rig.BONES if rig.NAMES[bone] not in body.missing]
-        names = [rig.unity_name(rig.NAMES[bone]) for bone in self._bones]
-        offsets, self._at_rest = body.own_offsets[self._bones], None
-        if originals:
-            offsets, parents, own = map(np.array, zip(*(originals[rig.NAMES[i]] for i in self._bones), strict=True))
-            self._at_rest = on_arrays(kinematics.conjugate, parents), own
-        places = (offsets * _POSITION_SIGNS).tolist()
-        self._bone_openings = [_opening("Bone/Pos", 4, name, *place) for name, place in zip(names, places, strict=True)]
-        self._blend_openings = [_opening("Blend/Val", 1, name) for name in BLEND_SHAPES]
-        self._root = _element("Root/Pos", "root", 0.0, 0.0, 0.0, *_UNTURNED)
+    def __init__(self, avatar: Avatar | None = None, original: bool = True, face: str = "vrm") -> None:
+        """It sends the transforms of the avatar's `original` nodes, or else of bones that are unrotated at rest.
+
+        `face` is the column of `blendshapes.csv` whose names it sends.
+        """
+        self._body = avatar.body if avatar else STANDARD
+        self._poser = NodePoser(avatar) if avatar else None
+        # The bones of a VRM 0.x are normalised already, and Unity turns such a file to face the other way.
+        self._original = original and not (avatar and avatar.vrm and avatar.vrm.is_old)
+        self._bones = [bone for bone in rig.BONES if rig.NAMES[bone] not in self._body.missing]
+        names = [rig.NAMES[bone] for bone in self._bones]
+        if avatar and self._poser:
+            names += self._poser.eyes
+            nodes = [(avatar.bones | avatar.eyes)[name] for name in names]
+            self._columns = [self._poser.nodes.index(node) for node in nodes]
+            places = avatar.model.world[:, :3, 3]
+            eyes = places[nodes[len(self._bones) :]] - places[avatar.bones["head"]]
+            self._eye_offsets = kinematics.rotate(avatar.facing, eyes)
+        gains = blendshapes.set_gains(face)
+        self._gains = blendshapes.as_matrix(list(gains.values()))
+        self._bone_openings = [_opening("Bone/Pos", len(_SIGNS), rig.unity_name(name)) for name in names]
+        self._blend_openings = [_opening("Blend/Val", 1, name[0].upper() + name[1:]) for name in gains]
+        self._root = _element("Root/Pos", "root", 0.0, 0.0, 0.0, *kinematics.IDENTITY)
         self._closing = _element("Blend/Apply") + _element("OK", 1) + _opening("T", 1)
 
-    def packets(self, rotations: Array, face: Array, t: float) -> list[bytes]:
-        """The datagrams of one frame, from (joints, 4) local rotations and (FACE,) values."""
-        rotations = rotations[self._bones]
-        if self._at_rest:
-            undo_parents, own = self._at_rest
-            rotations = kinematics.multiply(undo_parents, kinematics.multiply(rotations, own))
-        eyes = face[_EYES:] / MAX_EYES
-        weights = np.concatenate([face[:_EYES], eyes, -eyes]).clip(0, 1)
+    def packets(self, frames: Frames, t: float) -> list[bytes]:
+        """The datagrams of the first of `frames`."""
+        weights = (blendshapes.channel_weights(frames.face)[0] @ self._gains).clip(0, 1)
         elements = [
             self._root,
-            *_completed(self._bone_openings, rotations * _ROTATION_SIGNS),
+            *_completed(self._bone_openings, self._transforms(frames) * _SIGNS),
             *_completed(self._blend_openings, weights),
             self._closing + struct.pack(">f", t),
         ]
         starts = range(0, len(elements), MESSAGES_PER_PACKET)
         return [_BUNDLE + b"".join(elements[start : start + MESSAGES_PER_PACKET]) for start in starts]
+
+    def _transforms(self, frames: Frames) -> Array:
+        """(bones, 7): each bone's position and rotation, relative to its parent."""
+        if self._poser and self._original:
+            return np.concatenate(self._poser.transforms(frames), -1)[0, self._columns]
+        transforms = np.hstack([self._body.own_offsets, frames.rotations[0]])[self._bones]
+        transforms[0, :3] += frames.hips[0] * self._body.scale
+        if self._poser and self._poser.eyes:
+            turned = np.tile(self._poser.eye_rotations(frames)[0], (len(self._eye_offsets), 1))
+            return np.vstack([transforms, np.hstack([self._eye_offsets, turned])])
+        return transforms
 
 
 def _element(address: str, *arguments: str | float) -> bytes:

@@ -1,10 +1,10 @@
 """Enough of binary glTF 2.0 to place a model's nodes, read its skin, and tell a damaged file from a whole one.
 
-Faults are raised as `ValueError`, or as the `LookupError` of an index that points nowhere.
+Damage is raised as `ValueError`, or as the `LookupError` of an index that points nowhere.
 """
 
 import struct
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from agent.arrays import Array
 from agent.body.geometry import lengths
+from agent.errors import UserError
 from agent.motion import kinematics
 
 MAX_JSON_BYTES = 16 << 20
@@ -26,9 +27,13 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _LAST_INDICES = 30  # of a mesh; a stray empty triangle is harmless, but ten in a row are damage
 _SAMPLED_VERTICES = 50_000  # of a mesh, which is plenty to measure it by
 _PNG_START, _PNG_END = b"\x89PNG", b"IEND"
+_COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+}
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=1 << 32)]
-Extensions = TypeVar("Extensions")
 
 
 class _Part(msgspec.Struct, rename="camel"):
@@ -36,6 +41,7 @@ class _Part(msgspec.Struct, rename="camel"):
 
 
 class Node(_Part):
+    name: str = ""
     children: list[Index] = []
     translation: tuple[float, float, float] = (0, 0, 0)
     rotation: tuple[float, float, float, float] = (0, 0, 0, 1)
@@ -43,6 +49,7 @@ class Node(_Part):
     matrix: Annotated[list[float], msgspec.Meta(min_length=16, max_length=16)] | None = None
     mesh: int = -1
     skin: int = -1
+    weights: list[float] = []
 
 
 class _View(_Part):
@@ -57,15 +64,28 @@ class _Accessor(_Part):
     type: str
     buffer_view: int = -1
     byte_offset: Index = 0
+    normalized: bool = False
 
 
 class _Primitive(_Part):
     attributes: dict[str, int]
     indices: int = -1
+    targets: list[msgspec.Raw] = []
+    extras: Any = None
 
 
 class _Mesh(_Part):
-    primitives: list[_Primitive]
+    primitives: Annotated[list[_Primitive], msgspec.Meta(min_length=1)]
+    weights: list[float] = []
+    extras: Any = None
+
+    def target_names(self) -> list[str]:
+        """Of its morph targets. glTF has no field for them, so exporters list them in `extras`."""
+        first = self.primitives[0]
+        for extras in (self.extras, first.extras):
+            if isinstance(extras, dict) and isinstance(names := extras.get("targetNames"), list):
+                return [str(name) for name in names[: len(first.targets)]]
+        return []
 
 
 class _Skin(_Part):
@@ -73,18 +93,24 @@ class _Skin(_Part):
     inverse_bind_matrices: int = -1
 
 
+class _Buffer(_Part):
+    uri: str | None = None
+
+
 class _Image(_Part):
     buffer_view: int = -1
 
 
-class Document(_Part, Generic[Extensions]):
+class Document(_Part):
     nodes: Annotated[list[Node], msgspec.Meta(max_length=MAX_NODES)] = []
+    buffers: list[_Buffer] = []
     buffer_views: list[_View] = []
     accessors: list[_Accessor] = []
     meshes: list[_Mesh] = []
     skins: list[_Skin] = []
     images: list[_Image] = []
-    extensions: Extensions | None = None
+    extensions: dict[str, msgspec.Raw] = {}
+    extensions_required: list[str] = []
 
 
 class Skin(NamedTuple):
@@ -92,11 +118,13 @@ class Skin(NamedTuple):
     nodes: NDArray[np.int64]  # (N,): the node that moves it most
 
 
-class Model(Generic[Extensions]):
-    def __init__(self, data: bytes, document_type: type[Document[Extensions]]) -> None:
-        text, self._binary = _chunks(memoryview(data))
-        self.document = msgspec.json.decode(text, type=document_type)
+class Model:
+    def __init__(self, data: bytes) -> None:
+        self.text, self.binary = _chunks(memoryview(data))
+        self.document = msgspec.json.decode(self.text, type=Document)
+        _check_readable(self.document)
         self.parents = {child: i for i, node in enumerate(self.document.nodes) for child in node.children}
+        self.order = self._parents_first()
         self.world = self._place_nodes()
         self._numbers_read = 0
 
@@ -139,30 +167,41 @@ class Model(Generic[Extensions]):
         moved = np.matmul(placed[strongest, :3, :3], points[..., None])[..., 0] + placed[strongest, :3, 3]
         return Skin(moved, np.array(skin.joints)[strongest])
 
-    def _place_nodes(self) -> Array:
-        """(nodes, 4, 4), from each node's space to the world's."""
+    def ancestry(self, node: int) -> list[int]:
+        """`node`, its parent, and so on to its root."""
+        found = [node]
+        while found[-1] in self.parents:
+            found.append(self.parents[found[-1]])
+        return found
+
+    def _parents_first(self) -> list[int]:
         nodes = self.document.nodes
         if sum(len(node.children) for node in nodes) != len(self.parents):
             raise ValueError("one of its nodes has two parents")
-        world = np.array([_local(node) for node in nodes]).reshape(-1, 4, 4)
         order = [i for i in range(len(nodes)) if i not in self.parents]
         for parent in order:
-            for child in nodes[parent].children:
-                world[child] = world[parent] @ world[child]
-                order.append(child)
+            order += nodes[parent].children
         if len(order) < len(nodes):
             raise ValueError("its nodes form a loop")
+        return order
+
+    def _place_nodes(self) -> Array:
+        """(nodes, 4, 4), from each node's space to the world's."""
+        world = np.array([local_matrix(node) for node in self.document.nodes]).reshape(-1, 4, 4)
+        for node in self.order:
+            if node in self.parents:
+                world[node] = world[self.parents[node]] @ world[node]
         return world
 
     def _is_stored(self, index: int) -> bool:
-        """A compressed mesh's accessors have no view."""
+        """An accessor that holds only zeros, or only a few values, needs no view."""
         return index >= 0 and (accessor := self.document.accessors[index]).buffer_view >= 0 and accessor.count > 0
 
     def _view(self, index: int) -> memoryview:
         view = self.document.buffer_views[index]
-        if view.byte_offset + view.byte_length > len(self._binary):
+        if view.byte_offset + view.byte_length > len(self.binary):
             raise ValueError("it points to data past its end")
-        return self._binary[view.byte_offset : view.byte_offset + view.byte_length]
+        return self.binary[view.byte_offset : view.byte_offset + view.byte_length]
 
     def _read(self, index: int) -> NDArray[Any]:
         accessor = self.document.accessors[index]
@@ -174,7 +213,27 @@ class Model(Generic[Extensions]):
         self._numbers_read += shape[0] * shape[1]
         if self._numbers_read > MAX_NUMBERS:
             raise ValueError(f"its meshes hold over {MAX_NUMBERS:,} numbers")
-        return np.ndarray(shape, kind, data, accessor.byte_offset, (stride, kind.itemsize))
+        values = np.ndarray(shape, kind, data, accessor.byte_offset, (stride, kind.itemsize))
+        return values / np.iinfo(kind).max if accessor.normalized else values
+
+
+def _check_readable(document: Document) -> None:
+    for extension in document.extensions_required:
+        if extension in _COMPRESSIONS:
+            raise UserError(
+                f"its meshes are compressed with {_COMPRESSIONS[extension]} ({extension}), which cannot be read here: "
+                "export it again without compression, or run `npx @gltf-transform/cli copy IN.glb OUT.glb`"
+            )
+    if any(buffer.uri for buffer in document.buffers):
+        raise UserError("it keeps some of its data outside its binary part: export it again as one binary .glb")
+
+
+def pack(text: bytes, binary: bytes) -> bytes:
+    """A file of these two chunks, of which `binary` must be a multiple of four bytes long."""
+    text += b" " * (-len(text) % 4)
+    length = _HEADER.size + len(text) + _CHUNK.size + len(binary)
+    header = _HEADER.pack(b"glTF", 2, length, len(text), b"JSON")
+    return b"".join([header, text, _CHUNK.pack(len(binary), b"BIN"), binary])
 
 
 def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
@@ -189,13 +248,22 @@ def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
     if json_length > MAX_JSON_BYTES:
         raise ValueError(f"its description is over the limit of {MAX_JSON_BYTES >> 20} MB")
     end = _HEADER.size + json_length
-    return data[_HEADER.size : end], data[end + _CHUNK.size :]
+    binary_length = int.from_bytes(data[end : end + 4], "little")
+    return data[_HEADER.size : end], data[end + _CHUNK.size :][:binary_length]
 
 
-def _local(node: Node) -> Array:
+def local_matrix(node: Node) -> Array:
     if node.matrix:
         return np.reshape(node.matrix, (4, 4)).T
     rotation, matrix = np.array(node.rotation, np.float64), np.eye(4)
     matrix[:3, :3] = kinematics.rotate(rotation / lengths(rotation), np.eye(3)).T * node.scale
     matrix[:3, 3] = node.translation
     return matrix
+
+
+def decomposed(matrix: Array) -> tuple[Array, Array, Array]:
+    """A (4, 4) matrix's translation, rotation and scale. One that mirrors has a negative scale along every axis."""
+    axes = matrix[:3, :3].T
+    scale = lengths(axes) * np.sign(np.linalg.det(axes))
+    x, y, _ = axes / scale[:, None]
+    return matrix[:3, 3], np.array(kinematics.aimed(x, y)), scale

@@ -2,6 +2,7 @@
 
 import socket
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from agent import loop
@@ -11,12 +12,15 @@ from agent.bridge.realizer import RealizerLink
 from agent.errors import UserError
 from agent.streams.client import Client
 
+if TYPE_CHECKING:
+    from agent.body.avatar import Avatar
+
 DEFAULT_PORTS = {"vmc": 39539, "bml": 7500}
-OPTIONS = {"vmc": ("bones",), "bml": ("feedback", "handshapes", "character")}
-TOPICS = ("performance", "gesture", "cancel")
+OPTIONS = {"vmc": ("bones", "face"), "bml": ("feedback", "handshapes", "character")}
+BML_TOPICS = ("performance", "gesture", "cancel")
 
 
-def bridge(url: str, publish: str, model: Path | None = None, avatar: Path | None = None) -> None:
+def bridge(url: str, publish: str, model: Path | None = None, avatar: "Avatar | None" = None) -> None:
     """Drive the engine at `url` with what the agent publishes, until interrupted."""
     scheme, _, rest = url.strip().partition("://")
     if (scheme := scheme.lower()) not in DEFAULT_PORTS:
@@ -26,9 +30,11 @@ def bridge(url: str, publish: str, model: Path | None = None, avatar: Path | Non
     if unknown := options.keys() - OPTIONS[scheme]:
         raise UserError(f"{scheme}:// has no setting {min(unknown)!r}: it takes {', '.join(OPTIONS[scheme])}")
     if scheme == "vmc":
-        from agent.bridge.poses import PoseStream  # only poses need numba
+        from agent.animation.animator import TOPICS  # only poses need numba
+        from agent.bridge.poses import PoseStream
 
-        stream = PoseStream(Handshapes(model), avatar, options.get("bones", "normalised").lower())
+        bones, face = options.get("bones", "").lower(), options.get("face", "vrm").lower()
+        stream = PoseStream(Handshapes(model), avatar, bones, face)
         with Client(*TOPICS, publish=publish) as client:
             stream.serve(client, engine)
     else:
@@ -37,7 +43,7 @@ def bridge(url: str, publish: str, model: Path | None = None, avatar: Path | Non
         vocabulary = read_vocabulary(options.get("handshapes", "asap"))
         link = RealizerLink(BmlWriter(Handshapes(model), vocabulary, options.get("character", "")))
         feedback = _address(options.get("feedback", "127.0.0.1"), min(engine[1] + 1, 65535))
-        with Client(*TOPICS, publish=publish) as client:
+        with Client(*BML_TOPICS, publish=publish) as client:
             loop.run(link.serve(client, engine, feedback))
 
 

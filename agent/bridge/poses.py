@@ -3,17 +3,15 @@
 import logging
 import socket
 import time
-from pathlib import Path
 
 import numpy as np
 
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
-from agent.animation.life import add_life
 from agent.animation.poses import FPS
 from agent.animation.vmc import VmcEncoder
+from agent.body.avatar import Avatar
 from agent.body.proportions import STANDARD
-from agent.body.vrm import read_vrm
 from agent.errors import MessageError, UserError
 from agent.streams.client import Client
 
@@ -21,14 +19,15 @@ log = logging.getLogger(__name__)
 
 
 class PoseStream:
-    def __init__(self, handshapes: Handshapes, avatar: Path | None, bones: str) -> None:
-        if bones not in ("normalised", "normalized", "original"):
+    def __init__(self, handshapes: Handshapes, avatar: Avatar | None, bones: str, face: str) -> None:
+        if bones not in ("", "normalised", "normalized", "original"):
             raise UserError(f"?bones= is {bones!r}: write normalised or original")
         if bones == "original" and not avatar:
-            raise UserError("?bones=original needs the file that has those bones: add --avatar FILE.vrm")
-        body, originals = read_vrm(avatar) if avatar else (STANDARD, None)
-        self._animator = Animator(handshapes, body)
-        self._encoder = VmcEncoder(body, originals if bones == "original" else None)
+            raise UserError("?bones=original needs the file that has those bones: add --avatar FILE")
+        if face not in ("vrm", "arkit"):
+            raise UserError(f"?face= is {face!r}: write vrm or arkit")
+        self._animator = Animator(handshapes, avatar.body if avatar else STANDARD)
+        self._encoder = VmcEncoder(avatar, bones in ("", "original"), face)
         self._failing = False
 
     def serve(self, client: Client, engine: tuple[str, int]) -> None:
@@ -48,10 +47,9 @@ class PoseStream:
                     self._animator.prepare(due)  # while there is time to spare
 
     def _send_frame(self, sender: socket.socket, engine: tuple[str, int], now: float) -> None:
-        times = np.array([now])
-        rotations, face = add_life(self._animator.frames(times), times)
+        frames = self._animator.frames(np.array([now]))
         try:
-            for packet in self._encoder.packets(rotations[0], face[0], now):
+            for packet in self._encoder.packets(frames, now):
                 sender.sendto(packet, engine)
             self._failing = False
         except OSError as error:

@@ -2,11 +2,11 @@
 
 import contextlib
 import signal
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agent.cli.avatars import AvatarFile, BoneMapping, load_avatar
 from agent.cli.options import Model
 from agent.config import PUBLISH
 
@@ -15,13 +15,12 @@ def command(
     url: Annotated[str, typer.Argument(metavar="URL", help="vmc://HOST:PORT for poses, or bml://HOST:PORT for BML.")],
     publish: Annotated[str, typer.Option("--publish", metavar="ENDPOINT", help="Where the agent publishes.")] = PUBLISH,
     model: Model = None,
-    avatar: Annotated[
-        Path | None, typer.Option(metavar="FILE.vrm", help="The receiver's avatar, whose proportions the arms follow.")
-    ] = None,
+    avatar: AvatarFile = None,
+    mapping: BoneMapping = None,
 ) -> None:
     """Drive an animation engine with the gestures of a running agent."""
     from agent.bridge.engines import bridge
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        bridge(url, publish, model, avatar)
+        bridge(url, publish, model, load_avatar(avatar, mapping))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agent.cli.avatars import AvatarFile, BoneMapping, load_avatar
 from agent.cli.documents import Documents, Refusals, print_pieces, read_documents
 from agent.cli.options import Model, Seed
-from agent.errors import MessageError
+from agent.errors import MessageError, UserError
 
 if TYPE_CHECKING:
     from agent.messages.commands import Command
@@ -46,6 +47,8 @@ def command(
         typer.Option(case_sensitive=False, help="The handshapes' names in XML. Default: asap in BML, murml in MURML."),
     ] = None,
     character: Annotated[str, typer.Option(metavar="NAME", help="The `characterId` of BML blocks.")] = "",
+    avatar: AvatarFile = None,
+    mapping: BoneMapping = None,
 ) -> None:
     """Print a `performance` for each `utterance`, and a `gesture` for each `request`."""
     from agent.messages.gestures import Gesture
@@ -54,6 +57,9 @@ def command(
     from agent.planner.planner import Planner
     from agent.planner.scene import load_scene
 
+    if avatar and format is not Format.bvh:
+        raise UserError(f"--avatar is for --format bvh, because {format} holds gestures for any body")
+    figure = load_avatar(avatar, mapping)
     landmarks = load_scene(None if str(scene) == "town" else scene, model) if scene else None
     refusals = Refusals()
     replies = _plan(Planner(model, speaker=speaker, seed=seed, scene=landmarks), read_documents(file), refusals)
@@ -61,9 +67,11 @@ def command(
         print_pieces((to_json(reply) + b"\n" for reply in replies), file)
     else:
         from agent.animation.export import export
+        from agent.body.proportions import STANDARD
 
         planned = (reply for reply in replies if isinstance(reply, Gesture | Performance))
-        pieces = export(planned, format.value, model, handshapes.value if handshapes else None, character)
+        body = figure.body if figure else STANDARD
+        pieces = export(planned, format.value, model, handshapes.value if handshapes else None, character, body, seed)
         print_pieces((piece.encode() for piece in pieces), file)
     refusals.conclude()
 

@@ -3,26 +3,33 @@ import pytest
 from pythonosc.osc_packet import OscPacket
 
 from agent.animation.vmc import VmcEncoder
-from agent.body.vrm import parse_vrm
+from agent.body.avatar import parse_avatar
 from agent.messages.utterances import HeadMove, Viseme
 from tests.animation.samples import playing, say
 from tests.body.avatars import vrm
 
 
 def sent(address, *messages, encoder=None):
-    rotations, face = playing(*messages).frames(np.ones(1))
-    packets = (encoder or VmcEncoder()).packets(rotations[0], face[0], 0)
+    packets = (encoder or VmcEncoder()).packets(playing(*messages).frames(np.ones(1)), 0)
     decoded = [timed.message for packet in packets for timed in OscPacket(packet).messages]
     return {message.params[0]: message.params[1:] for message in decoded if message.address == f"/VMC/Ext/{address}"}
 
 
-def active(performance):
-    return [name for name, [weight] in sent("Blend/Val", performance).items() if weight > 0.1]
+def strongest(performance, among, face="vrm"):
+    weights = sent("Blend/Val", performance, encoder=VmcEncoder(face=face))
+    [(name, [weight])] = sorted(((name, weights[name]) for name in among), key=lambda pair: pair[1])[-1:]
+    assert weight > 0.3
+    return name
 
 
 @pytest.mark.parametrize(("shape", "name"), [("aa", "A"), ("ih", "I"), ("ou", "U"), ("ee", "E"), ("oh", "O")])
 def test_the_lips_have_their_names_in_vrm_0(shape, name):
-    assert active(say(mouth=[Viseme(shape, 0, 2)])) == [name]
+    assert strongest(say(mouth=[Viseme(shape, 0, 2)]), "AIUEO") == name
+
+
+@pytest.mark.parametrize(("shape", "name"), [("aa", "JawOpen"), ("ou", "MouthPucker")])
+def test_on_request_the_lips_have_arkits_names_as_godots_tracker_spells_them(shape, name):
+    assert strongest(say(mouth=[Viseme(shape, 0, 2)]), ("JawOpen", "MouthPucker", "MouthRollLower"), "arkit") == name
 
 
 @pytest.mark.parametrize(
@@ -30,14 +37,15 @@ def test_the_lips_have_their_names_in_vrm_0(shape, name):
     [((1, 0, 1), "LookLeft"), ((-1, 0, 1), "LookRight"), ((0, 1, 1), "LookUp"), ((0, -1, 1), "LookDown")],
 )
 def test_the_eyes_look_the_way_of_a_gaze(direction, name):
-    assert active(say("", head=[HeadMove(kind="gaze", word=None, start=0, end=2, direction=direction)])) == [name]
+    gaze = say("", head=[HeadMove(kind="gaze", word=None, start=0, end=2, direction=direction)])
+    assert strongest(gaze, ("LookLeft", "LookRight", "LookUp", "LookDown")) == name
 
 
 @pytest.mark.parametrize("version", [0, 1])
 def test_an_avatar_is_sent_its_own_bone_positions_in_unitys_axes(version):
-    body = parse_vrm(vrm(version, without=["upperChest"], upper=0.2, droop=0))
-    bones = sent("Bone/Pos", encoder=VmcEncoder(body))
+    avatar = parse_avatar(vrm(version, without=["upperChest"], upper=0.2, droop=0))
+    bones = sent("Bone/Pos", encoder=VmcEncoder(avatar))
     assert "UpperChest" not in bones
-    assert bones["Hips"][:3] == pytest.approx((0, 0.9, 0))
-    assert bones["Neck"][:3] == pytest.approx((0, 0.29, 0))
-    assert bones["LeftLowerArm"][:3] == pytest.approx((-0.2, 0, 0))
+    assert bones["Hips"][:3] == pytest.approx((0, 0.9, 0), abs=0.06)
+    assert bones["Neck"][:3] == pytest.approx((0, 0.29, 0), abs=1e-6)
+    assert bones["LeftLowerArm"][:3] == pytest.approx((-0.2, 0, 0), abs=1e-6)

@@ -15,6 +15,9 @@ class Bridge:
 
     def __init__(self, url, endpoint, *options):
         self.endpoint = endpoint
+        self.topics = {"performance", "gesture", "cancel"}
+        if url.startswith("vmc"):
+            self.topics |= {"attend", "cue", "strategy", "reset"}
         command = [sys.executable, "-m", "agent", "bridge", url, "--publish", endpoint, *options]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         self.start_agent()
@@ -22,7 +25,7 @@ class Bridge:
     def start_agent(self):
         self.agent = open_socket(zmq.XPUB, self.endpoint, bind=True)
         self.agent.rcvtimeo = 1000 * PATIENCE_S
-        assert {self.agent.recv()[1:] for _ in range(3)} == {b"performance", b"gesture", b"cancel"}
+        assert {self.agent.recv()[1:].decode() for _ in self.topics} == self.topics
 
     def publish(self, message):
         self.agent.send_multipart([message.type.encode(), pack(message)])
@@ -44,4 +47,4 @@ def start_bridge(free_port):
         bridge.agent.close()
         bridge.process.terminate()
         assert "Traceback" not in bridge.process.communicate(timeout=PATIENCE_S)[1]
-        assert bridge.process.returncode == 0
+        assert bridge.process.returncode == 0 or sys.platform == "win32"  # where no process can catch `terminate`

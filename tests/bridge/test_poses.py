@@ -83,7 +83,8 @@ def test_a_named_avatar_draws_the_circle_with_its_own_fingertips(
     file = shared / "data/avatar-cc0.vrm"
     if build in BUILDS:
         (file := tmp_path / "avatar.vrm").write_bytes(vrm(**BUILDS[build]))
-    bridge = start_bridge(f"vmc://127.0.0.1:{receiver.getsockname()[1]}?bones={bones}", "--avatar", file)
+    query = "" if bones == "original" else "?bones=normalised"  # the default is what EVMC4U expects
+    bridge = start_bridge(f"vmc://127.0.0.1:{receiver.getsockname()[1]}{query}", "--avatar", file)
     gesture = make(palm=LEFT, both=True, handshape="ASL-G", start=0.3)
     bridge.publish(say(gestures=[gesture], mouth=[Viseme("aa", 0.3, 1.3)]))  # the lips mark the stroke's frames
     stroke = []

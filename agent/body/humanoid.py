@@ -1,0 +1,165 @@
+"""Which node of a plain glTF character is which bone of the rig.
+
+The trunk and limbs are found as those of any motion file are. This adds the spine, the fingers and the eyes.
+"""
+
+import math
+import re
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.body import gltf, rig
+from agent.body.geometry import lengths
+from agent.body.vrm_extension import EYES
+from agent.errors import UserError
+from agent.motion import kinematics
+from agent.motion.rigs.mapping import Choices, find_body
+from agent.motion.rigs.names import hints
+from agent.motion.rigs.rig import Rig, check_size
+
+_FINGER_WORDS = dict(zip(rig.FINGERS, ("thumb", "index|point|fore", "mid", "ring", "pink|little|small"), strict=True))
+_PALM = re.compile(r"carpal|palm|inhand")  # a bone within the hand, before a finger's knuckle
+_TIP = re.compile(r"(?:end|nub|tip|leaf)(?:[\W_]*[lr\d]*)$")
+_EYE = re.compile(r"(?:left|right|(?<![a-z])[lr])?[\W_]*eye(?:ball)?(?:[\W_]*(?:left|right|[lr]))?[\W_\d]*$")
+
+# Rigify's deforming bones hang from its control bones, or from nothing. These are the ones that they move with.
+_DEFORMING = "DEF-"
+_RIGIFY_PARENTS = {"upper_arm": "shoulder{side}", "shoulder": "spine003", "thigh": "spine"}
+_RIGIFY_TRUNK = {"hips": "spine", "neck": "spine004", "head": "spine006"}
+
+
+def find_bones(model: gltf.Model, mapping: Choices) -> dict[str, int]:
+    """The node of each of the rig's bones that the character has, and of its eyes."""
+    nodes = skeleton_nodes(model)
+    if not nodes:
+        raise UserError("it has no skeleton: export the character with its armature")
+    nodes, skeleton = _skeleton(model, nodes)
+    rigify = {_rigify_name(name): name for name in skeleton.names}
+    known = {joint: rigify[name] for joint, name in _RIGIFY_TRUNK.items()} if "spine006" in rigify else {}
+    anatomy = find_body(skeleton, tuple((known | dict(mapping)).items()))
+    across = [place[0] for place in skeleton.zero_pose]
+    if not anatomy.sided and across[anatomy.joints[3]] < across[anatomy.joints[6]]:
+        anatomy = anatomy.swapped()  # glTF's characters face +Z
+    hips, neck, head, *arms = anatomy.joints
+    if min(hips, head) < 0:
+        raise UserError("cannot tell which joints are the hips and the head: name them with --mapping FILE")
+    found = _trunk(skeleton, hips, neck, head)
+    for side, arm in zip(rig.SIDES, (arms[:3], arms[3:]), strict=True):
+        found |= {side + name: joint for name, joint in _arm(skeleton, arm, head).items()}
+    leftward = np.subtract(skeleton.zero_pose[arms[0]], skeleton.zero_pose[arms[3]])
+    legs = sorted(anatomy.legs, key=lambda leg: -leftward @ skeleton.zero_pose[leg[0]])
+    for side, leg in zip(rig.SIDES, legs, strict=False):
+        found |= {side + name: joint for name, joint in zip(("UpperLeg", "LowerLeg", "Foot"), leg, strict=False)}
+    eyes = [joint for joint in _below(skeleton, head) if _EYE.search(skeleton.names[joint].lower())]
+    eyes = [joint for joint in eyes if skeleton.parents[joint] not in eyes]
+    if len(eyes) == len(EYES):
+        found |= zip(EYES, sorted(eyes, key=lambda eye: -leftward @ skeleton.zero_pose[eye]), strict=True)
+    return {name: nodes[joint] for name, joint in found.items()}
+
+
+def find_facing(model: gltf.Model, nodes: dict[str, int]) -> Array:
+    """The rotation that stands a character along +Y and faces it along +Z, whatever its file's axes are."""
+    left, right, hips = (model.world[nodes[name], :3, 3] for name in ("leftUpperArm", "rightUpperArm", "hips"))
+    trunk = (left + right) / 2 - hips
+    up = np.sign(trunk) * (np.abs(trunk) == np.abs(trunk).max())
+    up /= lengths(up)
+    leftward = left - right - up * (up @ (left - right))
+    return np.array(kinematics.conjugate(kinematics.aimed(leftward, up)))
+
+
+def skeleton_nodes(model: gltf.Model) -> list[int]:
+    """The nodes that may be bones, with parents first."""
+    nodes = model.document.nodes
+    deforming = [i for i in model.order if _DEFORMING in nodes[i].name]
+    if any(_rigify_name(nodes[i].name) == "spine" for i in deforming):
+        return deforming
+    return [i for i in model.order if nodes[i].mesh < 0 or nodes[i].children]
+
+
+def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
+    """The nodes as one tree in the world's axes, and in that tree's order."""
+    names, kept = {i: model.document.nodes[i].name or f"node {i}" for i in nodes}, set(nodes)
+    parents: dict[int, int] = {}
+    for node in model.order:
+        above = model.parents.get(node, -1)
+        parents[node] = above if above in kept else parents.get(above, -1)
+    rigify = {_rigify_name(name): node for node, name in names.items()}
+    for name, node in rigify.items():
+        if parents[node] < 0 and name[:-1] in _RIGIFY_PARENTS:
+            parent = rigify.get(_RIGIFY_PARENTS[name[:-1]].format(side=name[-1]), -1)
+            parents[node] = -1 if parent < 0 or node in model.ancestry(parent) else parent
+    below: dict[int, list[int]] = {}
+    for node in nodes:
+        below.setdefault(parents[node], []).append(node)
+    order = below.get(-1, [])
+    for node in order:
+        order += below.get(node, [])
+    index = {node: i for i, node in enumerate(order)}
+    above_each = tuple(index.get(parents[node], -1) for node in order)
+    check_size(above_each)
+    places = np.vstack([model.world[order, :3, 3], np.zeros(3)])  # a root's parent, -1, lies at the origin
+    if not np.isfinite(places).all():
+        raise ValueError("its bones have no place")
+    offsets = places[:-1] - places[list(above_each)]
+    return order, Rig(tuple(names[node] for node in order), above_each, tuple(map(tuple, offsets.tolist())))
+
+
+def _rigify_name(name: str) -> str:
+    """`DEF-upper_arm.L` gives `upper_armL`, as it does once three.js has dropped the dots."""
+    return name.rpartition(_DEFORMING)[2].rpartition(":")[2].replace(".", "")
+
+
+def _trunk(skeleton: Rig, hips: int, neck: int, head: int) -> dict[str, int]:
+    """Of a spine with over three bones, the first, the middle and the last are turned."""
+    under = set(skeleton.ancestry(hips))
+    spine = [joint for joint in skeleton.ancestry(neck if neck >= 0 else head) if joint not in under][:0:-1]
+    if len(spine) > 3:
+        spine = [spine[0], spine[len(spine) // 2], spine[-1]]
+    found = {"hips": hips, "head": head} | dict(zip(("spine", "chest", "upperChest"), spine, strict=False))
+    return found | {"neck": neck} if neck >= 0 else found
+
+
+def _arm(skeleton: Rig, arm: list[int], head: int) -> dict[str, int]:
+    """Its bones' names, without the side."""
+    found = dict(zip(("UpperArm", "LowerArm", "Hand"), arm, strict=True))
+    trunk = set(skeleton.ancestry(head))
+    if collar := [joint for joint in skeleton.ancestry(arm[0]) if joint not in trunk][:0:-1]:
+        parts = [hint.part for hint in hints(skeleton.names)]
+        found["Shoulder"] = next((joint for joint in collar if parts[joint] in ("collar", "shoulder")), collar[0])
+    for finger, chain in (_named_fingers(skeleton, arm[2]) or _fingers_by_shape(skeleton, arm[2])).items():
+        bones = [joint for joint in chain if skeleton.lengths[joint] and not _TIP.search(skeleton.names[joint].lower())]
+        names = [name.removeprefix("left") for name in rig.finger_joints("left", finger)[:-1]]
+        found |= zip(names, bones, strict=False)
+    return found
+
+
+def _named_fingers(skeleton: Rig, wrist: int) -> dict[str, list[int]]:
+    hand = skeleton.names[wrist].lower()
+    names = {joint: skeleton.names[joint].lower() for joint in _below(skeleton, wrist)}
+    fingers = {}
+    for finger, words in _FINGER_WORDS.items():
+        shared = len(re.findall(words, hand))  # a prefix such as "Spring:" is in every name
+        named = [joint for joint, name in names.items() if len(re.findall(words, name)) > shared]
+        if bones := [joint for joint in named if finger == "Thumb" or not _PALM.search(names[joint])]:
+            fingers[finger] = skeleton.chain(bones[0])
+    return fingers
+
+
+def _fingers_by_shape(skeleton: Rig, wrist: int) -> dict[str, list[int]]:
+    """The thumb begins nearest to the wrist, and the other fingers follow in the order of their distance from it."""
+    chains = [skeleton.chain(child) for child in skeleton.children[wrist] if skeleton.children[child]]
+    if len(chains) < 2:
+        return {}
+    thumb = min(chains, key=lambda chain: skeleton.lengths[chain[0]])
+    chains.remove(thumb)
+    chains.sort(key=lambda chain: math.dist(skeleton.zero_pose[chain[0]], skeleton.zero_pose[thumb[1]]))
+    return dict(zip(rig.FINGERS, [thumb, *chains], strict=False))
+
+
+def _below(skeleton: Rig, joint: int) -> list[int]:
+    """Its children, their children, and so on."""
+    found = list(skeleton.children[joint])
+    for child in found:
+        found += skeleton.children[child]
+    return found

@@ -1,0 +1,93 @@
+"""An avatar's `Body`, measured from its skeleton and its skin."""
+
+import msgspec
+import numpy as np
+
+from agent.arrays import Array
+from agent.body import gltf, rig
+from agent.body.bulk import measure_bulk
+from agent.body.geometry import crosses, lengths, units
+from agent.body.proportions import STANDARD, Body
+from agent.errors import UserError
+from agent.motion import kinematics
+from agent.motion.skeleton import ARM_M
+
+LIMBS = ("UpperArm", "LowerArm", "Hand")
+TIP_SHARES = 0.3, 2.0  # a fingertip's node is believed at these multiples of the usual distance
+
+Places = dict[str, Array]
+
+
+def measure_body(model: gltf.Model, nodes: dict[str, int], facing: Array) -> Body:
+    """`nodes` has the node of each of the rig's bones, and `facing` turns the file's axes into gesture space's."""
+    skin, world = model.skin(), kinematics.rotate(facing, model.world[:, :3, 3])
+    origin = (world[nodes["leftUpperArm"]] + world[nodes["rightUpperArm"]]) / 2
+    arms = np.array([[world[nodes[side + name]] for name in LIMBS] for side in rig.SIDES])
+    scale = float(lengths(np.diff(arms, axis=1)).sum() / 2 / ARM_M)
+    if not (np.isfinite(world[list(nodes.values())]).all() and 0 < scale < np.inf):
+        raise ValueError("its bones have no length")
+    if not arms[0, 0, 0] > arms[1, 0, 0]:
+        raise UserError("it faces backwards, or has its left and right bones swapped: export it again")
+    world = (world - origin) / scale
+    # Many avatars end the fingers and head with a node that is not in the humanoid. Hair and skirts are longer chains.
+    children = [node.children for node in model.document.nodes]
+    ends = {name: [end for end in children[node] if not children[end]] for name, node in nodes.items()}
+    known = {name: world[node] for name, node in nodes.items()}
+    places = _completed(known, {name: world[ends[name]] for name in nodes})
+    points = (kinematics.rotate(facing, skin.points) - origin) / scale
+    between = _between(model, nodes)
+    moved = {name: points[np.isin(skin.nodes, [node, *ends[name], *between[node]])] for name, node in nodes.items()}
+    fields = measure_bulk(places, moved)
+    missing = [rig.NAMES[bone] for bone in rig.BONES if rig.NAMES[bone] not in nodes]
+    fields |= {"joints": places, "missing": missing, "scale": scale, "origin": origin}
+    return msgspec.convert(msgspec.to_builtins(fields, enc_hook=lambda array: array.tolist()), Body)
+
+
+def _between(model: gltf.Model, nodes: dict[str, int]) -> dict[int, list[int]]:
+    """For each bone's node, the nodes on the way to the next bones, such as a spine's fourth and fifth."""
+    between: dict[int, list[int]] = {node: [] for node in nodes.values()}
+    for node in between:
+        way = model.ancestry(node)[1:]
+        if above := [i for i, ancestor in enumerate(way) if ancestor in between]:
+            between[way[above[0]]] += way[: above[0]]
+    return between
+
+
+def _completed(known: Places, children: Places) -> Places:
+    """Every joint. One that the avatar lacks lies on its parent, unless it is part of a finger."""
+    places = dict(known)
+    for i, name in enumerate(rig.NAMES):
+        parent = rig.PARENT_NAMES[name]
+        if name in places:
+            continue
+        places[name] = places[parent]
+        if any(finger in name for finger in rig.FINGERS):
+            usual = _finger_bone(places, known, i)
+            ends = children[parent] if parent in known and name.endswith("End") else np.zeros((0, 3))
+            shares = (ends - places[parent]) @ usual / (usual @ usual)
+            believed = ends[(shares > TIP_SHARES[0]) & (shares < TIP_SHARES[1])]
+            places[name] = believed[0] if len(believed) else places[parent] + usual
+    return places
+
+
+def _finger_bone(places: Places, known: Places, joint: int) -> Array:
+    """A joint's likely offset: the standard hand's, or past the knuckle, the bone before it in standard proportion."""
+    parent = rig.PARENTS[joint]
+    before = rig.NAMES[rig.PARENTS[parent]]
+    if before.endswith(("LowerArm", "Hand")):
+        side = next(side for side in rig.SIDES if before.startswith(side))
+        return kinematics.rotate(_hand_rotation(known, side), STANDARD.offsets[joint])
+    ratio = lengths(STANDARD.offsets[joint]) / lengths(STANDARD.offsets[parent])
+    offset: Array = (places[rig.NAMES[parent]] - places[before]) * ratio
+    return offset
+
+
+def _hand_rotation(known: Places, side: rig.Side) -> Array:
+    """The shortest turn of the standard hand that points it as this one's knuckles do, or else as its forearm does."""
+    knuckles = [name for finger in rig.FINGERS[1:] if (name := f"{side}{finger}Proximal") in known]
+    start, ends = (f"{side}Hand", knuckles) if knuckles else (f"{side}LowerArm", [f"{side}Hand"])
+    own = units(np.mean([known[end] for end in ends], 0) - known[start])
+    usual = units(np.mean([STANDARD.joints[end] for end in ends], 0) - STANDARD.joints[start])
+    arc = np.append(crosses(usual, own), 1 + usual @ own)
+    rotation: Array = arc / lengths(arc)
+    return rotation
