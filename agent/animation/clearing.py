@@ -4,13 +4,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from agent.animation.poses import Poser
+from agent.animation.poses import PINNED, Poser
 from agent.arrays import Array
 from agent.body.arm import WRIST
 from agent.body.geometry import smoothstep, units
+from agent.body.rig import MIRRORS
 
 ROUNDS = 8
 TOLERANCE_M = 0.001
+NEAR_M = 0.02, 0.09  # hands whose gap is under the first move as one, and over the second each on its own
 EASE_FRAMES = 4  # a push builds up over twice this many frames
 
 # An arm is a set of balls. Each lies a fraction of the way between two of its joints: (from, to, fraction, radius).
@@ -28,7 +30,6 @@ _NEAR_ELBOW = 2  # of them, which only the elbow's swivel can take out of the bo
 _BLEND = np.array([(1 - part) * np.eye(23)[start] + part * np.eye(23)[end] for start, end, part, _ in _BALLS])
 _RADII = np.array([radius for *_, radius in _BALLS])
 _EASE = np.hanning(2 * EASE_FRAMES + 3)[1:-1] / (EASE_FRAMES + 1)
-_MIRRORS = np.array([(1, 1, 1), (-1, 1, 1)])  # between gesture space and each arm's state
 # The ways in which the left hand may move away from the right: sideways, up, down, forward and back.
 _PARTINGS = np.array([(1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], np.float64)
 _SIDEWAYS_PREFERENCE = np.array([1, 2, 2, 2, 2])  # hands that mirror each other should go on doing so
@@ -45,16 +46,41 @@ def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Arra
     # Where only one hand is in its stroke, the other gives way.
     shares = 0.5 + (stroking[:, ::-1].astype(float) - stroking) / 2
     for _ in range(ROUNDS):
-        balls = _BLEND @ poser.arm_joints(states)
-        sunk = (radii - poser.body.clearance(balls))[..., _NEAR_ELBOW:].max(-1) * movable
+        balls = arm_balls(poser, states)
+        sunk = depth_in_body(poser, balls) * movable
         parting, crossed = _parting(balls[:, 0], balls[:, 1], radii)
         crossed = crossed[:, None] * shares * movable
         if max(sunk.max(), 2 * crossed.max()) < TOLERANCE_M:
             break
-        outward = units(wrists * (1, 0, 1) + (0, 0, 0.05))
-        wrists += onset * _eased(sunk, stroking)[..., None] * outward
-        wrists += onset * _eased(crossed, stroking)[..., None] * np.array([parting, -parting]) * _MIRRORS
+        wrists += onset * _eased(sunk, stroking)[..., None] * outward(wrists)
+        wrists += onset * _eased(crossed, stroking)[..., None] * np.array([parting, -parting]) * MIRRORS
+    gaps = np.sqrt(_squared_distances(balls[:, 0, ::2], balls[:, 1, ::2]).min((1, 2))) - 2 * poser.body.finger_radius
+    near = 1 - smoothstep((gaps - NEAR_M[0]) / (NEAR_M[1] - NEAR_M[0]))
+    together = onset[..., 0] * _eased(np.column_stack([near, near]), np.zeros_like(stroking))
+    states[..., PINNED] = np.maximum(states[..., PINNED], together)
     return states
+
+
+def arm_balls(poser: Poser, states: Array) -> Array:
+    """(T, sides, balls, 3), with the chest at rest."""
+    return _BLEND @ poser.arm_joints(states)
+
+
+def depth_in_body(poser: Poser, balls: Array) -> Array:
+    """(T, sides): how far each hand or wrist has sunk into the trunk or the head. It is negative when clear."""
+    depths = _RADII * poser.body.finger_radius - poser.body.clearance(balls)
+    deepest: Array = depths[..., _NEAR_ELBOW:].max(-1)
+    return deepest
+
+
+def outward(wrists: Array) -> Array:
+    """The way out of the body: level, and ahead for a wrist on its very axis."""
+    return units(wrists * (1, 0, 1) + (0, 0, 0.05))
+
+
+def _squared_distances(left: Array, right: Array) -> Array:
+    squared: Array = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
+    return squared.clip(min=0)
 
 
 def _parting(left: Array, right: Array, radii: Array) -> tuple[Array, Array]:
@@ -62,7 +88,7 @@ def _parting(left: Array, right: Array, radii: Array) -> tuple[Array, Array]:
     needed, touching = np.zeros(len(left)), radii[:, None] + radii
     near = np.flatnonzero((left[..., 0] - radii).min(-1) < (right[..., 0] + radii).max(-1))
     left, right = left[near], right[near]
-    squared = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
+    squared = _squared_distances(left, right)
     collided = (squared < (touching - TOLERANCE_M / 2) ** 2).any((1, 2))
     if not collided.any():
         return _PARTINGS[0], needed

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.arrays import Array
-from agent.body.geometry import smoothstep
+from agent.body.geometry import held, smoothstep
 from agent.errors import MessageError
-from agent.messages.utterances import HeadMove
+from agent.messages.utterances import FaceMove, HeadMove
 
 TURN, NOD, TILT = range(3)
 NOD_SIZE, SHAKE_SIZE, TILT_SIZE = np.radians([11, 12, 9])
 NOD_S, SHAKE_S = 0.45, 0.5  # one cycle
-SHIFT_S = 0.3  # for the head to take up a gaze or a tilt, or to leave it
-SACCADE_S = 0.1  # for the eyes, which get there first
+STRESS_NOD, STRESS_LEAD_S = 0.3, 0.08  # a share of a nod, and how long before its word it starts
+SHIFT_S = 0.4  # for the head to take up a gaze or a tilt, or to leave it
+SACCADE_S = 0.07  # for the eyes, which get there first
 HEAD_SHARE = 0.6  # of a gaze's angle
 MAX_AMOUNT = 3
 MAX_HEAD, MAX_EYES = np.radians([42, 24, 25]), np.radians([25, 18])
@@ -29,9 +30,16 @@ class Moved(NamedTuple):
     attention: Array  # (T,): how far a gaze has taken it, from 0 to 1
 
 
-def check(move: HeadMove) -> None:
-    if not (math.isfinite(move.start + move.end + move.amount + sum(move.direction or ())) and move.start <= move.end):
-        raise MessageError("a head move needs finite numbers, and an `end` after its `start`")
+def check(move: HeadMove | FaceMove) -> None:
+    direction = move.direction if isinstance(move, HeadMove) else None
+    if not (math.isfinite(move.start + move.end + move.amount + sum(direction or ())) and move.start <= move.end):
+        raise MessageError("a move of the head or face needs finite numbers, and an `end` after its `start`")
+
+
+def on_stress(stress: FaceMove) -> HeadMove:
+    """The head dips a little into a stressed word."""
+    start = stress.start - STRESS_LEAD_S
+    return HeadMove(kind="nod", word=stress.word, start=start, end=start + NOD_S, amount=STRESS_NOD * stress.amount)
 
 
 def cycles(move: HeadMove) -> int:
@@ -51,18 +59,19 @@ def moved(moves: list[HeadMove], times: Array) -> Moved:
     for move in (move for move in moves if move.start <= last and move.end >= first):
         amount = min(max(move.amount, -MAX_AMOUNT), MAX_AMOUNT)
         phase = ((times - move.start) / max(move.end - move.start, 1e-3)).clip(0, 1)
+        taken_up = held(times, move.start, move.end, SHIFT_S, SHIFT_S)
         if move.kind == "nod":  # each dip is smaller than the one before
             head[:, NOD] += amount * NOD_SIZE * np.sin(np.pi * cycles(move) * phase) ** 2 * (1.2 - 0.6 * phase)
         elif move.kind == "shake":
             swell = smoothstep(4 * np.minimum(phase, 1 - phase) * cycles(move))
             head[:, TURN] += amount * SHAKE_SIZE * np.sin(2 * np.pi * cycles(move) * phase) * swell
         elif move.kind == "tilt":
-            head[:, TILT] -= amount * TILT_SIZE * _held(move, times, SHIFT_S)
+            head[:, TILT] -= amount * TILT_SIZE * taken_up
         else:
-            angles, held = np.clip(gaze_angles(move), -np.pi / 2, np.pi / 2), _held(move, times, SHIFT_S)
-            head[:, :2] += HEAD_SHARE * np.outer(held, angles)
-            sight += np.outer(_held(move, times, SACCADE_S), angles)
-            attention += held
+            angles = np.clip(gaze_angles(move), -np.pi / 2, np.pi / 2)
+            head[:, :2] += HEAD_SHARE * np.outer(taken_up, angles)
+            sight += np.outer(held(times, move.start, move.end, SACCADE_S, SACCADE_S), angles)
+            attention += taken_up
     return Moved(head, sight, attention)
 
 
@@ -73,7 +82,3 @@ def glance(wrists: Array, watched: Array) -> Array:
     weights = raised / np.maximum(raised.sum(-1, keepdims=True), 1)
     turn, nod = 0.8 * np.arctan2(x, 0.5), 0.35 * np.arctan2(0.2 - y, 0.5)
     return np.column_stack([(weights * turn).sum(-1), (weights * nod).sum(-1)])
-
-
-def _held(move: HeadMove, times: Array, ramp_s: float) -> Array:
-    return smoothstep((times - move.start) / ramp_s) - smoothstep((times - move.end) / ramp_s)

@@ -1,7 +1,8 @@
-"""From the arms' states to the rotation of every bone of one body.
+"""From the arms' states to the rotations of their bones, on one body.
 
 A *state* describes one arm, always as if it were the left: its posture (see `agent.body.arm`), its 20 finger angles,
-the angle by which its collar bone is raised, and how much the speaker watches that hand.
+the angle by which its collar bone is raised, and three shares from 0 to 1: how much the speaker watches that hand, how
+far it is taken up by a gesture, and how far it must keep its place in the world while the trunk moves.
 """
 
 import numpy as np
@@ -9,16 +10,17 @@ import numpy as np
 from agent.arrays import Array
 from agent.body import rig
 from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST, Arm
-from agent.body.geometry import crosses, lengths, units
+from agent.body.geometry import arc, crosses
 from agent.body.proportions import STANDARD, Body
 from agent.motion import kinematics
 from agent.motion.vectors import on_arrays
 
 FPS = 60
-FINGER_ANGLES, SHRUG, WATCHED, STATE = slice(POSTURE, POSTURE + 20), POSTURE + 20, POSTURE + 21, POSTURE + 22
+FINGER_ANGLES = slice(POSTURE, POSTURE + 20)
+SHRUG, WATCHED, GESTURING, PINNED, STATE = range(FINGER_ANGLES.stop, FINGER_ANGLES.stop + 5)
 
-# A head turns, nods and then tilts. The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
-AXES = np.array([(1, 0, 2) if name == "head" else (2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
+# The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
+AXES = np.array([(2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
 _IS_RIGHT = np.array([name.startswith("right") for name in rig.NAMES])
 _MIRROR = np.where(_IS_RIGHT[:, None] & (AXES > 0), -1, 1)
 
@@ -33,9 +35,9 @@ class Poser:
         self._straight_offsets = kinematics.rotate(self._straightening[rig.PARENTS], body.offsets)
         self._is_straight = np.allclose(self._straightening, kinematics.IDENTITY)
 
-    def poses(self, states: Array, head: Array) -> Array:
-        """(T, joints, 4) local rotations, from (T, sides, STATE) and the head's (T, 3) turn, nod and tilt."""
-        rotations = self._straight_poses(states, head)
+    def poses(self, states: Array) -> Array:
+        """(T, joints, 4) local rotations from (T, sides, STATE). Only the arms are turned."""
+        rotations = self._straight_poses(states)
         if self._is_straight:
             return rotations
         undo_parents = on_arrays(kinematics.conjugate, self._straightening[rig.PARENTS])
@@ -43,7 +45,7 @@ class Poser:
 
     def arm_joints(self, states: Array) -> Array:
         """(T, sides, 23, 3): the positions of the joints of `rig.ARMS`."""
-        joints = _positions(self._straight_offsets, self._straight_poses(states, np.zeros(3)))
+        joints = _positions(self._straight_offsets, self._straight_poses(states))
         return np.stack([joints[:, rig.ARMS[side]] for side in rig.SIDES], 1)
 
     def shoulder_lift(self, hand: int, shrug: Array) -> Array:
@@ -55,14 +57,13 @@ class Poser:
         cos, sin = np.cos(shrug), np.sin(shrug)
         return np.column_stack([x * cos - y * sin - x, x * sin + y * cos - y, np.zeros(len(shrug))])
 
-    def _straight_poses(self, states: Array, head: Array) -> Array:
+    def _straight_poses(self, states: Array) -> Array:
         angles = np.zeros((len(states), len(rig.NAMES), 3))
         for hand, side in enumerate(rig.SIDES):
             angles[:, rig.ARMS[side]] = _arm_angles(self.arms[hand], states[:, hand])
             if f"{side}Shoulder" not in self.body.missing:
                 angles[:, rig.INDEX[f"{side}Shoulder"], 2] = states[:, hand, SHRUG]
                 angles[:, rig.INDEX[f"{side}UpperArm"], 0] -= states[:, hand, SHRUG]
-        angles[:, rig.INDEX["head"]] = head
         return kinematics.from_euler(np.degrees(angles) * _MIRROR, AXES)
 
 
@@ -114,6 +115,4 @@ def _straightening(body: Body) -> Array:
 
 def _align(rotation: Array, vector: Array, wanted: Array) -> Array:
     """`rotation`, and then the shortest one that makes the rotated `vector` point along `wanted`."""
-    start, end = units(kinematics.rotate(rotation, vector)), units(wanted)
-    arc = np.append(crosses(start, end), 1 + 1e-9 + start @ end)
-    return kinematics.multiply(arc / lengths(arc), rotation)
+    return kinematics.multiply(arc(kinematics.rotate(rotation, vector), wanted), rotation)

@@ -1,28 +1,39 @@
-"""The arms' movement through one turn of the schedule: preparation, stroke, hold and retraction."""
+"""The arms' movement from one handover on, with the trunk at rest: to a stroke and through it, or to a rest."""
 
 import logging
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from agent.animation.carriage import WRISTS, Carriage
+from agent.animation.chance import Stream, draws
 from agent.animation.clearing import keep_clear
 from agent.animation.handshapes import Handshapes
-from agent.animation.poses import FINGER_ANGLES, FPS, SHRUG, STATE, WATCHED, Poser
+from agent.animation.manners import Manner
+from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, PINNED, SHRUG, STATE, WATCHED, Poser
 from agent.animation.retargeting import retarget
-from agent.animation.schedule import SHORTEST_PREPARATION_S, ClockedGesture, Turn
+from agent.animation.schedule import AT_REST, SHORTEST_PREPARATION_S, ClockedGesture, Handover, current
 from agent.animation.strokes import Stroke, read_strokes
+from agent.animation.variation import EXACT_KINDS, varied
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
-from agent.body.geometry import smoothstep
+from agent.body.geometry import lengths, minimum_jerk, smoothstep
 from agent.body.proportions import STANDARD, Body
 from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
 
 log = logging.getLogger(__name__)
 
-RETRACTION_S = 0.5  # of an arm that is interrupted
+RETRACTION_S = 0.5
 SHORTEST_RETRACTION_S = 0.3
-HANGING = np.array([0.055, -0.508, 0.115, 0.3, 0.35, -0.1, 0.05])  # a posture, with its wrist from the shoulder
+SETTLING_S = 0.8, 1.1  # the range of times in which a hand takes up a rest, where no gesture says
+SHOULDERS_DROP_S, BRAKING_S = 0.5, 0.4
+# Two postures, with the wrist measured from the shoulder.
+HANGING = np.array([0.055, -0.515, 0.09, 0.3, 0.35, -0.1, 0.05])
+WAITING = np.array([-0.005, -0.33, 0.215, 0.45, -0.15, -0.15, 0.2])
+WAITING_SPREAD = np.array([0.015, 0.02, 0.015, 0.08, 0.3, 0.08, 0.12])  # each wait differs by up to this
+STAYING_M = 0.09  # between the gestures of a turn, a hand comes only about this near to its waiting place
 ARC = np.array([0.04, -0.08, 0.2])  # how a rising or falling wrist's path bulges, per metre of height
 FULL_SHRUG = np.radians(20)
 WATCHING = {"iconic": 1.0, "deictic": 0.6}  # speakers look at their hands when those show something
@@ -46,51 +57,89 @@ class Track(NamedTuple):
         return states
 
 
-class TrackMaker:
-    """Makes the tracks of one body."""
+class Tracks:
+    """The tracks of one body. Each starts from the one before it, and is made when it is first needed."""
 
-    def __init__(self, handshapes: Handshapes, body: Body) -> None:
-        self.poser, self._handshapes = Poser(body), handshapes
-        states = np.zeros((1, 2, STATE))
-        states[..., :POSTURE], states[..., FINGER_ANGLES] = HANGING, handshapes["rest"].angles.ravel()
-        states[..., WRIST] += [arm.shoulder for arm in self.poser.arms]
-        self.rest = Track(0.0, keep_clear(self.poser, states, np.zeros((1, 2), bool)))
+    def __init__(self, handshapes: Handshapes, body: Body, carriage: Carriage, seed: int) -> None:
+        self.poser = Poser(body)
+        self._handshapes, self._carriage, self._seed = handshapes, carriage, seed
+        hanging = np.array([[self._resting(hand, HANGING) for hand in range(2)]])
+        self._made = {AT_REST: Track(0.0, keep_clear(self.poser, hanging, np.zeros((1, 2), bool)))}
 
-    def track(self, turn: Turn, before: Track) -> Track:
-        """Hands with a new owner set off from wherever `before` has them, and the others go on with it."""
-        times = turn.begin + np.arange(int((end_of(turn) - turn.begin) * FPS) + 2) / FPS
-        states, stroking = before.at(times), np.zeros((len(times), 2), bool)
-        velocities = (states[1] - states[0]) * FPS
-        for hand, cue in enumerate(turn.owners):
-            if cue:
-                stroking[:, hand] = (cue.stroke_start <= times) & (times <= cue.relax)
-            if hand in turn.changed:
-                states[:, hand] = self._move(times, states[0, hand], velocities[hand], hand, cue)
-        return Track(turn.begin, keep_clear(self.poser, states, stroking))
-
-    def _move(self, times: Array, state: Array, velocity: Array, hand: int, cue: ClockedGesture | None) -> Array:
-        rest = self.rest.states[0, hand]
-        if cue is None or not (strokes := _usable_strokes(cue)):
-            return _transit(times - times[0], RETRACTION_S, state, velocity, rest)
-        key_times, keys = self._keys(cue, hand, strokes)
-        preparation_s = max(key_times[0] - times[0], SHORTEST_PREPARATION_S)
-        relax = max(cue.relax, key_times[-1])
-        retraction_s = max(cue.end - relax, SHORTEST_RETRACTION_S)
-        states = _transit(times - relax, retraction_s, keys[-1], np.zeros(STATE), rest)
-        states[times < relax] = _through(times[times < relax], key_times, keys)
-        states = _transit(times - times[0], preparation_s, state, velocity, states)
-        if not keys[:, SHRUG].any():  # both shoulders drop together, however long this hand takes
-            states[:, SHRUG] *= 1 - smoothstep((times - times[0]) / RETRACTION_S)
+    def states(self, handovers: list[Handover], times: Array) -> Array:
+        """(T, sides, STATE)"""
+        states = np.empty((len(times), 2, STATE))
+        indices = (np.searchsorted([handover.begin for handover in handovers], times, "right") - 1).clip(min=0)
+        for index in np.unique(indices).tolist():
+            states[indices == index] = self._track(handovers, index).at(times[indices == index])
         return states
 
-    def _keys(self, cue: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
+    def catch_up(self, handovers: list[Handover], now: float) -> None:
+        """Makes the track that is under way, before the script forgets what led to it, and drops those it forgot."""
+        self._track(handovers, current(handovers, now))
+        if len(self._made) > len(handovers):
+            self._made = {handover: self._made[handover] for handover in handovers if handover in self._made}
+
+    def _track(self, handovers: list[Handover], index: int) -> Track:
+        known = next(i for i in range(index, -1, -1) if handovers[i] in self._made)
+        for before, handover in pairwise(handovers[known : index + 1]):
+            self._made[handover] = self._make(handover, self._made[before])
+        return self._made[handovers[index]]
+
+    def _make(self, handover: Handover, before: Track) -> Track:
+        """The hands that move set off from wherever `before` has them, and the others go on with it."""
+        times = handover.begin + np.arange(int((end_of(handover) - handover.begin) * FPS) + 2) / FPS
+        states = before.at(times)
+        velocities = (states[1] - states[0]) * FPS
+        chance = draws(self._seed, Stream.RESTS, round(handover.begin * FPS))
+        for hand, due in handover.moving.items():
+            state, velocity, owner = states[0, hand], velocities[hand], handover.owners[hand]
+            if owner and (strokes := self._strokes(owner)):
+                states[:, hand] = _stroke(times, state, velocity, *self._keys(owner, hand, strokes))
+            else:
+                seconds = chance.uniform(*SETTLING_S)
+                if due is not None and not handover.manner.hands_raised:
+                    seconds = np.clip(due - handover.begin, SHORTEST_RETRACTION_S, None)
+                rest = self._rest(hand, handover.manner, state, chance)
+                states[:, hand] = _transit(times - times[0], seconds, state, velocity, rest)
+        starts = [owner.stroke_start if owner else np.inf for owner in handover.owners]
+        return Track(handover.begin, keep_clear(self.poser, states, times[:, None] >= starts))
+
+    def _rest(self, hand: int, manner: Manner, state: Array, chance: np.random.Generator) -> Array:
+        """Where a hand that is now in `state` goes when it has no gesture."""
+        if not manner.hands_raised:
+            return self._resting(hand, HANGING)
+        rest = self._resting(hand, WAITING + WAITING_SPREAD * chance.uniform(-1, 1, POSTURE))
+        rest[WRIST] += self._carriage.posture(manner.stance)[WRISTS][:3]
+        away = state[:POSTURE] - rest[:POSTURE]
+        rest[:POSTURE] += away * state[GESTURING] * STAYING_M / np.hypot(lengths(away[WRIST]), STAYING_M)
+        return rest
+
+    def _resting(self, hand: int, posture: Array) -> Array:
+        state = np.zeros(STATE)
+        state[:POSTURE], state[FINGER_ANGLES] = posture, self._handshapes["rest"].angles.ravel()
+        state[WRIST] += self.poser.arms[hand].shoulder
+        return state
+
+    def _strokes(self, clocked: ClockedGesture) -> dict[Side, Stroke]:
+        """As this gesture makes them. An unusable one has none."""
+        try:
+            strokes = read_strokes(clocked.gesture)
+        except MessageError as error:
+            log.warning("skipped a gesture: %s", error)
+            return {}
+        chance = draws(self._seed, Stream.STROKES, round(clocked.stroke_start * FPS))
+        return varied(strokes, clocked.gesture.kind, chance)
+
+    def _keys(self, clocked: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""
         stroke, other = strokes[SIDES[hand]], strokes.get(SIDES[1 - hand])
-        times, keys = cue.received + stroke.t, np.zeros((len(stroke.t), STATE))
+        times, keys = clocked.received + stroke.t, np.zeros((len(stroke.t), STATE))
         wrist, palm, fingers = (as_left(SIDES[hand], v) for v in (stroke.position, stroke.palm, stroke.fingers))
         keys[:, :POSTURE] = STANDARD_ARM.solve(wrist, palm, fingers)
         keys[:, FINGER_ANGLES] = [self._handshapes[name].angles.ravel() for name in stroke.handshapes]
-        keys[:, WATCHED] = WATCHING.get(cue.gesture.kind, 0.0)
+        keys[:, WATCHED] = WATCHING.get(clocked.gesture.kind, 0.0)
+        keys[:, GESTURING], keys[:, PINNED] = 1, clocked.gesture.kind in EXACT_KINDS
         if self.poser.body is not STANDARD:
             count = min(int((times[-1] - times[0]) * RETARGETED_KEYS_PER_S), MAX_RETARGETED_KEYS)
             if count > len(times):  # between two waypoints, a hand of another size would turn on another curve
@@ -98,36 +147,40 @@ class TrackMaker:
                 times, keys = dense, _through(dense, times, keys)
             midline = np.full(len(keys), -np.inf)
             if other:
-                across = np.interp(times, cue.received + other.t, as_left(SIDES[hand], other.position)[:, 0])
+                across = np.interp(times, clocked.received + other.t, as_left(SIDES[hand], other.position)[:, 0])
                 midline = (keys[:, 0] + across) / 2
             keys[:, :POSTURE] = retarget(self.poser, hand, keys, midline)
-        if cue.gesture.shrug > 0:  # the shoulders finish rising during the stroke
-            keys[::-1, SHRUG] = FULL_SHRUG * min(cue.gesture.shrug, 1) * np.linspace(1, 0.4, len(keys))
+        if clocked.gesture.shrug > 0:  # the shoulders finish rising during the stroke
+            keys[::-1, SHRUG] = FULL_SHRUG * min(clocked.gesture.shrug, 1) * np.linspace(1, 0.4, len(keys))
             arm, lift = self.poser.arms[hand], self.poser.shoulder_lift(hand, keys[:, SHRUG])
             wrist, palm, fingers = arm.hand(keys[:, :POSTURE])
             keys[:, :POSTURE] = arm.posture(wrist - lift, keys[:, SWIVEL], palm, fingers)
         return times, keys
 
 
-def end_of(turn: Turn) -> float:
-    """By when both arms are at rest, if no other turn follows."""
-    ends = [cue.end + SHORTEST_RETRACTION_S for cue in turn.owners if cue]
-    return max([turn.begin + RETRACTION_S, *ends])
+def end_of(handover: Handover) -> float:
+    """By when both arms are still, if no other handover follows."""
+    holds = [owner.relax for owner in handover.owners if owner]
+    return max([handover.begin + max(SETTLING_S), *holds, *filter(None, handover.moving.values())])
 
 
-def _usable_strokes(cue: ClockedGesture) -> dict[Side, Stroke]:
-    try:
-        return read_strokes(cue.gesture)
-    except MessageError as error:
-        log.warning("skipped a gesture: %s", error)
-        return {}
+def _stroke(times: Array, state: Array, velocity: Array, key_times: Array, keys: Array) -> Array:
+    """(T, STATE): the preparation from a moving state, the stroke, and then its hold."""
+    preparation_s = max(key_times[0] - times[0], SHORTEST_PREPARATION_S)
+    states = _transit(times - times[0], preparation_s, state, velocity, _through(times, key_times, keys))
+    if not keys[:, SHRUG].any():  # both shoulders drop together, however long this hand takes
+        states[:, SHRUG] *= 1 - smoothstep((times - times[0]) / SHOULDERS_DROP_S)
+    return states
 
 
 def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Array) -> Array:
-    """The minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc."""
-    u = (t / duration).clip(0, 1)[:, None]
-    progress = u**3 * (10 - 15 * u + 6 * u**2)
-    states: Array = start + (end - start) * progress + velocity * duration * u * (1 - u) ** 3 * (1 + 3 * u)
+    """The minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc.
+
+    However slow the move, the speed that it starts with dies away within `BRAKING_S`.
+    """
+    progress, braking_s = minimum_jerk(t / duration)[:, None], min(duration, BRAKING_S)
+    u = (t / braking_s).clip(0, 1)[:, None]
+    states: Array = start + (end - start) * progress + velocity * braking_s * u * (1 - u) ** 3 * (1 + 3 * u)
     states[:, WRIST] += 4 * progress * (1 - progress) * np.abs(end[..., 1:2] - start[1]) * ARC
     return states
 

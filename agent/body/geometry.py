@@ -23,8 +23,28 @@ def turn(first: Array, second: Array, radians: ArrayLike) -> tuple[Array, Array]
     return cos * first + sin * second, cos * second - sin * first
 
 
+def arc(start: Array, end: Array) -> Array:
+    """(..., 4): the shortest rotation from one direction to another."""
+    start, end = units(start), units(end)
+    rotation = np.concatenate([crosses(start, end), 1 + 1e-9 + np.vecdot(start, end)[..., None]], -1)
+    rotation /= lengths(rotation)[..., None]
+    return rotation
+
+
+def minimum_jerk(x: Array) -> Array:
+    """As `smoothstep`, and with no acceleration at either end, as people's reaches have none."""
+    u = x.clip(0, 1)
+    eased: Array = u**3 * (10 - 15 * u + 6 * u**2)
+    return eased
+
+
 def smoothstep(x: ArrayLike) -> Array:
     """Rises from 0 at 0 to 1 at 1, and is level outside."""
     u = np.minimum(np.maximum(x, 0.0), 1.0)
     eased: Array = u**2 * (3 - 2 * u)
     return eased
+
+
+def held(times: Array, start: float, end: float, onset_s: float, fade_s: float) -> Array:
+    """Rises to 1 after `start`, and falls to 0 after `end`."""
+    return smoothstep((times - start) / onset_s) * (1 - smoothstep((times - end) / fade_s))

@@ -11,6 +11,7 @@ from agent.arrays import Array
 Side = Literal["left", "right"]
 
 SIDES: tuple[Side, Side] = ("left", "right")
+MIRRORS = np.array([(1, 1, 1), (-1, 1, 1)])  # `as_left` for (..., sides, 3) arrays
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
-from agent.animation.poses import positions
 from agent.body import rig
 from agent.body.proportions import STANDARD
 from agent.messages.gestures import Gesture, Timing, Waypoint
@@ -50,7 +49,7 @@ def playing(*messages, body=STANDARD):
 
 def joints(animator, times):
     """Each joint's (times, 3) positions, by name."""
-    places = positions(animator.poses(np.atleast_1d(times)), animator.body)
+    places = animator.frames(np.atleast_1d(times)).positions(animator.body)
     return dict(zip(rig.NAMES, places.swapaxes(0, 1), strict=True))
 
 
