@@ -111,6 +111,11 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
 
 
+def whole(text: str) -> str:
+    """Turns `2.0` into `2`. pandas and R write whole numbers so in a column that has gaps."""
+    return found[1] if (found := re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)) else text
+
+
 def column_name(text: str) -> str:
     """`Information State` and `information-state` both name `information_state`."""
     return re.sub(r"[\s_-]+", "_", clean(text).casefold())

@@ -50,6 +50,7 @@ def parse_c3d(data: bytes, fps: float | None = None) -> Points:
         parameters = _parameters(data, header)
     except (IndexError, struct.error):
         raise UserError(_DAMAGED.format("its parameters are cut short")) from None
+    header = _with_counts_of(parameters, header)
     samples = _samples(data, header)
     if not len(samples):
         raise UserError("it holds no points in any frame: export the markers' trajectories too")
@@ -79,7 +80,7 @@ def _byte_order(processor: int) -> str:
 
 
 def _floats(words: Array, processor: int) -> Array:
-    """From 32-bit words as they stand in the file. DEC's have their halves swapped, and read four times too large."""
+    """Converts the file's 32-bit words. DEC's have their halves swapped, and read four times too large."""
     with np.errstate(invalid="ignore"):
         if processor != _DEC:
             return words.astype(np.float64)
@@ -98,7 +99,7 @@ def _header(data: bytes) -> _Header:
 
 
 def _parameters(data: bytes, header: _Header) -> dict[str, _Parameter]:
-    """By names such as POINT:LABELS. Each entry is a group or a parameter, and says how far on the next one is."""
+    """Returns the parameters by names such as POINT:LABELS. Each entry says how far on the next one is."""
     groups, members = {}, {}
     at = (data[0] - 1) * BLOCK_BYTES + 4
     end = at + 255 * BLOCK_BYTES
@@ -120,8 +121,27 @@ def _parameters(data: bytes, header: _Header) -> dict[str, _Parameter]:
     return {f"{groups.get(group)}:{name}": parameter for (group, name), parameter in members.items()}
 
 
+def _with_counts_of(parameters: dict[str, _Parameter], header: _Header) -> _Header:
+    """Returns the header with the parameters' counts. It only holds copies of them, which editors fail to update."""
+    order = _byte_order(header.processor)
+
+    def count(name: str) -> int | None:
+        data = parameters[name].data if name in parameters else b""
+        return struct.unpack(f"{order}H", data)[0] if len(data) == 2 else None
+
+    def rate(name: str) -> float:
+        data = parameters[name].data if name in parameters else b""
+        return float(_floats(np.frombuffer(data, f"{order}f4"), header.processor)[0]) if len(data) == 4 else math.nan
+
+    header = header._replace(points=count("POINT:USED") or header.points)
+    channels, samples = count("ANALOG:USED"), rate("ANALOG:RATE") / (rate("POINT:RATE") or math.nan)
+    if channels == 0 or (channels and 0.99 < samples < LAST_IN_HEADER):
+        return header._replace(analogue_words=channels and channels * round(samples))
+    return header
+
+
 def _texts(parameter: _Parameter | None) -> list[str]:
-    """The first dimension is the length to which each text is padded."""
+    """Returns a parameter's texts. Its first dimension is the length to which each text is padded."""
     if not parameter or not parameter.data:
         return []
     width = parameter.shape[0] if parameter.shape else 1
@@ -131,7 +151,7 @@ def _texts(parameter: _Parameter | None) -> list[str]:
 
 
 def _samples(data: bytes, header: _Header) -> Array:
-    """(T, N, 4): x, y, z and the residual."""
+    """Returns (T, N, 4) values: x, y, z and the residual."""
     if not header.points or not header.data_block:
         return np.empty((0, 0, 4))
     word = np.dtype(_byte_order(header.processor) + ("f4" if header.scale < 0 else "i2"))

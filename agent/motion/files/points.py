@@ -12,6 +12,7 @@ from agent.errors import UserError
 from agent.jit import kernel
 from agent.motion.files.opening import MIRRORED, FileMotion, Opening, t_pose_warning
 from agent.motion.kinematics import aimed, rotate
+from agent.motion.layouts import Layout
 from agent.motion.rigs import space
 from agent.motion.rigs.calibration import Calibration
 from agent.motion.rigs.head import UNKNOWN
@@ -42,15 +43,21 @@ class Points:
     t: Array  # (T,)
     places: Array  # (T, N, 3); see `is_seen` for the gaps
     unit: str | None = None  # a key of space.UNITS, where the file says
+    layout: Layout | None = None  # of the camera tracker that they come from
     rotations: dict[int, Array] = field(default_factory=dict)  # (T, 4) of the points that are bones
     warnings: tuple[str, ...] = ()
 
 
-def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -> list[FileMotion]:
-    """One for each person. If there are several, each is named by the prefix of their points."""
-    if len(points.names) > MAX_POINTS:
+def check_points(count: int) -> None:
+    if count > MAX_POINTS:
         raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
-    shares = is_seen(points.places).mean(axis=0).tolist()
+
+
+def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -> list[FileMotion]:
+    """Returns a motion for each person. If there are several, each is named by the prefix of their points."""
+    check_points(len(points.names))
+    # A layout's joints come from the same points as they do live, however seldom those are seen.
+    shares = [1.0] * len(points.names) if points.layout else is_seen(points.places).mean(axis=0).tolist()
     people, refusals = {}, []
     for prefix, group in sorted(find_groups(points.names).items(), key=lambda item: -len(item[1]))[:MAX_PEOPLE]:
         try:
@@ -69,7 +76,7 @@ def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -
     return motions
 
 
-def without_t_pose(motion: FileMotion) -> FileMotion:
+def _without_t_pose(motion: FileMotion) -> FileMotion:
     """Moves an opening T-pose, in which people stand so that their markers get labelled, to `opening`."""
     joints, t = positions(motion.rows), motion.rows[:, TIME]
     whole = np.flatnonzero(np.isfinite(joints[:, LEFT_SHOULDER:]).all(axis=(1, 2)))
@@ -84,14 +91,14 @@ def without_t_pose(motion: FileMotion) -> FileMotion:
 
 
 def is_seen(places: Array) -> NDArray[np.bool_]:
-    """Exporters mark a gap by NaN, or by one number for all three coordinates, such as 0 or -9999."""
+    """Says which points are no gap. Exporters mark one by NaN, or by one number for x, y and z, such as 0."""
     x, y, z = np.moveaxis(places, -1, 0)
     seen: NDArray[np.bool_] = np.isfinite(x + y + z) & ((x != y) | (y != z))
     return seen
 
 
 def _mean(places: Array, chosen: tuple[int, ...]) -> Array:
-    """(T, 3), and NaN where one of the points is missing."""
+    """Returns the (T, 3) mean of the chosen points, with NaN where one of them is missing."""
     if not chosen:
         return np.full((len(places), 3), np.nan)
     each = [places[:, point] for point in chosen]
@@ -107,10 +114,8 @@ def _person(points: Points, parts: Parts, subject: str, up: str | None) -> FileM
     body, poses = _sample(points, parts, joints)
     arm = float(np.median([space.arm_length(body, pose) for pose in poses]))
     warnings = []
-    unit, scale = space.find_unit(arm)
-    if points.unit and POSSIBLE_ARM_M[0] <= arm * space.UNITS[points.unit] <= POSSIBLE_ARM_M[1]:
-        unit, scale = points.unit, space.UNITS[points.unit]
-    elif points.unit:
+    unit, scale = _find_unit(points, arm)
+    if points.unit not in (None, unit):
         warnings.append(f"the file says {points.unit}, but an arm is {arm:.3g} long: took the unit from the arm")
     usual_trunk = np.median([space.trunk(body, pose) for pose in poses], axis=0)
     found_up = space.find_up(body, max(poses, key=lambda pose: dot(space.trunk(body, pose), usual_trunk)), scale)
@@ -131,11 +136,21 @@ def _person(points: Points, parts: Parts, subject: str, up: str | None) -> FileM
         head_axes=np.array(UNKNOWN),
     )
     rows = to_rows(points.t, joints, _head_rotation(points, parts, calibration, joints))
-    return without_t_pose(FileMotion(subject, rows, tuple(warnings), calibration=calibration, opening=rows[:0]))
+    return _without_t_pose(FileMotion(subject, rows, tuple(warnings), calibration=calibration, opening=rows[:0]))
+
+
+def _find_unit(points: Points, arm: float) -> tuple[str | None, float]:
+    """Returns the file's unit or the tracker's, and its metres, unless an arm would then be impossible."""
+    live = points.layout and points.layout.scales and points.layout.scales[0]
+    for name, metres in space.UNITS.items():
+        is_stated = name == points.unit if points.unit else metres == live
+        if is_stated and POSSIBLE_ARM_M[0] <= arm * metres <= POSSIBLE_ARM_M[1]:
+            return name, metres
+    return space.find_unit(arm)
 
 
 def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Anatomy, list[space.Places]]:
-    """Poses from all over the take, of the joints and then the legs, with the Anatomy that indexes them."""
+    """Returns poses from all over the take, of the joints and then the legs, with the Anatomy that indexes them."""
     arms = np.isfinite(joints[:, LEFT_SHOULDER:, 0])
     usable = np.flatnonzero(arms[:, 0] & arms[:, RIGHT_SHOULDER - LEFT_SHOULDER])
     if not len(usable):
@@ -151,11 +166,11 @@ def _sample(points: Points, parts: Parts, joints: Array) -> tuple[Anatomy, list[
 
 
 def _check_depth(joints: Array, arm: float, up: str, from_camera: bool) -> None:
-    """Positions in a picture would be read as some other movement."""
+    """Refuses positions in a picture, which would be read as some other movement."""
     arms = joints[:, LEFT_SHOULDER:].reshape(-1, 3)
     arms = arms[np.isfinite(arms[:, 0])]
     if np.ptp(arms, axis=0).min() < 0.01 * arm and np.ptp(joints[:, LEFT_SHOULDER], axis=0).max() > 0:
-        raise UserError("the points are flat, as in a picture: export 3-D positions")
+        raise UserError("the points are flat, as in a picture, so their depth is missing: export 3-D positions")
     x, y, z = np.median(joints[:, [LEFT_SHOULDER, RIGHT_SHOULDER]].reshape(-1, 3), axis=0)
     # A picture's origin is its top left. In a camera's own space, whatever is in view is farther ahead than below.
     if from_camera and up == "-Y" and min(x, y) > 0.1 * arm and z < y:
@@ -163,13 +178,19 @@ def _check_depth(joints: Array, arm: float, up: str, from_camera: bool) -> None:
 
 
 def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joints: Array) -> Array | None:
-    """(T, 4), from the head's own bone or from points around the head."""
+    """Returns (T, 4) rotations, from the head's own bone or from points around the head."""
     head = parts.get("head", ())
     if len(head) == 1 and head[0] in points.rotations and calibration.up == "+Y":
         left, up = (rotate(points.rotations[head[0]], axis) @ calibration.matrix.T for axis in space.AXES["+Y"][:2])
     elif {"left_head_side", "right_head_side", "face"} <= parts.keys():
-        around = (_mean(points.places, parts[part]) for part in ("left_head_side", "right_head_side", "face"))
-        left, up = head_axes(*(places @ calibration.matrix.T for places in around))
+        left_side, right_side, face, eyes = (
+            _mean(points.places, parts.get(part, ())) @ calibration.matrix.T
+            for part in ("left_head_side", "right_head_side", "face", "eyes")
+        )
+        # On an upright head, a point between the nose and the eyes is level with the ears.
+        front = face + (points.layout or Layout).eye_share * np.nan_to_num(eyes - face)
+        left = left_side - right_side
+        up = np.cross(front - (left_side + right_side) / 2, left)
     else:
         return None
     # The head's left is mostly towards the left shoulder, and its top upwards, unless it has other axes than we think.
@@ -179,18 +200,12 @@ def _head_rotation(points: Points, parts: Parts, calibration: Calibration, joint
         agreement = (axis * direction).sum(axis=1)
         if np.count_nonzero(agreement > 0) <= np.count_nonzero(agreement <= 0):
             return None
-    return aim(left, up)
-
-
-def head_axes(left_side: Array, right_side: Array, face: Array) -> tuple[Array, Array]:
-    """The head's left and up, each (T, 3), from three points that are level on an upright head."""
-    left = left_side - right_side
-    return left, np.cross(face - (left_side + right_side) / 2, left)
+    return _aim(left, up)
 
 
 @kernel
-def aim(left: Array, up: Array) -> Array:
-    """(T, 4) rotations from their axes, and NaN where those are unknown."""
+def _aim(left: Array, up: Array) -> Array:
+    """Returns (T, 4) rotations from their axes, with NaN where those are unknown."""
     rotations = np.full((len(left), 4), np.nan)
     for i in range(len(left)):
         if dot(up[i], up[i]) > 0:

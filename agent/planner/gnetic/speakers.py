@@ -14,8 +14,8 @@ from agent.messages.gestures import EvidenceValue
 from agent.planner.gnetic.learned import MAX_STATES, MAX_VARIABLES, load_learned
 from agent.planner.gnetic.network import FLOOR, MAX_TABLE_CELLS, Factor, Network, Style
 from agent.planner.gnetic.styles import load_styles
-from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings, whole
-from agent.tables import column_name
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, NO_PREVIOUS, States, spellings
+from agent.tables import column_name, whole
 
 MAX_COMPILED = 48
 

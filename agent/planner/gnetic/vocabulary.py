@@ -1,6 +1,5 @@
 """The variables of the decision network and their values (Bergmann & Kopp, Table 2)."""
 
-import re
 from collections.abc import Iterable
 from typing import get_args
 
@@ -51,11 +50,6 @@ def spellings(values: Iterable[str]) -> dict[str, str]:
     short = {column_name(value.removeprefix("ASL-")): value for value in values}
     synonyms = {synonym: value for value in values for synonym in _SYNONYMS.get(value, ())}
     return short | synonyms | {column_name(value): value for value in values} | {value: value for value in values}
-
-
-def whole(text: str) -> str:
-    """`2.0` is `2`: pandas and R write whole numbers so in a column that has gaps."""
-    return found[1] if (found := re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)) else text
 
 
 def side_of(position: str | None) -> str:

@@ -90,6 +90,14 @@ def test_a_cropped_c3d_at_a_video_rate_with_analogue_channels(tmp_path):
     assert motion.rows[-1, TIME] == pytest.approx(139 / 59.94)
 
 
+@pytest.mark.parametrize("words", [0, 3, 40])
+def test_a_c3ds_parameters_overrule_its_headers_count_of_analogue_samples(read, tmp_path, words):
+    exports.write_with_ezc3d(tmp_path / "whole.c3d", MARKERS, analogue=True)
+    data = bytearray((tmp_path / "whole.c3d").read_bytes())
+    data[4:6] = words.to_bytes(2, "little")
+    assert_is_the_take(read(data, ".c3d"))
+
+
 def test_c3d_longer_than_its_header_can_count(tmp_path):
     arms = {name: np.tile(MARKERS[name], (1650, 1)) for name in MARKERS if name[1:] in ("SHO", "ELB", "WRA")}
     exports.write_with_ezc3d(tmp_path / "take.c3d", {name: places[:-1] for name, places in arms.items()})
@@ -248,9 +256,54 @@ def test_clocks_as_scripts_write_them(read, leading):
     assert motion.rows[:, TIME] - motion.rows[0, TIME] == pytest.approx(SLOW_T, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"distance_centimeters": 100 + 30 * SLOW_T},
+        {"sentiment": SLOW_T / 3, "reaction_time": SLOW_T * 2, "times_seen": range(40)},
+        {"Timestamp": stamps("2025-03-01 10:00:00", "%Y-%m-%d %H:%M:%S"), "datetime": ["2025-03-01 10:00"] * 40},
+    ],
+)
+def test_other_columns_do_not_become_the_clock(read, others):
+    (motion,) = read(kinect_table(others | {"time": SLOW_T}))
+    assert motion.rows[:, TIME] == pytest.approx(SLOW_T)
+
+
+@pytest.mark.parametrize(
+    ("title", "scale"),
+    [
+        ("Time (ms)", 1e3),
+        ("t_µs", 1e6),
+        ("timestampMicroseconds", 1e6),
+        ("ticks", 1e7),
+        ("elapsed_sec", 1),
+        ("ns", 1e9),
+    ],
+)
+def test_a_clocks_title_gives_its_unit(read, title, scale):
+    assert read(kinect_table({title: SLOW_T * scale}))[0].rows[:, TIME] == pytest.approx(SLOW_T)
+
+
 def test_a_rate_that_is_assumed_in_place_of_a_clock_is_said(read):
-    (motion,) = read(kinect_table({"Time": ["noon"] * 40}))
-    assert "no usable times in `Time`: took a Kinect's 30" in motion.warnings[0]
+    (motion,) = read(kinect_table({"zeit": SLOW_T}))
+    assert "no column `time`: took a Kinect's 30" in motion.warnings[0]
+
+
+def test_times_in_the_column_of_frames_are_not_counted_as_frames(read):
+    assert read(kinect_table({"frame": 1000 * SLOW_T}), fps=10)[0].rows[:, TIME] == pytest.approx(SLOW_T)
+
+
+@pytest.mark.parametrize(
+    "spellings", [("1", "1.0"), ("Ann Berg", "Ann\N{NO-BREAK SPACE}Berg"), ("Zo\u00eb", "Zoe\u0308"), ("p02", "P02 ")]
+)
+def test_one_person_however_the_name_is_spelled(read, spellings):
+    (motion,) = read(kinect_table({"time": T, "person": np.repeat(spellings, 20)}))
+    assert len(motion.rows) == 40
+
+
+def test_bodies_are_told_apart_beside_a_column_that_names_the_participant(read):
+    motions = read(kinect_table({"subject": ["P1"] * 80, "time": np.repeat(T, 2), "body_id": [4, 7] * 40}, bodies=2))
+    assert [(motion.subject, len(motion.rows)) for motion in motions] == [("4", 40), ("7", 40)]
 
 
 @pytest.mark.parametrize("title", ["ID", "BodyNo"])
@@ -271,6 +324,25 @@ def test_rows_of_points_with_a_time_of_their_own(read):
 
 def test_motive_before_its_rows_had_titles(read):
     assert_is_the_take(read(re.sub(",(Type|Name|ID),", ",,", motive({"Anna": TAKE}))))
+
+
+def test_markers_with_no_name_in_a_trc_move_no_others(read):
+    lines = trc({"": MARKERS["C7"] + 500} | MARKERS).splitlines()
+    lines[9] += "\t903\t33\t23\t"
+    assert_is_the_take(read("\n".join(lines), ".trc"))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"SHO": "CAJ", "ELB": "HLE", "WRA": "RSP", "WRB": "USP", "FHD": "AH", "BHD": "PH"},
+        {"SHO": "_SAJ", "ELB": "_HLE", "WRA": "_RSP", "WRB": "_UHE", "FHD": "_HDF", "BHD": "_HDB"},
+    ],
+    ids=["Motive's Biomech", "QTM"],
+)
+def test_markers_named_after_the_bones_landmarks(read, names):
+    markers = {name[0] + names.get(name[1:], name[1:]): places for name, places in MARKERS.items()}
+    assert_is_the_take(read(trc(markers), ".trc"))
 
 
 def test_a_gap_moves_no_joint(read):
@@ -364,6 +436,14 @@ def in_picture():
         (lambda: landmark_table("{part}{i}", ("time", T.round())), "no usable times in `time`"),
         (lambda: landmark_table("{part}{i}", landmarks=np.roll(LANDMARKS, 4, axis=1)), "--mapping"),
         (lambda: wide({name: places * (1, 1, 0) for name, places in JOINTS.items()}), "flat"),
+        (lambda: landmark_table("{name}_{part}", landmarks=LANDMARKS[:, :, 1:], parts="xyc"), "depth is missing"),
+        (lambda: "frame,name,x,y\n0,nose,1,2\n", "depth is missing"),
+        (lambda: kinect_table({"Time": ["noon"] * 40}), "no usable times in `Time`.*--fps"),
+        (lambda: kinect_table({"time": 1e6 * SLOW_T}), "`time_us` for 10 or `time_ticks` for 100 frames"),
+        (lambda: kinect_table({"time": T, "elapsed": SLOW_T}), "0.65 s by `time` and 3.9 s by `elapsed`"),
+        (lambda: landmark_table("{part}{i}", ("reaction_time", T)), "no column of times: name it `time`"),
+        (lambda: wide(JOINTS).replace("RightWrist", "LeftWrist"), "two columns are named `LeftWrist_x`"),
+        (lambda: wide(JOINTS, "{name}_{axis}_m").replace("_z_m", "_z_mm"), "metres and millimetres"),
         (lambda: wide(JOINTS).replace(".", ","), "line 2 has more cells"),
         (lambda: wide(JOINTS).partition("\n")[0], "no frame of numbers follows"),
         (lambda: re.sub(r"-([\d.]+)", r"(\1)", wide(MARKERS)), r"line 2: '\(1.*\)' is no number"),

@@ -1,8 +1,9 @@
-"""What the columns of a table of points hold, and the words and cells from which that is told."""
+"""What each column of a table of points holds."""
 
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent.motion.rigs.markers import key
 from agent.tables import to_number
@@ -20,43 +21,69 @@ NO_POSITION = re.compile(
     )
 )
 
+# Each of these must match a whole title, as `key` folds it.
+CLOCK = re.compile(
+    r"(?:(?:elapsed|relative|unix|epoch|system|device|capture|video|frame|date|utc)?time(?:stamps?|elapsed)?|ts?|elapsed)?"
+    r"(?:in)?(?P<unit>min(?:ute)?s?|(?:m|u|μ|n|milli|micro|nano)?(?:s|secs?|seconds)|ticks)?"
+)
+_FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
+_RATE = re.compile(r"fps|framerate")
+_PERSON = re.compile(
+    r"(body|person|user|tracking|track|skeleton|subject|participant|player)(id|index|idx|no|nr|num|number)?"
+    r"|pose(id|index|idx)|id"
+)
+_POINT_WORD = "(landmark|lm|joint|keypoint|marker|point|bodypart)"
+_POINT = [re.compile(title) for title in (f"{_POINT_WORD}?name", f"{_POINT_WORD}(type|id|index|idx)?", "id|index")]
+
 
 @dataclass(kw_only=True)
 class Columns:
-    """Indices are those of columns."""
+    """A table's header. Every index is that of a column."""
 
     header_lines: int
     titles: Line  # one for each column
-    points: PointColumns
-    time: int | None = None
-    frame: int | None = None
-    person: int | None = None
-    point: int | None = None  # in a table with a row for each point, where `points` has one entry
+    points: PointColumns  # in a table with a row for each point, the one entry has no name
     fps: float | None = None
     unit: str | None = None
+    has_unnamed_markers: bool = False  # lines may go on past the titles
+
+    @cached_property
+    def clocks(self) -> list[int]:
+        return self._titled(CLOCK)
+
+    @cached_property
+    def frame(self) -> int | None:
+        return next(iter(self._titled(_FRAME)), None)
+
+    @cached_property
+    def rate(self) -> int | None:
+        return next(iter(self._titled(_RATE)), None)
+
+    @cached_property
+    def point(self) -> int | None:
+        """The column that says which point a row is. A name is better than a number."""
+        named = (column for title in _POINT for column in self._titled(title))
+        return next(named, None) if "" in self.points else None
+
+    @cached_property
+    def people(self) -> list[int]:
+        return [column for column in self._titled(_PERSON) if column != self.point]
 
     @property
     def has_visibility(self) -> bool:
-        """Only MediaPipe calls its scores that."""
+        """Whether the points' scores have the name that only MediaPipe gives them."""
         scores = (self.titles[parts["score"]] for parts in self.points.values() if "score" in parts)
         return any(re.search(r"(?<![a-z])v(is)?(?![a-z])|visib", title.casefold()) for title in scores)
 
-    def other_titles(self) -> Line:
-        """The titles, with those of the points' columns left empty."""
+    def _titled(self, pattern: re.Pattern[str]) -> list[int]:
         used = {column for parts in self.points.values() for column in parts.values()}
-        return ["" if i in used else title for i, title in enumerate(self.titles)]
-
-    def titled(self, pattern: re.Pattern[str]) -> list[int]:
-        """The columns, other than the points', whose titles fit the pattern without their punctuation."""
-        return [i for i, title in enumerate(self.other_titles()) if title and pattern.fullmatch(key(title))]
+        return [
+            i for i, title in enumerate(map(key, self.titles)) if title and i not in used and pattern.fullmatch(title)
+        ]
 
 
 def whole_points(points: PointColumns) -> PointColumns:
     return {name: parts for name, parts in points.items() if parts.keys() >= {*XYZ} and not NO_POSITION.search(name)}
-
-
-def cells_of(lines: list[Line], column: int) -> list[str]:
-    return [line[column] for line in lines if column < len(line)]
 
 
 def trimmed(line: Line) -> Line:
@@ -65,7 +92,3 @@ def trimmed(line: Line) -> Line:
 
 def is_number(cell: str) -> bool:
     return not math.isnan(to_number(cell))
-
-
-def number_in(cell: str) -> float | None:
-    return to_number(cell) if is_number(cell) else None

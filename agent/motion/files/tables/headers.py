@@ -1,31 +1,40 @@
-"""Finding a table's columns from its first lines."""
+"""Finding a table's columns from its first lines, and the headers that people's own scripts write."""
 
 import csv
 import re
-
-import numpy as np
+from collections import defaultdict
 
 from agent.errors import UserError
-from agent.motion.files.points import MAX_POINTS
-from agent.motion.files.tables import clock, script_headers, vendor_headers
-from agent.motion.files.tables.columns import Columns, Line, cells_of
-from agent.tables import MAX_COLUMNS, clean
+from agent.motion.files.points import UNIT_NAMES
+from agent.motion.files.tables import vendor_headers
+from agent.motion.files.tables.columns import (
+    AS_A_WORD,
+    SCORE,
+    XYZ,
+    Columns,
+    Line,
+    PointColumns,
+    is_number,
+    trimmed,
+    whole_points,
+)
+from agent.motion.files.tables.known_layouts import BY_SIZE
+from agent.tables import MAX_COLUMNS, clean, to_number
 
 MAX_HEADER_LINES = 40
+LEAST_COORDINATES = 18  # those of two arms
 
-_TIME = re.compile(r".*time(?!code).*|t|(t|elapsed)?(s|sec|secs|seconds|ms|msec|millis|us|usec|ns)|ticks|elapsed")
-_FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
-_READERS = (
-    vendor_headers.trc,
-    vendor_headers.qualisys,
-    vendor_headers.stacked,
-    script_headers.one_row,
-    script_headers.headless,
+_PART_LAST = re.compile(rf"(?P<name>.*?)(?:[\W_][ptw](?=[xyz]))?[\W_]*(?P<part>[xyz]|{SCORE})\W*", re.IGNORECASE)
+_PART_FIRST = re.compile(rf"(?P<part>[xyz]|{SCORE})[\W_]*(?P<name>.*)", re.IGNORECASE)
+_IN_THE_WORLD = re.compile(r"world|[\W_]w[xyz]$", re.IGNORECASE)
+_UNIT_SUFFIX = re.compile(r"[ _]?[(\[_](mm|cm|m)[)\]]?$", re.IGNORECASE)
+_FILLER = re.compile(
+    AS_A_WORD.format("pose|landmarks?|lm|joint ?type|joints?|keypoints?|kp|points?|position|pos|world|3d|poselandmark")
 )
 
 
 def find_columns(texts: list[str], separator: str) -> Columns:
-    """From the first lines of the file."""
+    """Reads the header in the first lines of a file."""
     if separator == " ":
         texts = [" ".join(text.removeprefix("#").split()) for text in texts]
     try:
@@ -35,11 +44,8 @@ def find_columns(texts: list[str], separator: str) -> Columns:
     if max(map(len, lines), default=0) > MAX_COLUMNS:
         raise UserError(f"over the limit of {MAX_COLUMNS:,} columns: export the labelled markers alone")
     lines = [[clean(cell)[:200] for cell in line] for line in lines]
-    for read in _READERS:
+    for read in (vendor_headers.trc, vendor_headers.qualisys, vendor_headers.stacked, _one_row, _no_header):
         if columns := read(lines):
-            if len(columns.points) > MAX_POINTS:
-                raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
-            _choose_clock(columns, lines[columns.header_lines :])
             return columns
     raise UserError(
         "not a table of points: it needs a column for each coordinate, named like left_wrist_x, left_wrist_y and "
@@ -48,12 +54,65 @@ def find_columns(texts: list[str], separator: str) -> Columns:
     )
 
 
-def _choose_clock(columns: Columns, lines: list[Line]) -> None:
-    """Of several columns that are named as times are, the first that runs forward in these lines is the clock."""
+def _one_row(lines: list[Line]) -> Columns | None:
+    """Each title holds a point's name and an axis, in either order. With no name, each point has a row of its own."""
+    is_flat = False
+    for at, titles in enumerate(lines):
+        bare = [_UNIT_SUFFIX.sub("", title) for title in titles]
+        readings = [_titled_points(bare, pattern) for pattern in (_PART_LAST, _PART_FIRST)]
+        is_flat |= any(parts.keys() >= {"x", "y"} for reading in readings for parts in reading.values())
+        if not (points := max(map(whole_points, readings), key=len)):
+            continue
+        if len(points) > 1:
+            points.pop("", None)
+        coordinates = [titles[parts[axis]] for parts in points.values() for axis in XYZ]
+        if twice := next((title for title in coordinates if titles.count(title) > 1), None):
+            raise UserError(f"two columns are named `{twice}`: start each person's with their name, as in Anna:{twice}")
+        units = {UNIT_NAMES[found[1].lower()] for title in coordinates if (found := _UNIT_SUFFIX.search(title))}
+        columns = Columns(header_lines=at + 1, titles=titles, points=points, unit=next(iter(units), None))
+        if len(units) > 1:
+            raise UserError(f"the coordinates are in {' and '.join(sorted(units))}: convert them to one unit")
+        if "" in points and columns.point is None:
+            raise UserError("the table has one x, y and z, but no column `name` to say which point a row is")
+        return columns
+    if is_flat:
+        raise UserError("the points have x and y but no z, so their depth is missing: export 3-D positions")
+    return None
 
-    def runs_forward(column: int) -> bool:
-        return clock.runs_forward(np.array([clock.parse_time(cell) for cell in cells_of(lines, column)]))
 
-    named = columns.titled(_TIME)
-    columns.time = next(filter(runs_forward, named), named[0] if named else None)
-    columns.frame = next(iter(columns.titled(_FRAME)), None)
+def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
+    """Where a table has a point both in the world and in the picture, this returns the one in the world."""
+    points: PointColumns = defaultdict(dict)
+    for column, title in sorted(enumerate(titles), key=lambda item: not _IN_THE_WORLD.search(item[1])):
+        if match := pattern.fullmatch(_without_filler(title)):
+            part = match["part"].lower()
+            points[_without_filler(match["name"])].setdefault(part if part in XYZ else "score", column)
+    unnumbered = {re.sub(r"^\d+[\W_]+(?=\D)", "", name): parts for name, parts in points.items()}  # `13_left_elbow`
+    return unnumbered if len(unnumbered) == len(points) else points  # or else the numbers are people
+
+
+def _without_filler(name: str) -> str:
+    """`pose_landmark_11` is `11`, and `JointType.Head.Position` is `Head`."""
+    return _FILLER.sub("", name).strip(" _.-:[]()")
+
+
+def _no_header(lines: list[Line]) -> Columns | None:
+    """Reads numbers alone: perhaps a frame's number and time, then x, y, z and perhaps a score for each point."""
+    full = [i for i, line in enumerate(lines) if sum(map(bool, line)) >= LEAST_COORDINATES]
+    if full and (first := [cell for cell in lines[full[0]] if cell]) == list(map(str, range(len(first)))):
+        del full[0]  # pandas numbers its columns
+    if not full or sum(map(is_number, lines[full[0]])) < LEAST_COORDINATES:
+        return None
+    rows = [trimmed(lines[i]) for i in full]
+    labels = int(all(not is_number(row[-1]) and is_number(row[-2]) for row in rows))  # as for training a classifier
+    width = max(map(len, rows)) - labels
+
+    def has_scores(leading: int) -> bool:
+        return not any(score < 0 or score > 3 for row in rows for score in map(to_number, row[leading + 3 :: 4]))
+
+    size, leading = divmod(width, 4)
+    parts = (*XYZ, "score") if size in BY_SIZE and leading <= 2 and has_scores(leading) else XYZ
+    size, leading = divmod(width, len(parts))
+    points = {str(i): {part: leading + len(parts) * i + k for k, part in enumerate(parts)} for i in range(size)}
+    titles = [*["frame", "time"][2 - leading :], *(f"{name} {part}" for name in points for part in parts)]
+    return Columns(header_lines=full[0], titles=titles + ["label"] * labels, points=points)

@@ -14,6 +14,8 @@ from agent.motion.files.tables.columns import XYZ, Columns
 from agent.motion.kinematics import Indices
 from agent.tables import to_number
 
+MAX_ODD_SHARE = 0.05  # of the coordinates, that may be no numbers
+
 _MISSING = {"nan", "-nan", "na", "n/a", "none", "null", "-", "#n/a", "-1.#ind00", "inf", "-inf"}
 _STATES = {"nottracked": 0, "inferred": 1, "tracked": 2, "low": 1, "medium": 2, "high": 2}  # the Kinects'
 _MAX_CELLS_PER_BYTE = 2  # a table is at its sparsest with one separator for each cell
@@ -24,8 +26,7 @@ class Records:
     """The R lines that hold points."""
 
     values: Array  # (R, C)
-    people: list[str]  # each line's cell in the column of people; empty if there is none
-    point_names: list[str]  # likewise, in a table with a row for each point
+    texts: dict[int | None, list[str]]  # the cells of the columns that name people and points
     warnings: list[str]
 
 
@@ -33,7 +34,8 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
     width = len(columns.titles)
     coordinates = np.array([parts[axis] for parts in columns.points.values() for axis in XYZ])
     blocks: list[Array] = []
-    records = Records(np.empty((0, width)), [], [], [])
+    naming = columns.people if columns.point is None else [*columns.people, columns.point]
+    records = Records(np.empty((0, width)), {column: [] for column in naming}, [])
     timeless: list[int] = []  # where the lines are that have points but no time
     shifted: list[int] = []  # where the lines are whose gaps cannot be placed
     unreadable: list[int] = []  # where the coordinates are that are no numbers
@@ -45,7 +47,7 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
         odd = _resolve_words(cells, data, columns, coordinates)
         has_points = np.isfinite(cells.values).take(coordinates, axis=1).any(axis=1)
         keep = np.asarray(has_points | ~odd.any(axis=1))  # the others are units, notes, or the header once more
-        for column in (columns.frame, columns.time):
+        for column in (columns.frame, *columns.clocks[:1]):
             if column is not None and (timed := np.isfinite(cells.values[:, column])).any():
                 keep &= timed
         timeless += cells.starts[has_points & ~keep, 0].tolist()
@@ -57,12 +59,12 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
             shifted += cells.starts[short, 0].tolist()
             keep &= ~short
         odd[~keep] = False
-        _check_cells(cells, data, keep, odd, len(coordinates))
+        _check_cells(cells, data, keep, odd, columns)
         unreadable += cells.starts[:, :width][odd].tolist()
         if len(kept := np.flatnonzero(keep)):
             blocks.append(cells.values[kept])
-            records.people += [] if columns.person is None else cells.texts(data, kept, columns.person)
-            records.point_names += [] if columns.point is None else cells.texts(data, kept, columns.point)
+            for column in naming:
+                records.texts[column] += cells.texts(data, kept, column)
     if shifted and not blocks:
         raise UserError(f"line {line_number(data, shifted[0])} has too few cells: write NaN for a gap, or use tabs")
     if not blocks:
@@ -85,7 +87,7 @@ def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Ind
     for column in np.flatnonzero(is_word.any(axis=0)).tolist():
         rows = np.flatnonzero(is_word[:, column])
         words = cells.texts(data, rows, column)
-        if column == columns.time:
+        if column in columns.clocks:
             times = {word: clock.parse_time(word) for word in set(words)}
             values[rows, column] = [times[word] for word in words]
             continue
@@ -96,20 +98,20 @@ def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Ind
     return odd
 
 
-def _check_cells(cells: Cells, data: bytes, keep: NDArray[np.bool_], odd: NDArray[np.bool_], coordinates: int) -> None:
+def _check_cells(cells: Cells, data: bytes, keep: NDArray[np.bool_], odd: NDArray[np.bool_], columns: Columns) -> None:
     """Refuses a block whose faults are no slips, but the way in which the whole file was saved."""
     width = cells.values.shape[1]
-    if (long := keep & (cells.counts > width)).any():
+    if not columns.has_unnamed_markers and (long := keep & (cells.counts > width)).any():
         line = line_number(data, cells.starts[long][0, 0])
         raise UserError(f"line {line} has more cells than the {width} columns: save numbers with a decimal point")
-    if odd.sum() > max(10, 0.05 * coordinates * keep.sum()):
+    if odd.sum() > max(10, MAX_ODD_SHARE * len(XYZ) * len(columns.points) * keep.sum()):
         rows, at = np.nonzero(odd)
         line, (word,) = line_number(data, cells.starts[rows[0], 0]), cells.texts(data, rows[:1], int(at[0]))
         raise UserError(f"line {line}: {word[:40]!r} is no number, like many others: write numbers such as -0.5")
 
 
 def _is_cut_short(cells: Cells, data: bytes, separator: str) -> bool:
-    """Whether the block's last line ends the file with no line end, and with fewer cells than the line before."""
+    """Says whether the block's last line ends the file with no line end, and with fewer cells than the line before."""
     start = int(cells.starts[-1, 0])
     if cells.starts[-1, -1] <= len(data) or data.endswith((b"\n", b"\r")):
         return False

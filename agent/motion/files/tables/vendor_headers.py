@@ -13,11 +13,13 @@ from agent.motion.files.tables.columns import (
     Line,
     PointColumns,
     is_number,
-    number_in,
     trimmed,
     whole_points,
 )
 from agent.motion.rigs.markers import key
+from agent.tables import to_number
+
+_FRAME_AND_TIME = ["frame", "time (s)"]
 
 
 def trc(lines: list[Line]) -> Columns | None:
@@ -27,11 +29,15 @@ def trc(lines: list[Line]) -> Columns | None:
     if at is None or len(above) < 2 or "datarate" not in map(key, above[-2]):
         return None
     settings = dict(zip(map(key, filter(None, above[-2])), filter(None, above[-1]), strict=False))
-    names = [name for name in lines[at][2:] if name]
-    if len(names) >= len(XYZ) and [key(name)[-1:] for name in names] == [*XYZ] * (len(names) // len(XYZ)):
+    cells = trimmed(lines[at][2:])
+    is_aligned = not any(cells[1::3] + cells[2::3])  # each name stands over its X, so a gap is a marker with no name
+    names = cells[::3] if is_aligned else list(filter(None, cells))
+    if names and [key(name)[-1:] for name in names] == [*XYZ] * (len(names) // len(XYZ)):
         names = [name[:-1].rstrip(" _.") for name in names[:: len(XYZ)]]  # some scripts title every coordinate
-    columns = _in_threes(names, ["frame", "time (s)"], at + 1)
-    columns.fps, columns.unit = number_in(settings.get("datarate", "")), UNIT_NAMES.get(key(settings.get("units", "")))
+    columns = _in_threes(names, _FRAME_AND_TIME, at + 1)
+    columns.fps = to_number(settings.get("datarate", ""))
+    columns.unit = UNIT_NAMES.get(key(settings.get("units", "")))
+    columns.has_unnamed_markers = is_aligned  # Cortex adds them to the end of a line
     return columns
 
 
@@ -40,72 +46,67 @@ def qualisys(lines: list[Line]) -> Columns | None:
     settings = {line[0]: line[1:] for line in lines if len(line) > 1}
     if "MARKER_NAMES" not in settings:
         return None
-    names = [name for name in settings["MARKER_NAMES"] if name]
+    names = trimmed(settings["MARKER_NAMES"])
     at = next((i for i, line in enumerate(lines) if sum(map(is_number, line)) > len(XYZ)), len(lines))
     timed = at < len(lines) and len(trimmed(lines[at])) == 3 * len(names) + 2
-    columns = _in_threes(names, ["frame", "time (s)"] if timed else [], at)
-    columns.fps, columns.unit = number_in(settings.get("FREQUENCY", [""])[0]), "millimetres"
+    columns = _in_threes(names, _FRAME_AND_TIME if timed else [], at)
+    columns.fps = to_number(settings.get("FREQUENCY", [""])[0])
+    columns.unit = "millimetres"
     return columns
 
 
 def _in_threes(names: list[str], leading: Line, header_lines: int) -> Columns:
     points: PointColumns = {}
     for i, name in enumerate(names):
-        points.setdefault(name, {axis: len(leading) + 3 * i + k for k, axis in enumerate(XYZ)})
+        points.setdefault(name or f"*{i}", {axis: len(leading) + 3 * i + k for k, axis in enumerate(XYZ)})
     titles = [*leading, *(f"{name} {axis}" for name in names for axis in XYZ)]
     return Columns(header_lines=header_lines, titles=titles, points=points)
 
 
 def stacked(lines: list[Line]) -> Columns | None:
     """Motive, Vicon Nexus and pandas write a row of X, Y, Z, X, Y, Z under a row of names."""
-    at = next((i for i, line in enumerate(lines) if sum(cell.casefold() == "z" for cell in line) > 1), None)
-    if not at:
-        return None
-    axes = [cell.casefold() for cell in lines[at]]
-    first = axes.index("x") if "x" in axes else 0
+    at = next((i for i, line in enumerate(lines) if sum(cell.casefold() == "z" for cell in line) > 1), 0)
+    axes = [cell.casefold() for cell in lines[at]] if at else []
     above = [[*line, *[""] * (len(axes) - len(line))] for line in lines[:at] if any(line)]
-    labelled = {key(cell): line for line in above for cell in line[:first]}
-    kinds = next((line for line in above if "Position" in line), ["Position"] * len(axes))
-    types = labelled.get("type") or next((line for line in above if {"Bone", "Marker"} & {*line}), [""] * len(axes))
-    rows_of_names = [line for line in above if line is not kinds and line is not types and any(line[first:])]
-    if not rows_of_names:
+    if "x" not in axes or not above:
         return None
-    names = list(labelled.get("name") or max(reversed(rows_of_names), key=lambda line: _likeness_to_names(line, axes)))
-    for i in range(first + 1, len(axes)):
-        if not names[i] and axes[i - 1 : i + 1] in (["x", "y"], ["y", "z"]):  # a name may stand only over its X
-            names[i] = names[i - 1]
-    settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
-    points: PointColumns = defaultdict(dict)
-    for i in _motive_columns(names, types, settings.get("coordinatespace") == "Local", range(first, len(axes))):
-        part = "score" if re.fullmatch(SCORE, axes[i]) else axes[i]
-        if kinds[i] in ("Position", "Rotation"):
-            points[names[i]].setdefault(f"q{part}" if kinds[i] == "Rotation" else part, i)
-    titles = [f"{names[i]} {axes[i]}" if i >= first else cell for i, cell in enumerate(lines[at])]
-    columns = Columns(header_lines=at + 1, titles=titles, points=whole_points(points))
-    # Nexus gives the rate alone on a line, and the units under the axes.
-    lone_numbers = [line[0] for line in above if is_number(line[0]) and not any(line[1:])]
-    columns.fps = number_in(settings.get("exportframerate") or next(iter(lone_numbers), ""))
-    units = [settings.get("lengthunits", ""), *(cell for line in lines[at + 1 : at + 2] for cell in line)]
-    columns.unit = next((UNIT_NAMES[key(unit)] for unit in units if key(unit) in UNIT_NAMES), None)
+    first = axes.index("x")
+    columns = Columns(header_lines=at + 1, titles=lines[at], points=defaultdict(dict))
+    if above[-1][first] in ("Position", "Rotation"):
+        _read_motive(columns, above, axes, first)
+    else:
+        _read_nexus(columns, above, axes, first, lines[at + 1 : at + 2])
+    columns.points = whole_points(columns.points)
     return columns
 
 
-def _likeness_to_names(line: Line, axes: Line) -> int:
-    """Rows of kinds repeat a few words, and Motive's row of IDs has numbers."""
-    over_x = {cell for cell, axis in zip(line, axes, strict=False) if axis == "x"}
-    return sum(not re.fullmatch("[0-9A-F]*", cell) for cell in over_x)
+def _read_nexus(columns: Columns, above: list[Line], axes: Line, first: int, below: list[Line]) -> None:
+    """The rate stands alone on a line, the names are right above the axes, and the units are below them."""
+    names = list(above[-1])
+    for i in range(first, len(axes)):
+        names[i] = names[i] or names[i - 1]  # a name may stand only over its X
+        columns.points[names[i] or f"*{i}"].setdefault("score" if re.fullmatch(SCORE, axes[i]) else axes[i], i)
+    columns.fps = next((to_number(line[0]) for line in above if is_number(line[0]) and not any(line[1:])), None)
+    columns.unit = next((UNIT_NAMES[key(cell)] for line in below for cell in line if key(cell) in UNIT_NAMES), None)
 
 
-def _motive_columns(names: Line, types: Line, is_local: bool, candidates: range) -> list[int]:
-    """A person's bones if there are any, or else their measured markers before those that Motive solved."""
-    bones = [i for i in candidates if types[i] == "Bone"]
-    markers = sorted(
-        (i for i in candidates if types[i] != "Bone" and not NO_POSITION.search(names[i])),
-        key=lambda i: types[i] != "Marker",
-    )
-    if is_local and bones and not markers:
-        raise UserError("the bones are relative to each other: in Motive, export with Use World Coordinates on")
-    if is_local:
-        return markers
-    with_bones = {re.split("[:_]", names[i])[0] for i in bones}
-    return bones + [i for i in markers if re.split("[:_]", names[i])[0] not in with_bones]
+def _read_motive(columns: Columns, above: list[Line], axes: Line, first: int) -> None:
+    """A row of settings comes first, and then rows with each column's type, name, ID and kind of measure."""
+    settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
+    at = next((i for i, line in enumerate(above[:-1]) if re.search("Bone|Marker|Rigid Body", line[first])), None)
+    types = [""] * len(axes) if at is None else above[at]
+    names = above[-2:][0] if at is None else above[at + 1]
+    bones = [i for i in range(first, len(axes)) if types[i] == "Bone"]
+    markers = [i for i in range(first, len(axes)) if types[i] != "Bone" and not NO_POSITION.search(names[i])]
+    markers.sort(key=lambda i: types[i] != "Marker")  # the measured ones, before those that Motive solved
+    if settings.get("coordinatespace") == "Local":
+        if bones and not markers:
+            raise UserError("the bones are relative to each other: in Motive, export with Use World Coordinates on")
+        bones = []
+    people = [re.split("[:_]", name)[0] for name in names]
+    with_bones = {people[i] for i in bones}
+    for i in bones + [i for i in markers if people[i] not in with_bones]:
+        if (prefix := {"Position": "", "Rotation": "q"}.get(above[-1][i])) is not None:
+            columns.points[names[i] or f"*{i}"].setdefault(prefix + axes[i], i)
+    columns.fps = to_number(settings.get("exportframerate", ""))
+    columns.unit = UNIT_NAMES.get(key(settings.get("lengthunits", "")))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from agent.errors import UserError
 from agent.planner.gnetic.learned import MAX_SPEAKERS, MAX_STATES, MAX_VARIABLES
-from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings, whole
-from agent.tables import CsvTable, column_name, folded
+from agent.planner.gnetic.vocabulary import AVERAGE, CHOICES, FIXED_STATES, FORM, States, spellings
+from agent.tables import CsvTable, column_name, folded, whole
 from agent.training.gestures.corpus.cases import GROUP, MISSING, SPEAKER, Cases, Codes, Corpus
 from agent.training.gestures.corpus.odd_values import OddValues
 

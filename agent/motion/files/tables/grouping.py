@@ -7,32 +7,29 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import UserError
 from agent.motion.files.limits import check_frames
-from agent.motion.files.points import MAX_PEOPLE, MAX_POINTS, is_seen
+from agent.motion.files.points import MAX_PEOPLE, check_points, is_seen
 from agent.motion.files.tables.columns import XYZ, Columns
 from agent.motion.files.tables.records import Records
 from agent.motion.kinematics import Indices
-from agent.tables import clean
+from agent.motion.rigs.markers import key
+from agent.tables import clean, folded, whole
 
 
-class Person(NamedTuple):
+class Track(NamedTuple):
     """One person's T frames of N points."""
 
-    names: list[str]
     lines: Array  # (T, C): the first line of each frame
     points: Array  # (T, N, 3), or (T, N, 4) with scores
 
 
-def by_person(records: Records, columns: Columns) -> dict[str, Person]:
-    person_names, persons = _numbered(records.people or [""])
-    if len(person_names) > MAX_PEOPLE:
-        raise UserError(f"over the limit of {MAX_PEOPLE} people in the column `{columns.titles[columns.person or 0]}`")
-    point_names, points = _numbered(records.point_names)
-    if len(point_names) > MAX_POINTS:
-        raise UserError(f"over the limit of {MAX_POINTS} points: export the labelled markers alone")
+def by_person(records: Records, columns: Columns) -> tuple[list[str], dict[str, Track]]:
+    """Returns the points' names, and each person's frames."""
+    person_names, persons = _people(records, columns)
+    point_names, points = _numbered(records.texts.get(columns.point, []))
+    check_points(len(point_names))
     scored = any("score" in parts for parts in columns.points.values())
-    at = np.array(
-        [[parts.get(part, -1) for part in (*XYZ, "score")[: 3 + scored]] for parts in columns.points.values()]
-    )
+    wanted = (*XYZ, "score") if scored else XYZ
+    at = np.array([[parts.get(part, -1) for part in wanted] for parts in columns.points.values()])
     people = {}
     for index, person in enumerate(person_names):
         own = persons == index if len(person_names) > 1 else slice(None)
@@ -44,25 +41,51 @@ def by_person(records: Records, columns: Columns) -> dict[str, Person]:
         check_frames(len(lines))
         if len(person_names) > 1 and not is_seen(places[:, :, : len(XYZ)]).any():
             continue  # a Kinect has six places for bodies, which some scripts write even when they are empty
-        people[person or "unnamed"] = Person(point_names or list(columns.points), lines, places)
+        if len(person_names) > 1 and len(lines) == 1:
+            records.warnings.append(f"left out {person}, who is in only one frame")
+            continue
+        people[person] = Track(lines, places)
     if not people:
         raise UserError("no line shows a body: record while someone is tracked")
-    return people
+    return point_names or list(columns.points), people
+
+
+def _people(records: Records, columns: Columns) -> tuple[list[str], Indices]:
+    """Returns the people's names, and each line's index into them. Lines that differ in any such column are apart."""
+    labels = []
+    for column in columns.people:
+        names, indices = _numbered(records.texts[column])
+        title = columns.titles[column]
+        if key(title) == "id" and (columns.point is not None or len(names) > len(indices) / 2):
+            continue  # it numbers the points or the rows
+        if len(names) > MAX_PEOPLE:
+            raise UserError(f"over the limit of {MAX_PEOPLE} people in the column `{title}`")
+        if len(names) > 1:
+            labels.append([names[index] or "unnamed" for index in indices.tolist()])
+    names, indices = _numbered([" ".join(own) for own in zip(*labels, strict=True)] or [""])
+    if len(names) > MAX_PEOPLE:
+        raise UserError(f"over the limit of {MAX_PEOPLE} people: keep one column that says who a row is")
+    return names, indices
 
 
 def _numbered(texts: list[str]) -> tuple[list[str], Indices]:
-    """The different names in a column, and each line's index into them."""
+    """Returns the different names in a column, and each line's index into them. `1` and `1.0` are one name."""
     numbers: dict[str, int] = {}
-    indices = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-    return [clean(text)[:100].removeprefix("PoseLandmark.").removesuffix(".0") for text in numbers], indices
+    names, index_of = [], {}
+    for text in dict.fromkeys(texts):
+        name = whole(clean(text)[:100].removeprefix("PoseLandmark."))
+        index_of[text] = numbers.setdefault(folded(name), len(numbers))
+        if len(names) < len(numbers):
+            names.append(name)
+    return names, np.fromiter(map(index_of.__getitem__, texts), np.int64, len(texts))
 
 
 def _gathered(lines: Array, places: Array, points: Indices, count: int, columns: Columns) -> tuple[Array, Array]:
-    """Frames from a row for each point. Rows with one frame number, or else with one time, are one frame.
+    """Makes frames from a row for each point. Rows with one frame number, or else with one time, are one frame.
 
     Where the points only take turns, each round is a frame, even if every row has a time of its own.
     """
-    column = columns.time if columns.frame is None else columns.frame
+    column = next(iter(columns.clocks), None) if columns.frame is None else columns.frame
     rounds, turns = np.divmod(np.arange(len(lines)), count)
     if columns.frame is None and len(lines) > count and np.array_equal(points, turns):
         groups = rounds
