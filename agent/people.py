@@ -1,4 +1,4 @@
-"""Everyone whom a session knows. All that is known of one person, from the name to the stance, is in one `Person`."""
+"""Decides who is here, and holds all that is known of each of them, from the name to the stance."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -6,10 +6,11 @@ from agent.errors import MessageError
 from agent.messages.sensing import Cue, Emotion, Strategy
 from agent.messages.wire import Output
 from agent.motion.skeleton import Motion
+from agent.motion.subject_names import is_anonymous, name_key
 from agent.motion.timeouts import ABSENT_S as ABSENT_S
-from agent.motion.timeouts import LEFT_S, NOBODY_S, STALL_S
+from agent.motion.timeouts import LEFT_S, NOBODY_S, PAUSED_S, STALL_S
 from agent.planner.stance import NEUTRAL, User
-from agent.sensing.front.gate import BAD_TIMES as BAD_TIMES
+from agent.sensing.judge.judge import BAD_TIMES as BAD_TIMES
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Sensed, Subject
 
@@ -20,19 +21,20 @@ Chooser = Callable[[Mapping[str, float]], str]
 
 
 class Person:
-    """`heard` and every `now` are on the ticks' clock."""
+    """One tracked body under one name. `heard` and every `now` are on the ticks' clock."""
 
     def __init__(self, subject: Subject, visit: int, choose: Chooser, answered: bool) -> None:
-        self.subject, self.name, self.visit = subject, subject.name, visit
-        self.heard = 0.0
+        self.subject = subject
+        self.name = subject.name
+        self.visit = visit
         self.here = False  # true from their `arrived` until their `left`
+        self.heard = 0.0  # when their latest frame came
         self.frames = 0  # since `status` last took the count
         self.emotion: Emotion | None = None
         self.sensed = NEUTRAL  # the stance that their emotion calls for
         self._choose, self._answered = choose, answered
         self._sensed_since_s = 0.0  # in seconds of evidence
-        self._away = False
-        self._latest_t = 0.0  # of their latest reading, on the sender's clock
+        self._recorded = False  # whether their latest frame was from a video
 
     @property
     def tracked(self) -> bool:
@@ -46,19 +48,24 @@ class Person:
         refused = self.subject.refused
         outputs = self._follow(self.subject.sense(motion))
         if taken := len(motion.rows) - (self.subject.refused - refused):
-            self.heard, self._away = now, False
+            self.heard = now
             self.frames += taken
+        self._recorded = motion.recorded
         return outputs
 
+    def silent_s(self, now: float) -> float:
+        """For how long no frame has come. No time passes in a video while it is paused."""
+        silent_s = now - self.heard
+        return 0.0 if self._recorded and silent_s < PAUSED_S else silent_s
+
     def wait(self, now: float) -> list[Output]:
-        """What the time since their last frame means."""
-        outputs = []
-        if self.tracked and now - self.heard >= STALL_S:
-            outputs = self._follow(self.subject.lose(None if self.subject.started else self._latest_t))
-        if now - self.heard > NOBODY_S and not self._away:
-            self._away = True
+        """Gives the messages that the time since their last frame calls for."""
+        outputs, silent_s = [], self.silent_s(now)
+        if silent_s >= STALL_S and self.tracked:
+            outputs += self._follow(self.subject.lose())
+        if silent_s > NOBODY_S and self.subject.started:
             self.subject.restart()
-        if now - self.heard > LEFT_S:
+        if silent_s > LEFT_S and self.here:
             outputs += self.leave(LEFT_S)
         return outputs
 
@@ -68,12 +75,12 @@ class Person:
         return self._follow([Cue(subject=self.name, name="left", t=seen_t + unseen_s, start=seen_t)])
 
     def answer(self, answered: bool) -> list[Output]:
-        """Switch the agent's stances towards them on or off."""
+        """Switches the agent's stances towards them on or off."""
         stance, self._answered = self.stance, answered
         return [] if stance == self.stance else [self._strategy(self._reason())]
 
     def restart(self, keep_lessons: bool = True) -> list[Output]:
-        """Fresh evidence, for someone who stays here. Someone who is lost stays so."""
+        """Drops the evidence of someone who stays here. Someone who is lost stays so."""
         if not keep_lessons:
             self.subject.forget_lessons()
         self.subject.restart()
@@ -83,30 +90,43 @@ class Person:
         return [] if sensed == NEUTRAL else [self._strategy("The reading starts afresh.")]
 
     def as_user(self, align: bool) -> User | None:
-        """What the planner is told of them."""
+        """Gives what the planner is told of them."""
         if self.emotion is None or not self.tracked:
             return None
         return User(self.name, self.emotion.probabilities, self.stance, *(self.subject.manner() if align else ()))
 
     def _follow(self, messages: Iterable[Sensed]) -> list[Output]:
-        """The messages, with a `strategy` after each emotion that changes the sensed stance."""
+        """Gives the messages that are news, with a `strategy` after each emotion that changes the sensed stance."""
         outputs: list[Output] = []
         for message in messages:
-            if isinstance(message, Cue) and message.name in ("arrived", "left"):
-                if self.here == (message.name == "arrived"):
-                    continue
-                self.here = not self.here
-            outputs.append(message)
             if isinstance(message, Emotion):
-                sensed = self._stance_for(message)
-                self.emotion, self._latest_t = message, message.t
-                if sensed != self.sensed:
-                    self.sensed, self._sensed_since_s = sensed, message.evidence_s
-                    outputs.append(self._strategy(self._reason()))
+                outputs += (message, *self._follow_emotion(message))
+            elif not isinstance(message, Cue) or self._follow_cue(message):
+                outputs.append(message)
         return outputs
 
+    def _follow_cue(self, cue: Cue) -> bool:
+        """Gives whether it is news. Only someone who is here can do anything but arrive."""
+        was_here = self.here
+        if cue.name == "arrived":
+            self.here = True
+            return not was_here
+        if cue.name == "left":
+            self.here = False
+            if is_anonymous(self.name):  # the next to arrive under this name is taken for a stranger
+                self.subject.forget_lessons()
+        return was_here
+
+    def _follow_emotion(self, emotion: Emotion) -> list[Output]:
+        sensed = self._stance_for(emotion)
+        self.emotion = emotion
+        if sensed == self.sensed:
+            return []
+        self.sensed, self._sensed_since_s = sensed, emotion.evidence_s
+        return [self._strategy(self._reason())]
+
     def _stance_for(self, emotion: Emotion) -> str:
-        if emotion.label in (None, NEUTRAL):
+        if emotion.label is None or emotion.label.casefold() == NEUTRAL:
             return NEUTRAL
         same_label = self.emotion is not None and self.emotion.label == emotion.label
         if same_label and emotion.evidence_s < self._sensed_since_s + STANCE_HOLD_S:
@@ -117,8 +137,8 @@ class Person:
         if not self.emotion or not self.tracked:
             return "Tracking is lost."
         if not self.emotion.label:
-            return "No emotion can be read from the movement."
-        return f"The movement looks {self.emotion.label}."
+            return "No emotion can be read."
+        return f"They look {self.emotion.label}."
 
     def _strategy(self, reason: str) -> Strategy:
         reason += "" if self._answered else " Stances are off."
@@ -126,12 +146,12 @@ class Person:
 
 
 class People(Mapping[str, Person]):
-    """By name. A person is known from their first accepted frame until they are forgotten."""
+    """Holds each person by name, from their first accepted frame until they are forgotten."""
 
     def __init__(self, model: EmotionModel, emotion_rate: float, choose: Chooser, answered: bool) -> None:
         self.refused = 0  # frames whose time was repeated, out of order or absurd
-        self._known: dict[str, Person] = {}
         self.answered = answered  # whether the agent takes the stances that their emotions call for
+        self._known: dict[str, Person] = {}
         self._model, self._emotion_rate, self._choose = model, emotion_rate, choose
         self._now = 0.0
 
@@ -145,7 +165,7 @@ class People(Mapping[str, Person]):
         return len(self._known)
 
     def feed(self, motion: Motion) -> tuple[list[Output], Person | None]:
-        """The messages that the frames cause, and the person if they have just arrived."""
+        """Gives the messages that the frames cause, and the person if they are new. A new body is a new person."""
         known = self._known.get(motion.subject)
         if known and known.visit == motion.visit:
             return self._feed(known, motion), None
@@ -161,9 +181,9 @@ class People(Mapping[str, Person]):
     def tick(self, now: float) -> list[Output]:
         self._now = now
         outputs = []
-        for person in list(self._known.values()):
+        for person in [person for person in self._known.values() if now - person.heard >= STALL_S]:
             outputs += person.wait(now)
-            if now - person.heard >= ABSENT_S:
+            if person.silent_s(now) >= ABSENT_S:
                 outputs += self.forget(person.name)
         return outputs
 
@@ -175,20 +195,25 @@ class People(Mapping[str, Person]):
         person = self._known.pop(name)
         return person.restart() + person.leave()
 
+    def finish(self, name: str) -> Emotion:
+        """Gives one last reading of someone whose frames have ended, and forgets them."""
+        return self._known.pop(name).subject.read()
+
     def find(self, name: str | None) -> Person | None:
-        """The one person of this name in any letter case, or with no name, the one person who is tracked."""
-        if name in self._known:
-            return self._known[name]
-        if name is None:
-            found = (person for person in self._known.values() if person.tracked)
-        else:
-            found = (person for person in self._known.values() if person.name.casefold() == name.casefold())
-        first = next(found, None)
-        return None if next(found, None) else first
+        """Gives the one person of this name however it is spelled, or with no name, the one person who is tracked."""
+        exact = self._known.get(name or "")
+        if exact and exact.tracked:
+            return exact
+        key = None if name is None else name_key(name)
+        found = [person for person in self._known.values() if key is None or name_key(person.name) == key]
+        tracked = [person for person in found if person.tracked]
+        if tracked or name is None:
+            found = tracked
+        return found[0] if len(found) == 1 else exact
 
     def trouble(self, person: Person) -> str | None:
-        """Why someone whose frames keep coming has no label."""
-        return person.subject.problem if self._now - person.heard < STALL_S else None
+        """Says why someone whose frames keep coming has no label."""
+        return person.subject.problem if person.silent_s(self._now) < STALL_S else None
 
     def _feed(self, person: Person, motion: Motion) -> list[Output]:
         refused = person.subject.refused

@@ -46,9 +46,7 @@ class Sensor:
 
     def finish(self, subject: str) -> Emotion:
         """Gives one last reading, and forgets the subject."""
-        person = self._person(subject)
-        emotion = person.subject.read()
-        self.people.forget(person.name)
+        emotion = self.people.finish(self._person(subject).name)
         self._numbered([emotion])
         return emotion
 

@@ -11,7 +11,7 @@ import numpy as np
 from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import Motion
 from agent.sensing.salient.viterbi import Viterbi
-from agent.sensing.sensor import Sensor
+from agent.sensor import Sensor
 from agent.training.emotion.examples.pieces import unbroken
 from agent.training.emotion.fitting.patterns import decode
 from benchmarks.timing import Result, python, race

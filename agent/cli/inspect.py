@@ -43,9 +43,8 @@ def command(
     else:
         lines = _file(Path(target), fps, mapping, up, tiers)
     for line in lines:
-        print(
-            "".join(letter if letter.isprintable() or letter == "\t" else "?" for letter in line)
-        )  # names come from strangers
+        # Names come from strangers.
+        print("".join(letter if letter.isprintable() or letter == "\t" else "?" for letter in line))
 
 
 def _file(path: Path, fps: float | None, mapping: Path | None, up: str | None, tiers: Path | None) -> Iterator[str]:
@@ -71,7 +70,7 @@ def _motion_file(path: Path, fps: float | None, mapping: Path | None, up: str | 
         if not any(isinstance(entry, Motion) for entry in recording.Recording(path)):
             return
     for motion in read_motion(path, fps=fps, mapping=mapping, up=up):
-        yield from _subject(motion.subject, motion, motion.rows, None)
+        yield from _subject(motion.subject, motion, motion, None)
 
 
 def _source(url: str, seconds: float, capture: Path | None) -> Iterator[str]:
@@ -99,22 +98,29 @@ def _capture(path: Path) -> Iterator[str]:
 def _survey(survey: "Survey") -> Iterator[str]:
     import numpy as np
 
+    from agent.motion.skeleton import joined
+
     yield f"{survey.packets} packets, {survey.frames} frames" if survey.packets else "nothing arrived"
     for reason, count in survey.rejected.most_common():
         yield f"rejected {count}: {reason}"
     if not survey.frames:
         yield from (f"  - {reason}" for reason in survey.silence())
     for subject, heard in survey.subjects.items():
-        rows = np.concatenate([frame.rows for frame in heard.frames])
-        yield from _subject(subject, heard.frames[-1], rows, np.array(heard.arrivals))
+        yield from _subject(subject, heard.frames[-1], joined(heard.frames), np.array(heard.arrivals))
 
 
-def _subject(subject: str, latest: "Motion", rows: "Array", arrivals: "Array | None") -> Iterator[str]:
-    from agent.motion.diagnosis import describe, problems
+def _subject(subject: str, latest: "Motion", whole: "Motion", arrivals: "Array | None") -> Iterator[str]:
+    import numpy as np
+
+    from agent.motion.mesh_rotation import MeshRotation
     from agent.motion.rigs.calibration import RigMotion
+    from agent.sensing.judge.diagnosis import describe, problems
 
     yield f"subject {subject}"
-    for line in describe(rows, arrivals, latest.calibration if isinstance(latest, RigMotion) else None):
+    for line in describe(whole.rows, arrivals, latest.calibration if isinstance(latest, RigMotion) else None):
         yield f"  {line}"
-    found = [*latest.warnings, *problems(rows, arrivals)]
+    if whole.face is not None:
+        yield f"    {'face':<14} given in {np.isfinite(whole.face).any(axis=1).mean():.0%}"
+    faces = MeshRotation().push(whole.rows, whole.face, whole.camera)[1]
+    found = [*latest.warnings, *problems(whole.rows, arrivals, faces)]
     yield from (f"  ! {problem}" for problem in found) if found else ["  nothing looks wrong"]

@@ -2,15 +2,24 @@
 
 import logging
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent.cli.options import EmotionRate, Model
 from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
-from agent.config import EMOTION_RATE
+from agent.config import EMOTION_RATE, Behaviour
 from agent.errors import UserError
+from agent.files import printable
+
+if TYPE_CHECKING:
+    from agent.messages.wire import Output
+    from agent.motion.skeleton import Motion
+    from agent.people import People
+
+    Step = tuple[People, Motion | None, list[Output]]  # everyone known, a block of frames, and the messages it caused
 
 log = logging.getLogger(__name__)
 
@@ -23,31 +32,68 @@ def command(
     mapping: Mapping = None,
     up: Up = None,
 ) -> None:
-    """Print the `segment` and `emotion` messages that `run` would publish, then one last `emotion` per subject."""
+    """Print the `cue`, `segment` and `emotion` messages that `run` would publish, then one last `emotion` each."""
     import msgspec
 
-    from agent.sensing.front.gate import BAD_TIMES
-    from agent.sensing.sensor import Sensor
+    from agent.messages.wire import Numbering
+    from agent.sensor import Sensor
     from agent.streams.files import read_blocks
+    from agent.streams.recording import is_recording
 
     sensor = Sensor(model, EMOTION_RATE if emotion_rate is None else emotion_rate)
-    lines = msgspec.json.Encoder().encode_lines
+    numbering, lines = Numbering(), msgspec.json.Encoder().encode_lines
     for file in files:  # each stands alone, even where two share a subject's name
-        frames, refused = 0, sensor.refused
-        said: set[tuple[str, str]] = set()
-        for block in read_blocks(file, fps=fps, mapping=mapping, up=up):
-            frames += len(block.rows)
-            for warning in block.warnings:
-                log.warning("%s: %s", file, warning)
-            sys.stdout.buffer.write(lines(sensor.feed(block)))
-            problem = sensor.problem(block.subject)
-            if problem and (block.subject, problem) not in said:
-                said.add((block.subject, problem))
-                log.warning("%s: %s gets no label: %s", file, block.subject, problem)
-        if refused := sensor.refused - refused:
-            log.warning("%s: skipped %d frames whose `t` is %s", file, refused, BAD_TIMES)
-        if frames - refused < 2:
-            raise UserError(
-                f"{file} is too short to sense: {frames - refused} frame of motion, where two are the least"
-            )
-        sys.stdout.buffer.write(lines([sensor.finish(subject) for subject in list(sensor.subjects)]))
+        if is_recording(file):
+            steps = _replayed(file, model, emotion_rate)
+        else:
+            blocks = read_blocks(file, fps=fps, mapping=mapping, up=up)
+            steps = ((sensor.people, block, sensor.people.feed(block)[0]) for block in blocks)
+        sensor.people.refused = 0
+        for messages in _with_warnings(file, steps):
+            numbering.stamp(messages)
+            sys.stdout.buffer.write(lines(messages))
+
+
+def _replayed(file: Path, model: Path | None, emotion_rate: float | None) -> Iterator["Step"]:
+    """A recording's pauses, resets and lessons count too, as they did in the run."""
+    from agent.messages.control import Teach
+    from agent.messages.gestures import Reset
+    from agent.messages.sensing import Cue, Emotion, Segment
+    from agent.messages.wire import StoredLessons, Tick
+    from agent.motion.skeleton import Motion
+    from agent.session import Session
+    from agent.streams.recording import Recording
+
+    recording = Recording(file)
+    session = Session(model, Behaviour(emotion_rate=emotion_rate or recording.header.behaviour.emotion_rate))
+    kinds = (Motion, Tick, Reset, Teach, StoredLessons)
+    for moment, outcome in session.replay(each for each in recording.moments() if isinstance(each.entry, kinds)):
+        sensed: list[Output] = [each for each in outcome.published if isinstance(each, Cue | Segment | Emotion)]
+        yield session.people, moment.entry if isinstance(moment.entry, Motion) else None, sensed
+
+
+def _with_warnings(file: Path, steps: Iterator["Step"]) -> Iterator[list["Output"]]:
+    """Gives each step's messages and then the last readings, and logs what was wrong with the frames."""
+    from agent.people import BAD_TIMES
+
+    people, frames = None, 0
+    said: set[str] = set()
+    for people, block, messages in steps:
+        yield messages
+        if block is None:
+            continue
+        frames += len(block.rows)
+        warnings = list(block.warnings)
+        if person := people.get(block.subject):
+            warnings += [f"{person.name} gets no label: {problem}" for problem in person.subject.problems]
+        for warning in warnings:
+            if warning not in said:
+                said.add(warning)
+                log.warning("%s", printable(f"{file}: {warning}"))
+    if people is None or not frames:
+        raise UserError(f"{file} holds no frames: record while a tracker is sending")
+    if people.refused:
+        log.warning("%s: skipped %d frames whose `t` is %s", printable(str(file)), people.refused, BAD_TIMES)
+    if (usable := frames - people.refused) < 2:
+        raise UserError(f"{file} is too short to sense: {usable} frame of motion, where two are the least")
+    yield [people.finish(name) for name in list(people)]

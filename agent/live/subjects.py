@@ -7,7 +7,8 @@ import zlib
 from collections.abc import Callable, Sequence
 
 from agent.errors import UserError
-from agent.streams.names import MAX_NAMES, Roster
+from agent.motion.subject_names import name_key
+from agent.streams.names import MAX_NAMES, NameRegistry
 
 
 def subject_filter(patterns: Sequence[str]) -> Callable[[str], bool]:
@@ -21,13 +22,13 @@ def subject_filter(patterns: Sequence[str]) -> Callable[[str], bool]:
             shards.append((shard - 1, total))
     return lambda name: (
         not patterns
-        or any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+        or any(fnmatch.fnmatchcase(name_key(name), name_key(pattern)) for pattern in patterns)
         or any(zlib.crc32(name.encode()) % total == shard for shard, total in shards)
     )
 
 
-class Names(Roster):
-    """The roster of a process that may serve only some of the subjects."""
+class Names(NameRegistry):
+    """The names of a process that may serve only some of the subjects."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
         super().__init__()

@@ -9,12 +9,24 @@ from agent.arrays import Array
 from agent.errors import MessageError
 from agent.messages.sensing import Cue, Emotion, Segment
 from agent.motion.mesh_rotation import MeshRotation
-from agent.motion.skeleton import Motion
+from agent.motion.skeleton import TIME, Motion
 from agent.motion.timeouts import LEFT_S
-from agent.motion.watch import Watch
+from agent.sensing.cues.detector import CueDetector
 from agent.sensing.front.body import SIGNALS
-from agent.sensing.front.gate import ARRIVED, BROKEN, DUE, FORGOTTEN, LEFT, LOST
 from agent.sensing.front.stretches import Front
+from agent.sensing.judge.faults import FAULTS, NO_FAULT
+from agent.sensing.judge.judge import (
+    ARRIVED,
+    BROKEN,
+    CUE,
+    DUE,
+    FALSE_START,
+    FAULT_CHANGED,
+    FORGOTTEN,
+    LEFT,
+    LOST,
+    Verdicts,
+)
 from agent.sensing.model import EmotionModel
 from agent.sensing.recogniser import Recogniser
 
@@ -23,53 +35,72 @@ Sensed = Segment | Emotion | Cue
 _NO_FRAMES = np.empty((0, 2, SIGNALS), np.float32), np.empty(0, np.int64), None
 
 
+def no_lessons(model: EmotionModel) -> bytes:
+    """The lessons of someone who has taught nothing."""
+    return Recogniser("", model).save_lessons()
+
+
 class Subject:
-    """Any way of cutting the same frames into blocks gives the same messages."""
+    """Senses the frames of one name. Any way of cutting the same frames into blocks gives the same messages."""
 
     def __init__(self, name: str, model: EmotionModel, emotion_rate: float) -> None:
         self.name = name
         self.problem: str | None = None  # what is wrong with the frames, for as long as the label is withheld for it
-        self.recogniser = Recogniser(name, model)
-        self.seen_t = 0.0
+        self._recogniser = Recogniser(name, model)
         self._model, self._emotion_rate = model, emotion_rate
-        self._earlier_refused, self._lost = 0, False
+        self.problems: list[str] = []  # every one that there has been
+        self._earlier_refused = 0
+        self._earlier_t = self._earlier_seen_t = 0.0
+        self.has_lessons = False
+        self._lost = False
         self._start()
 
     @property
     def refused(self) -> int:
         """How many frames have been refused for their time."""
-        return self._earlier_refused + self._front.gate.refused
+        return self._earlier_refused + self._front.judge.refused
 
     @property
     def started(self) -> bool:
         """Whether a frame has been accepted since the last restart."""
-        return not math.isnan(self._front.gate.t)
+        return not math.isnan(self._front.judge.t)
+
+    @property
+    def t(self) -> float:
+        """The time of the latest frame that was accepted."""
+        return self._front.judge.t if self.started else self._earlier_t
+
+    @property
+    def seen_t(self) -> float:
+        """When the person was last seen, on the frames' clock."""
+        return self._front.judge.seen_t if self.started else self._earlier_seen_t
 
     def restart(self) -> None:
         """Someone else may be here now. The evidence and the clock start afresh, and the lessons stay."""
         self._earlier_refused = self.refused
-        self.recogniser.forget()
+        self._earlier_t, self._earlier_seen_t = self.t, self.seen_t
+        self._recogniser.forget()
         self._start()
 
     def feed(self, rows: Array, face: Array | None = None, camera: bool = False) -> list[Sensed]:
         return list(self.sense(Motion(self.name, rows, face=face, camera=camera)))
 
     def sense(self, motion: Motion) -> Iterator[Sensed]:
+        """Senses each frame only once the messages before it have been taken."""
         rows, faces = self._mesh.push(motion.rows, motion.face, motion.camera)
-        done = 0
-        for row, problem in self._watch.push(motion.rows):
-            yield from self._sense(rows[done:row], None if faces is None else faces[done:row])
-            done, self.problem = row, problem
-            if problem is None:  # what was gathered from faulty frames says nothing
-                self.recogniser.forget()
-        yield from self._sense(rows[done:], None if faces is None else faces[done:])
-        if self.started:
-            self.seen_t = self._front.gate.seen_t
+        verdicts = self._front.judge.push(rows, faces)
+        self._cues.push(rows, faces, motion.camera, verdicts)
+        for events, row, signals, activities, held_faces in self._front.stretches(rows, faces, verdicts):
+            if len(signals) or events & DUE:
+                self._lost = False
+                yield from self._recogniser.push(signals, activities, held_faces, bool(events & DUE))
+            if events:
+                yield from self._respond(events, row, rows.item(row, TIME), verdicts)
 
     def read(self, t: float | None = None) -> Emotion:
         """The emotion as of the latest frame."""
-        self.recogniser.push(*_NO_FRAMES, reading_due=True)
-        return self._emotion(self._front.gate.t if t is None else t)
+        self._recogniser.push(*_NO_FRAMES, reading_due=True)
+        return self._emotion(self.t if t is None else t)
 
     def lose(self, t: float | None = None) -> list[Emotion]:
         """The one message that says that tracking is lost, unless that has been said."""
@@ -80,48 +111,62 @@ class Subject:
 
     def manner(self) -> tuple[float, float]:
         """The size and tempo of the last seconds' hand movements, as factors on those usual in training."""
-        return (1.0, 1.0) if self.problem else self.recogniser.manner()
+        return (1.0, 1.0) if self.problem else self._recogniser.manner()
 
     def teach(self, label: str, seconds: float) -> dict[str, float]:
         """The last `seconds` were of this class. Gives the seconds that are now held of each class."""
         if self.problem:
             raise MessageError(f"nothing can be learned from {self.name}'s frames: {self.problem}")
-        return self.recogniser.teach(label, seconds, self._front.gate.t)
+        held_s = self._recogniser.teach(label, seconds, self._front.judge.t)
+        self.has_lessons = True
+        return held_s
 
     def forget_lessons(self) -> None:
-        """Drops the evidence too."""
-        self.recogniser = Recogniser(self.name, self._model)
+        if self.has_lessons:
+            self._recogniser.load_lessons(no_lessons(self._model))
+            self.has_lessons = False
 
     def save_lessons(self) -> bytes:
-        return self.recogniser.save_lessons()
+        return self._recogniser.save_lessons()
 
     def load_lessons(self, data: bytes) -> None:
         """Replaces the lessons. Raises `UserError` for those that are damaged or were taught to another model."""
-        self.recogniser.load_lessons(data)
+        self._recogniser.load_lessons(data)
+        self.has_lessons = True
 
     def _start(self) -> None:
-        self._watch, self.problem = Watch(), None
+        self.problem = None
         self._mesh = MeshRotation()
         self._front = Front(self._emotion_rate, needs_arm=not self._model.reads_head_alone)
-        self._lost = False
+        self._cues = CueDetector()
 
-    def _sense(self, rows: Array, faces: Array | None) -> Iterator[Sensed]:
-        for events, t, signals, activities, shown, start in self._front.push(rows, faces):
-            if len(signals) or events & DUE:
-                self._lost = False
-                yield from self.recogniser.push(signals, activities, shown, bool(events & DUE))
-            if events & BROKEN:
-                yield from self.recogniser.resume(t)
-            if events & FORGOTTEN:
-                self.recogniser.forget()
-            if events & LEFT:
-                yield Cue(subject=self.name, name="left", t=start + LEFT_S, start=start)
-            if events & ARRIVED:
-                yield Cue(subject=self.name, name="arrived", t=t, start=start)
-            if events & DUE:
-                yield self._emotion(t)
-            elif events & LOST:
-                yield from self.lose(t)
+    def _respond(self, events: int, row: int, t: float, verdicts: Verdicts) -> Iterator[Sensed]:
+        if events & FALSE_START:
+            self._recogniser.forget()
+        if events & BROKEN:
+            yield from self._recogniser.resume(t)
+        if events & FAULT_CHANGED:
+            fault = verdicts.faults.item(row)
+            self.problem = None if fault == NO_FAULT else FAULTS[fault].problem
+            if self.problem and self.problem not in self.problems:
+                self.problems.append(self.problem)
+        was_faulty = events & FAULT_CHANGED and not self.problem  # what was gathered from faulty frames says nothing
+        if events & FORGOTTEN or was_faulty:
+            self._recogniser.forget()
+        if events & LEFT:
+            seen_t = verdicts.starts.item(row)
+            yield Cue(subject=self.name, name="left", t=seen_t + LEFT_S, start=seen_t)
+        if events & ARRIVED:
+            yield Cue(subject=self.name, name="arrived", t=t, start=verdicts.starts.item(row))
+        if events & CUE:
+            yield from (Cue(subject=self.name, name=name, t=t, start=start) for name, start in self._cues.cues(row))
+        if events & DUE:
+            yield self._emotion(t, row)
+        elif events & LOST:
+            yield from self.lose(t)
 
-    def _emotion(self, t: float) -> Emotion:
-        return self.recogniser.read(t, self._lost, faulty=self.problem is not None)
+    def _emotion(self, t: float, row: int = -1) -> Emotion:
+        emotion = self._recogniser.read(t, self._lost, faulty=self.problem is not None)
+        if not self._lost:
+            self._cues.add_measures(emotion, row)
+        return emotion

@@ -22,6 +22,7 @@ from agent.motion.frames import decode_frame
 from agent.motion.rigs.mapping import read_mapping
 from agent.motion.skeleton import TIME, Motion, joined
 from agent.streams.recording import Recording, is_recording
+from agent.tables import clean
 
 _TABLES = (".trc", ".csv", ".tsv", ".txt")
 _MESSAGES = (".jsonl", ".json", ".ndjson")
@@ -30,9 +31,10 @@ BLOCK_FRAMES = 1024
 
 
 def read_blocks(
-    path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
+    path: Path | str, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> Iterator[Motion]:
     """The file's frames in the order in which they happened, in blocks of one subject each."""
+    path = Path(path)
     if _holds_messages(path):
         yield from _in_blocks(_read_messages(path, up))
     else:
@@ -41,9 +43,10 @@ def read_blocks(
 
 
 def read_motion(
-    path: Path, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
+    path: Path | str, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> list[Motion]:
     """All of each subject's frames."""
+    path = Path(path)
     if not _holds_messages(path):
         return _read_take(path, fps, mapping, up)
     blocks: dict[str, list[Motion]] = defaultdict(list)
@@ -59,7 +62,7 @@ def _holds_messages(path: Path) -> bool:
 
 def _read_take(path: Path, fps: float | None, mapping: Path | None, up: str | None) -> list[Motion]:
     choices = read_mapping(mapping) if mapping else ()
-    data, suffix, subject = read_bytes(path), path.suffix.lower(), path.stem[:128]
+    data, suffix, subject = read_bytes(path), path.suffix.lower(), clean(path.stem)[:128]
     with within(path):
         if suffix == ".c3d":
             return [*to_motions(parse_c3d(data, fps), subject, choices, up)]
@@ -119,6 +122,10 @@ def _read_lines(path: Path) -> Iterator[Motion]:
                     last = decode_frame(line.removeprefix(codecs.BOM_UTF8))
                     yield last
             except MessageError as error:
+                if last is None and b"pose_keypoints_2d" in line:
+                    raise UserError(
+                        f"{path} holds OpenPose's 2-D keypoints, which have no depth: export 3-D positions"
+                    ) from None
                 first_problem = first_problem if skipped else f"line {number}: {error}"
                 skipped += 1
     if last is None:

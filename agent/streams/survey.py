@@ -15,7 +15,7 @@ from agent.errors import MessageError
 from agent.motion.skeleton import Motion
 from agent.streams import frame_source
 from agent.streams.capture import CaptureWriter
-from agent.streams.names import Roster
+from agent.streams.names import NameRegistry
 from agent.streams.sources import Source
 from agent.streams.trackers import sockets
 
@@ -41,7 +41,7 @@ class Survey:
         self.packets = self.frames = 0
         self.subjects: dict[str, Heard] = {}
         self.rejected: Counter[str] = Counter()
-        self._roster = Roster()
+        self._names = NameRegistry()
         self._start = time.perf_counter()
         self._capture: CaptureWriter | None = None
         self._captured_s: float | None = None  # the time of the packet that is being replayed
@@ -54,7 +54,7 @@ class Survey:
     def frame(self, motion: Motion, body: Hashable = None) -> None:
         try:
             wanted = self.source.subject or motion.subject
-            motion.subject = self._roster.holder((motion.subject, body), wanted, self._now()).name
+            motion.subject = self._names.holder((motion.subject, body), wanted, self._now()).name
         except MessageError as error:
             self.reject(str(error))
             return

@@ -7,13 +7,13 @@ from agent.live.feed import Feed
 from agent.live.subjects import Names
 from agent.motion.skeleton import Motion
 from agent.streams import names
-from agent.streams.names import Roster
+from agent.streams.names import NameRegistry
 from agent.streams.sources import Source
 
 
 def heard(*events):
-    roster = Roster()
-    holders = [roster.holder(key, "P", now) for key, now in events]
+    registry = NameRegistry()
+    holders = [registry.holder(key, "P", now) for key, now in events]
     return [(holder.name, holder.visit) for holder in holders]
 
 
@@ -38,12 +38,12 @@ def test_an_id_that_replaces_another_at_once_soon_has_the_name():
 
 def test_names_are_limited_until_they_expire(monkeypatch):
     monkeypatch.setattr(names, "MAX_NAMES", 2)
-    roster = Roster()
-    roster.holder(1, "a", 0), roster.holder(2, "b", 5)
+    registry = NameRegistry()
+    registry.holder(1, "a", 0), registry.holder(2, "b", 5)
     with pytest.raises(MessageError, match="limit"):
-        roster.holder(3, "c", 6)
-    roster.expire(1)
-    assert roster.holder(3, "a", 6).visit == 0
+        registry.holder(3, "c", 6)
+    registry.expire(1)
+    assert registry.holder(3, "a", 6).visit == 0
 
 
 def test_feeds_share_the_names_and_stamp_each_frame_with_its_visit(monkeypatch):

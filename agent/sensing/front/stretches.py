@@ -1,4 +1,4 @@
-"""Source frames to signals at 60 fps, in stretches that end wherever something must happen."""
+"""Turns source frames into signals at 60 fps, in stretches that end wherever something must happen."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,64 +7,63 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.motion.resample import Resampler
-from agent.motion.skeleton import TIME
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.front.activity import ActivityTests
-from agent.sensing.front.gate import BROKEN, FORGOTTEN, LEFT, Gate
 from agent.sensing.front.signals import Signals
-
-BREAKS = BROKEN | FORGOTTEN | LEFT
+from agent.sensing.judge.judge import BEFORE_FRAME, FALSE_START, FORGOTTEN, FrameJudge, Verdicts
+from agent.sensing.judge.judge import BROKEN as BROKEN
 
 
 class Stretch(NamedTuple):
-    """T consecutive frames, and the gate's events at the source frame that follows or ends them."""
+    """T consecutive frames, and the judge's events at the source frame that follows or ends them."""
 
     events: int
-    t: float  # of that source frame
+    row: int  # the place of that source frame in its block
     signals: Floats  # (T, 2, SIGNALS)
     activities: Indices  # (T,)
     faces: Array | None  # (T, FACE): the face that stands at each frame, or NaN
-    start: float  # when an arrival began, or when someone who left was last seen
 
 
 class Front:
     """Live sensing and training both start here."""
 
     def __init__(self, emotion_rate: float = 1e-9, needs_arm: bool = False) -> None:
-        self.gate = Gate(emotion_rate, needs_arm)
+        self.judge = FrameJudge(emotion_rate, needs_arm)
         self._resampler = Resampler()
         self._signals = Signals()
         self._activity = ActivityTests()
 
     def push(self, rows: Array, faces: Array | None = None) -> Iterator[Stretch]:
-        """A BROKEN stretch is the last before a break, at whose time `t` the next one starts."""
-        steps, row_events, starts = self.gate.push(rows, faces)
-        frames, frames_before = self._resampler.push(rows, steps)
+        return self.stretches(rows, faces, self.judge.push(rows, faces))
+
+    def stretches(self, rows: Array, faces: Array | None, verdicts: Verdicts) -> Iterator[Stretch]:
+        """Cuts rows that have been judged. A BROKEN stretch is the last before a break."""
+        frames, frames_before = self._resampler.push(rows, verdicts.steps)
         if faces is not None:
             faces = faces.repeat(np.diff(frames_before), axis=0)
-
-        def stretch(events: int, row: int, start: int, end: int) -> Stretch:
-            signals = self._signals.push(frames[start:end])
-            activities = self._activity.push(frames[start:end], signals)
-            shown = None if faces is None else faces[start:end]
-            return Stretch(events, rows.item(row, TIME), signals, activities, shown, starts.item(row))
-
         done = 0
-        for row, events in enumerate(row_events.tolist()):
-            if events & BREAKS:
+        for row, events in enumerate(verdicts.events.tolist()):
+            if events & BEFORE_FRAME:
                 end = frames_before.item(row)
-                yield stretch(events & BREAKS, row, done, end)
+                yield self._stretch(events & BEFORE_FRAME, row, frames, faces, slice(done, end))
                 done = end
-                self._break(forget=bool(events & FORGOTTEN))
-            if events & ~BREAKS:
+                self._follow_break(events)
+            if events & ~BEFORE_FRAME:
                 end = frames_before.item(row + 1)
-                yield stretch(events & ~BREAKS, row, done, end)
+                yield self._stretch(events & ~BEFORE_FRAME, row, frames, faces, slice(done, end))
                 done = end
         if done < len(frames):
-            yield stretch(0, -1, done, len(frames))
+            yield self._stretch(0, len(rows) - 1, frames, faces, slice(done, None))
 
-    def _break(self, forget: bool) -> None:
-        self._signals.restart()
-        self._activity.restart()
-        if forget:
+    def _stretch(self, events: int, row: int, frames: Array, faces: Array | None, part: slice) -> Stretch:
+        frames = frames[part]
+        signals = self._signals.push(frames)
+        activities = self._activity.push(frames, signals)
+        return Stretch(events, row, signals, activities, None if faces is None else faces[part])
+
+    def _follow_break(self, events: int) -> None:
+        if events & (FALSE_START | FORGOTTEN):
             self._activity = ActivityTests()
+        if events & BROKEN:
+            self._signals.restart()
+            self._activity.restart()

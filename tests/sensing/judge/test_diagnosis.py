@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from agent.motion.diagnosis import describe, problems
 from agent.motion.files.bvh import read_bvh
 from agent.motion.skeleton import LEFT_ELBOW, LEFT_WRIST, RIGHT_ELBOW, RIGHT_WRIST, ROTATION, TIME, positions, to_rows
+from agent.sensing.judge.diagnosis import describe, problems
 from tests.motion.takes import Z_UP, performer
 
 TAKE = performer(120)

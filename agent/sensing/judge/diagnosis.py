@@ -20,11 +20,12 @@ from agent.motion.skeleton import (
     TIME,
     positions,
 )
-from agent.motion.symptoms import FAULTS, NOT_UPRIGHT, SIZE, SPARSE_S
-from agent.motion.watch import Watch
+from agent.motion.timeouts import GAP_S
+from agent.sensing.judge.faults import FAULTS, NOT_UPRIGHT, SIZE
+from agent.sensing.judge.judge import FrameJudge
 
 LEAST_RATE_HZ = 10
-GAP_S = 0.25
+NOTABLE_GAP_S = 0.25
 
 
 def describe(rows: Array, arrivals: Array | None, calibration: Calibration | None) -> list[str]:
@@ -33,11 +34,13 @@ def describe(rows: Array, arrivals: Array | None, calibration: Calibration | Non
         return list(_facts(rows, arrivals, calibration))
 
 
-def problems(rows: Array, arrivals: Array | None) -> list[str]:
+def problems(rows: Array, arrivals: Array | None, faces: Array | None = None) -> list[str]:
     if len(rows) < 2:
         return ["too short to sense: record at least a few seconds"]
     with np.errstate(all="ignore"):
-        return [*_timing(rows[:, TIME], arrivals), *_tracking(positions(rows)), *_faults(rows)]
+        is_face_alone = faces is not None and np.isnan(positions(rows)).all()
+        untracked = () if is_face_alone else _tracking(positions(rows))
+        return [*_timing(rows[:, TIME], arrivals), *untracked, *_faults(rows, faces)]
 
 
 def _facts(rows: Array, arrivals: Array | None, calibration: Calibration | None) -> Iterator[str]:
@@ -70,13 +73,13 @@ def _timing(t: Array, arrivals: Array | None) -> Iterator[str]:
     step = _median(steps[steps > 0])
     if arrivals is not None and (wall := arrivals[-1] - arrivals[0]) > 0.5 and not 0.5 < step * len(steps) / wall < 2:
         yield f"the sender's time runs at {step * len(steps) / wall:.3g} times real time: `t` must be in seconds"
-    elif 1 / LEAST_RATE_HZ < step <= SPARSE_S:
+    elif 1 / LEAST_RATE_HZ < step <= GAP_S:
         yield f"{1 / step:.3g} fps is too slow for quick movement: use 30 or more, or --fps if a header is wrong"
     if twice := np.count_nonzero(steps == 0):
         yield f"{twice} frames repeat the time before: duplicates, or two senders with one subject"
     if back := np.count_nonzero(steps < 0):
         yield f"time goes backwards {back} times: frames out of order, a clock restart, or two senders with one subject"
-    if len(gaps := steps[steps > max(GAP_S, 3 * step)]):
+    if len(gaps := steps[steps > max(NOTABLE_GAP_S, 3 * step)]):
         yield f"{len(gaps)} gaps, the longest {gaps.max():.2f} s: check for lost tracking or a weak network"
 
 
@@ -94,10 +97,10 @@ def _is_head_view(joints: Array) -> bool:
     return bool(np.isfinite(joints[:, [HIPS, LEFT_WRIST, RIGHT_WRIST]]).mean() < 0.1)
 
 
-def _faults(rows: Array) -> Iterator[str]:
+def _faults(rows: Array, faces: Array | None) -> Iterator[str]:
     """What `run` would notice too, with the measurements that help to mend it."""
-    watch, joints = Watch(), positions(rows)
-    watch.push(np.ascontiguousarray(rows))
+    judge, joints = FrameJudge(), positions(rows)
+    judge.push(np.ascontiguousarray(rows), faces)
     chest = (joints[:, LEFT_SHOULDER] + joints[:, RIGHT_SHOULDER]) / 2
     trunk = np.where(np.isfinite(joints[:, HIPS]), chest - joints[:, HIPS], joints[:, HEAD] - chest)
     x, y, z = map(_median, trunk.T)
@@ -105,7 +108,7 @@ def _faults(rows: Array) -> Iterator[str]:
         SIZE: f" (the shoulders are {_median(_distance(joints, LEFT_SHOULDER, RIGHT_SHOULDER)):.3g} apart)",
         NOT_UPRIGHT: f" (it lies along {nearest_axis((x, y, z))})",
     }
-    for fault in watch.faults():
+    for fault in judge.faults():
         yield FAULTS[fault].problem + details.get(fault, "")
 
 

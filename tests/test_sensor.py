@@ -12,8 +12,7 @@ from agent.messages.sensing import Segment
 from agent.motion import skeleton
 from agent.motion.frames import decode_frame
 from agent.motion.skeleton import ROTATION, TIME, Motion, positions
-from agent.sensing import sensor as sensor_module
-from agent.sensing.sensor import Sensor
+from agent.sensor import Sensor
 from agent.training.emotion.examples.trackers import BELOW_SHOULDERS, jittered, without
 from tests.sensing.motions import chances, emotions, rows_of, sense, shipped, standing
 
@@ -203,12 +202,12 @@ def test_head_and_shoulders_are_read_and_the_view_follows_the_arms():
 def test_the_next_visitor_is_read_as_if_they_were_the_first(how):
     sensor, second = Sensor(shipped()), standing(6)
     sensor.feed(Motion("user", rows_of(20)))
-    assert sensor.subjects["user"].read().label == "positive"
+    assert sensor.people["user"].subject.read().label == "positive"
     second[:, TIME] += 23 if how == "nobody for 3 s" else 20
     messages = [m for m in sensor.feed(Motion("user", second, visit=int(how == "another id"))) if m.type == "emotion"]
     assert "positive" not in {message.label for message in messages}
     assert chances(messages)[-1] == pytest.approx(chances(emotions(second))[-1], abs=0.03)
-    assert sensor.refused == 0
+    assert sensor.people.refused == 0
 
 
 @pytest.mark.parametrize("fault", ["flat", "z up", "jitter"])
@@ -229,7 +228,7 @@ def test_a_faulty_tracker_gets_no_label_but_a_cause_and_its_frames_leave_no_evid
 
 
 def test_subjects_are_independent_and_limited(monkeypatch):
-    monkeypatch.setattr(sensor_module, "MAX_SUBJECTS", 2)
+    monkeypatch.setattr("agent.people.MAX_SUBJECTS", 2)
     sensor, (a, b), heard = Sensor(shipped()), (rows_of(4, seed) for seed in (1, 2)), []
     for row_a, row_b in zip(a[:, None], b[:, None], strict=True):
         sensor.feed(Motion("a", row_a))

@@ -1,11 +1,10 @@
-"""The faults of trackers and senders, and what one frame shows of each.
+"""What one frame shows of the faults of trackers and senders.
 
-One frame proves nothing, so each only votes: YES, NO, or UNSURE where its pose could be either. `watch.py` counts the
+One frame proves nothing, so each only votes: YES, NO, or UNSURE where its pose could be either. `faults.py` counts the
 votes. The limits here lie between what real recordings show and what faulty copies of them do.
 """
 
 import math
-from typing import NamedTuple
 
 from agent.arrays import Array
 from agent.motion.kinematics import Vector, cross, dot, formula, middle, minus, turned, unit
@@ -22,64 +21,11 @@ from agent.motion.skeleton import (
     RIGHT_SHOULDER,
     RIGHT_WRIST,
     ROTATION,
+    ROW,
 )
 
-
-class Fault(NamedTuple):
-    problem: str
-    notice_s: float = 1.0  # of frames that vote YES, before it is reported
-    clear_s: float = 1.0  # of frames that vote NO, before it is withdrawn
-    trust_s: float = 0.0  # how much longer it takes if all has looked well, and the pose has not jumped since
-
-
-AXES_TRUST_S = 10.0  # a sender's axes cannot change without a jump, so a gradual change is the person's posture
-
-# A cause comes before the faults that it would also set off.
-FAULTS = (
-    Fault("two senders use this name, or frames come out of order: give each sender its own `subject`", 0.3, 1.2),
-    Fault("frames come over 0.35 s apart: send at least 15 a second, with `t` in seconds", 0.5, 0.5),
-    Fault("frames are stamped in bursts: take `t` when the pose is captured, from a fine clock", 0.35, 1.2),
-    Fault("the shoulders are not tracked: send left_shoulder and right_shoulder, and keep them in view", 1.5, 0.3),
-    Fault("the whole skeleton is frozen: the tracker is paused, or has lost the person", 1.5, 0.05),
-    Fault("the body is flat, as from a 2-D tracker: send all three coordinates", 1.0, 0.3),
-    Fault("the body is not of human size: send metres"),
-    Fault("the joints shake by over 15 mm: improve the light, or move nearer to the tracker"),
-    Fault("the body is not upright: send positions with +Y up, or the person is lying down", 1.2, trust_s=AXES_TRUST_S),
-    Fault("an elbow is nearer the other shoulder, so left and right are swapped: check the arms' names", 1.8, 0.5),
-    Fault(
-        "the elbows bend backwards, so the body is mirrored: turn mirroring off, or send right-handed axes",
-        1.3,
-        trust_s=AXES_TRUST_S,
-    ),
-    Fault(
-        "the head looks backwards or is upside down: the axes are mirrored, or head_rotation is not x, y, z, w",
-        1.5,
-        trust_s=AXES_TRUST_S,
-    ),
-    Fault("the wrists are never tracked: send left_wrist and right_wrist, or keep the hands in view", 1.5, 0.05),
-    Fault("the left arm is frozen: check its sensors or markers", 1.8, 0.05, trust_s=1.8),
-    Fault("the right arm is frozen: check its sensors or markers", 1.8, 0.05, trust_s=1.8),
-)
-(
-    TWO_SENDERS,
-    SPARSE,
-    BURSTS,
-    NO_SHOULDERS,
-    FROZEN,
-    FLAT,
-    SIZE,
-    JITTER,
-    NOT_UPRIGHT,
-    SWAPPED,
-    MIRRORED,
-    HEAD_REVERSED,
-    NO_WRISTS,
-    LEFT_ARM_FROZEN,
-    RIGHT_ARM_FROZEN,
-) = range(len(FAULTS))
 YES, UNSURE, NO = 1, 0, -1
 
-SPARSE_S = 0.35
 STILL_M = 1e-6  # no living person holds a joint this still, even from one frame to the next
 SHOULDERS_M = (0.1, 0.9)
 JITTER_M = 0.015
@@ -116,6 +62,15 @@ def travel(row: Array, before: Array) -> tuple[float, float]:
         if math.isfinite(way):
             total, longest, count = total + way, max(longest, way), count + 1
     return (total / count, longest) if count else (math.nan, math.nan)
+
+
+@formula
+def is_frozen(row: Array, before: Array) -> bool:
+    """Whether no joint moved, came or went, and the head did not turn."""
+    frozen = True
+    for j in range(POSITIONS, ROW):
+        frozen &= abs(row[j] - before[j]) < STILL_M or not (math.isfinite(row[j]) or math.isfinite(before[j]))
+    return frozen
 
 
 @formula

@@ -9,11 +9,21 @@ from scipy.spatial.transform import Rotation
 
 from agent.motion.frames import decode_frame
 from agent.motion.skeleton import HIPS, LEFT_SHOULDER, NECK, ROTATION, TIME, positions, to_rows
-from agent.motion.watch import Watch
+from agent.sensing.judge.faults import FAULTS, NO_FAULT
+from agent.sensing.judge.judge import FAULT_CHANGED, FrameJudge
 from tests.motion.takes import performer
 
 ROWS = performer(720).rows()
 ELBOWS, WRISTS = [4, 7], [5, 8]
+
+
+def changes(*blocks):
+    """Each frame at which the problem changed, and to what."""
+    judge = FrameJudge()
+    verdicts = [judge.push(block) for block in blocks]
+    events, faults = (np.concatenate([getattr(each, name) for each in verdicts]) for name in ("events", "faults"))
+    changed = np.flatnonzero(events & FAULT_CHANGED)
+    return [(row, None if faults[row] == NO_FAULT else FAULTS[faults[row]].problem) for row in changed]
 
 
 def moved(matrix):
@@ -74,7 +84,7 @@ def test_a_fault_is_noticed_within_two_seconds_and_withdrawn_when_mended(words):
     rows[240:480] = SPOILED[words](rows[240:480].copy())
     if words == "head_rotation":  # the positions do not jump, so it must be so from the start
         rows[:240] = np.nan
-    (noticed, problem), (withdrawn, mended) = Watch().push(rows)
+    (noticed, problem), (withdrawn, mended) = changes(rows)
     assert 240 < noticed <= 360
     assert words in problem
     assert 480 <= withdrawn <= 600
@@ -82,13 +92,13 @@ def test_a_fault_is_noticed_within_two_seconds_and_withdrawn_when_mended(words):
 
 
 def test_wrists_that_were_never_sent_are_named_but_hands_may_leave_the_view():
-    [(_, problem)] = Watch().push(without(WRISTS)(ROWS.copy()))
+    [(_, problem)] = changes(without(WRISTS)(ROWS.copy()))
     assert "left_wrist" in problem
-    assert Watch().push(np.concatenate([ROWS[:10], without(WRISTS)(ROWS[10:].copy())])) == []
+    assert changes(np.concatenate([ROWS[:10], without(WRISTS)(ROWS[10:].copy())])) == []
 
 
 def test_time_in_milliseconds_is_named():
-    [(_, problem)] = Watch().push(to_rows(1000 * ROWS[:, TIME], positions(ROWS)))
+    [(_, problem)] = changes(to_rows(1000 * ROWS[:, TIME], positions(ROWS)))
     assert "in seconds" in problem
 
 
@@ -127,28 +137,40 @@ def bowing(rows):
     ],
 )
 def test_what_is_no_fault_raises_no_alarm(change):
-    assert Watch().push(np.ascontiguousarray(change(ROWS.copy()))) == []
+    assert changes(np.ascontiguousarray(change(ROWS.copy()))) == []
 
 
 @given(st.lists(st.integers(0, len(ROWS)), max_size=30))
 def test_blocks_change_nothing(cuts):
     rows = np.concatenate([ROWS[:200], moved(np.diag([1, 1, -1]))(ROWS[200:400]), ROWS[400:]])
-    watch, changes, start = Watch(), [], 0
-    for block in np.split(rows, sorted(cuts)):
-        changes += [(start + index, problem) for index, problem in watch.push(block)]
-        assert watch.problem == (changes[-1][1] if changes else None)
-        start += len(block)
-    assert changes == Watch().push(rows)
-    assert len(changes) == 2
+    assert changes(*np.split(rows, sorted(cuts))) == changes(rows)
+    assert len(changes(rows)) == 2
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1e308])
 def test_useless_numbers_leave_no_trace(value):
-    watch = Watch()
-    watch.push(np.concatenate([ROWS[:5], np.full_like(ROWS[:50], value), ROWS[:300]]))
-    assert watch.problem is None
-    watch.push(moved(np.diag([1, 1, 0]))(ROWS[300:420]))
-    assert "flat" in watch.problem
+    spoiled = np.concatenate([ROWS[:5], np.full_like(ROWS[:50], value), ROWS[:300]])
+    assert not changes(spoiled)
+    assert "flat" in changes(spoiled, moved(np.diag([1, 1, 0]))(ROWS[300:420]))[-1][1]
+
+
+def spliced(one, other, frames):
+    """As MediaPipe does with two people in view: each is centred on the hips, and they take turns."""
+    rows = np.where((np.arange(len(one)) // frames % 2 == 0)[:, None], one, other)
+    return to_rows(one[:, TIME], positions(rows) - positions(rows)[:, [HIPS]])
+
+
+@pytest.mark.parametrize("frames", [15, 60, 200])
+def test_a_tracker_that_takes_turns_between_two_bodies_is_named_at_the_second_swap(frames):
+    other = performer(len(ROWS), seed=1).rows()
+    positions(other)[:] *= 0.9
+    [(noticed, problem)] = changes(spliced(ROWS, other, frames))
+    assert "between two people" in problem
+    assert noticed <= max(2 * frames, 60)
+
+
+def test_cuts_between_takes_of_one_body_are_not_two_people():
+    assert not changes(spliced(ROWS, ROWS[::-1], 90))
 
 
 def test_real_people_at_real_cameras_raise_no_alarm(shared):
@@ -158,4 +180,4 @@ def test_real_people_at_real_cameras_raise_no_alarm(shared):
             takes |= {each.name: archive.extractfile(each).read() for each in archive if each.name.endswith(".jsonl")}
     assert len(takes) == 250
     for name, lines in takes.items():
-        assert Watch().push(np.concatenate([decode_frame(line).rows for line in lines.splitlines()])) == [], name
+        assert changes(np.concatenate([decode_frame(line).rows for line in lines.splitlines()])) == [], name

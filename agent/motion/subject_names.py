@@ -1,0 +1,19 @@
+"""The rules for subjects' names, wherever they are compared."""
+
+import re
+import unicodedata
+
+from agent.motion.skeleton import DEFAULT_SUBJECT
+
+# The default name, the page's name for a camera, and either with the number that a second body gets.
+_ANONYMOUS = re.compile(rf"({DEFAULT_SUBJECT}|camera-[0-9a-f]{{6}})(-\d+)?")
+
+
+def name_key(name: str) -> str:
+    """Is equal for two names that differ only in letter case, or in how Unicode composes their accents."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def is_anonymous(name: str) -> bool:
+    """Whether the name stands for whoever is in front of a tracker, and not for one person."""
+    return _ANONYMOUS.fullmatch(name_key(name)) is not None

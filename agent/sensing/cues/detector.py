@@ -1,0 +1,191 @@
+"""Finds one person's cues and measures, frame by frame."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from agent.arrays import Array
+from agent.jit import kernel
+from agent.messages.sensing import CueName, Emotion
+from agent.motion import face
+from agent.motion.kinematics import formula
+from agent.motion.resample import SKIP
+from agent.motion.skeleton import TIME
+from agent.motion.timeouts import ARRIVED_S, GAP_S
+from agent.sensing.arrays import Indices, Records
+from agent.sensing.cues import energy, hands, head
+from agent.sensing.cues.swings import SWINGS, rest
+from agent.sensing.judge.faults import GARBLING
+from agent.sensing.judge.judge import BROKEN, CUE, DUE, FALSE_START, FORGOTTEN, NO_FACES, Verdicts
+
+CUES: tuple[CueName, ...] = ("wave", "hand_raised", "nod", "shake", "smile")
+# The columns of what is found in a frame: when each cue that became clear there began, or NaN, and then the measures.
+WAVE, HAND_RAISED, NOD, SHAKE, SMILE, ENERGY, SMILING, FACING = range(len(CUES) + 3)
+
+PAUSE_S = 1.0  # what starts again after a pause this long is another cue
+SMILE_SMOOTHING_S = 0.1
+SMILE_BEGINS, SMILE_ENDS, SMILE_S = 0.6, 0.4, 0.3  # a smile is clear once it has lasted SMILE_S
+WALKING_M = 0.25  # a chest that goes this far in a second carries the head along, which is no nod or shake
+
+_CUES, _SMILE_COLUMN = len(CUES), face.SMILE
+_STATE = np.dtype(
+    [
+        ("t", np.float64),
+        ("first_t", np.float64),  # when they came into view
+        ("shown_t", np.float64, _CUES),  # when each cue was last going on
+        ("smile", np.float64),
+        ("smile_t", np.float64),  # since when, or NaN
+        ("facing", np.float64),
+        ("hands", hands.HAND, 2),
+        ("swings", SWINGS, 4),  # of the left hand, the right hand, the head's pitch and its yaw
+        ("head", head.HEAD_ANGLES),
+        ("ways", energy.WAYS),
+    ]
+)
+
+
+class CueDetector:
+    """Follows one person. Any way of cutting the same frames into blocks gives the same cues."""
+
+    def __init__(self) -> None:
+        self._numbers = np.full(_STATE.itemsize // 8, np.nan)
+        self._state = self._numbers.view(_STATE)
+        self._found = np.full((1, FACING + 1), np.nan)
+
+    def push(self, rows: Array, faces: Array | None, camera: bool, verdicts: Verdicts) -> None:
+        """Looks at a block of judged frames, and adds CUE to the events of those in which a cue became clear."""
+        faces = NO_FACES if faces is None else faces
+        steps, events, faults, _ = verdicts
+        self._found = _detect(rows, faces, camera, steps, events, faults, self._state, self._numbers)
+
+    def cues(self, row: int) -> Iterator[tuple[CueName, float]]:
+        """The cues that became clear at a row of the latest block, and when each began."""
+        for name, start in zip(CUES, self._found[row].tolist(), strict=False):
+            if not math.isnan(start):
+                yield name, start
+
+    def add_measures(self, emotion: Emotion, row: int = -1) -> None:
+        """Fills in the measures as of a row of the latest block at which a reading was due, or of its end."""
+        moved, smile, facing = self._found[row, ENERGY:].tolist()
+        emotion.energy = 0.0 if math.isnan(moved) else moved
+        emotion.smile = None if math.isnan(smile) else smile
+        emotion.facing = None if math.isnan(facing) else bool(facing)
+
+
+@kernel
+def _detect(
+    rows: Array,
+    faces: Array,
+    camera: bool,
+    steps: Indices,
+    events: Indices,
+    faults: Indices,
+    states: Records,
+    numbers: Array,
+) -> Array:
+    """Gives a row for each frame, and one more for the end. `numbers` is the state's memory."""
+    state, found = states[0], np.empty((len(rows) + 1, FACING + 1))
+    for i in range(len(rows) + 1):
+        for column in range(FACING + 1):
+            found[i, column] = math.nan
+        if i < len(rows) and steps[i] != SKIP:
+            if math.isnan(state.t) or events[i] & (FALSE_START | FORGOTTEN):
+                _start(state, numbers)
+                state.first_t = rows[i, TIME]
+            smile = faces[i, _SMILE_COLUMN] if len(faces) else math.nan
+            _follow(rows[i], smile, camera, bool(events[i] & BROKEN), state)
+            has_arrived = abs(state.t - state.first_t) >= ARRIVED_S
+            if has_arrived and _announce(state, found[i]) and faults[i] not in GARBLING:
+                events[i] |= CUE
+        if not math.isnan(state.t) and (i == len(rows) or events[i] & DUE):
+            found[i, ENERGY] = energy.energy(state.ways)
+            found[i, SMILING] = state.smile
+            found[i, FACING] = state.facing
+    return found
+
+
+@formula
+def _start(state: Any, numbers: Array) -> None:
+    for j in range(len(numbers)):
+        numbers[j] = math.nan
+    state.ways.seconds = 0.0
+    for slot in range(energy.SLOTS + 1):
+        for part in range(len(energy.LIVELIEST)):
+            state.ways.ways[slot, part] = 0.0
+    for j in range(4):
+        rest(state.swings[j], math.nan, math.nan)
+
+
+@formula
+def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) -> None:
+    t, gaze = row[TIME], head.gaze_of(row)
+    step_s = t - state.t
+    if not 0 < step_s <= GAP_S:
+        for j in range(_CUES):
+            state.shown_t[j] += min(step_s, 0.0)  # the clock may have restarted
+        for j in range(4):
+            rest(state.swings[j], t, math.nan)
+        for side in range(2):
+            state.hands[side].up_t = state.hands[side].raised_t = state.hands[side].place[0] = math.nan
+        state.smile_t = state.head.pitch = math.nan
+        step_s = 0.0
+    state.t = t
+
+    energy.follow_parts(row, gaze, 0.0 if broken else step_s, state.ways)
+    for side in range(2):
+        hands.follow_hand(row, step_s, side, state.hands[side], state.swings[side])
+    if broken or energy.way_of(state.ways, energy.CHEST) > WALKING_M:
+        state.head.pitch = math.nan
+        rest(state.swings[2], t, math.nan)
+        rest(state.swings[3], t, math.nan)
+    head.follow_head(t, step_s, gaze, state.head, state.swings[2], state.swings[3])
+    state.facing = head.facing(gaze, state.facing) if camera else math.nan
+
+    if math.isnan(state.smile):
+        state.smile = smile
+    state.smile += (1 - math.exp(-step_s / SMILE_SMOOTHING_S)) * (smile - state.smile)
+    if not state.smile > SMILE_BEGINS:
+        state.smile_t = math.nan
+    elif math.isnan(state.smile_t):
+        state.smile_t = t
+
+
+@formula
+def _announce(state: Any, found: Array) -> bool:
+    """Notes the cues that have just become clear, and gives whether there are any."""
+    t, is_new = state.t, False
+    for side in range(2):
+        hand, swings = state.hands[side], state.swings[side]
+        if hands.is_waving(swings) and t - hand.up_t < 1e-3:
+            is_new |= _note(state, WAVE, swings.start_t, found)
+            state.shown_t[HAND_RAISED] = t  # a hand that stays up after a wave was not raised to ask for a turn
+        if hands.is_raised(t, hand):
+            is_new |= _note(state, HAND_RAISED, hand.raised_t, found)
+        _prolong(state, WAVE, swings.count >= 2)
+        _prolong(state, HAND_RAISED, hand.up_t == t)
+    for cue in (NOD, SHAKE):
+        swings = state.swings[cue]
+        if head.is_swinging(swings):
+            is_new |= _note(state, cue, swings.start_t, found)
+    if t - state.smile_t >= SMILE_S:
+        is_new |= _note(state, SMILE, state.smile_t, found)
+    _prolong(state, SMILE, state.smile > SMILE_ENDS)
+    return is_new
+
+
+@formula
+def _note(state: Any, cue: int, start_t: float, found: Array) -> bool:
+    is_new = not state.t - state.shown_t[cue] < PAUSE_S
+    if is_new:
+        found[cue] = start_t
+    state.shown_t[cue] = state.t
+    return is_new
+
+
+@formula
+def _prolong(state: Any, cue: int, goes_on: bool) -> None:
+    """A cue that was announced lasts for as long as something of it is left."""
+    if goes_on and state.t - state.shown_t[cue] < PAUSE_S:
+        state.shown_t[cue] = state.t

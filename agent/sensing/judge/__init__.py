@@ -1,0 +1,1 @@
+"""Decides which frames are usable, and names what is wrong with the others."""
