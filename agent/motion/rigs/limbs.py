@@ -16,16 +16,22 @@ MAX_BRANCHES = 16  # per joint, and pairs per rig: the longest count
 MAX_CHAIN = 14  # a limb's three joints are among its first so many
 NO_LENGTH = 0.01  # as a share of the limb: a joint this close to its parent is in the same place
 LOWER_OVER_UPPER = 0.87  # the usual forearm over the upper arm, and shin over thigh
-LONGEST_HAND = 0.4  # or foot, as a share of the limb
+LONGEST_HAND, HAND_SPREAD = 0.4, 0.15  # or foot, as a share of the limb
 TWINS_DIFFER = 0.25  # at most, as a share of their bones' length
 HELPER_COST = 2  # of a joint whose name says that it is a twist joint, a finger or the like
 NAMED_PAIR_REWARD = 3  # for each of up to two names that say what a pair of limbs is
 LEGS_REWARD = 7  # for a reading that finds legs as well as arms
 TIED_COST = 0.1  # two readings this close are ambiguous
+# Joints within a bone only twist it, so they are few and lie on its line.
+SKIPPED_JOINT_COST = 0.8
+BENT_BONE_COST = 40  # for each share of a bone by which its two ends are nearer than the way along it
+IN_FINGER_COST = 3  # of a wrist that lies past the palm
+IN_END_SITE_COST = 2  # of a wrist that is no joint of its own
+SHORTNESS_COST = 1.5  # for each factor of e by which a limb is shorter than its chain
 
 
 @dataclass(frozen=True)
-class Kind:
+class LimbModel:
     """What marks out a limb: a reward for the name of each of its three joints, and how far out it starts."""
 
     rewards: tuple[dict[str, float], dict[str, float], dict[str, float]]
@@ -35,8 +41,8 @@ class Kind:
         return any(part in rewards for rewards in self.rewards)
 
 
-ARM = Kind(({"upper_arm": 2.5, "shoulder": 0.7, "collar": -2.5}, {"elbow": 2.5}, {"wrist": 2.5}), 0.33)
-LEG = Kind(({"thigh": 1}, {"knee": 2.5}, {"ankle": 2.5}), 0.14)
+ARM = LimbModel(({"upper_arm": 2.5, "shoulder": 0.7, "collar": -2.5}, {"elbow": 2.5}, {"wrist": 2.5}), 0.33)
+LEG = LimbModel(({"thigh": 1}, {"knee": 2.5}, {"ankle": 2.5}), 0.14)
 
 
 @dataclass(frozen=True)
@@ -84,12 +90,12 @@ def arms_and_legs(rig: Rig, hints: Sequence[Hint], root: int) -> tuple[Pair | No
     found = [chains for fork in forks for chains in twins(rig, fork, to_ends) if len(chains[0]) >= 3]
     found = sorted(found, key=lambda chains: -rig.reach[chains[0][0]])[:MAX_BRANCHES]
 
-    def read_as(kind: Kind, other: Kind) -> list[tuple[int, Pair]]:
-        """The pairs that can be of this kind, each with the number of its names that say so."""
+    def read_as(model: LimbModel, other: LimbModel) -> list[tuple[int, Pair]]:
+        """The pairs that can be this sort of limb, each with the number of its names that say so."""
         readings = []
         for chains in found:
-            votes = sum(kind.named(hints[j].part) - other.named(hints[j].part) for j in chains[0][:MAX_CHAIN])
-            if votes >= 0 and (pair := _pair(rig, hints, chains, kind)):
+            votes = sum(model.named(hints[j].part) - other.named(hints[j].part) for j in chains[0][:MAX_CHAIN])
+            if votes >= 0 and (pair := _pair(rig, hints, chains, model)):
                 readings.append((min(votes, 2), pair))
         longest = max((pair.length for _, pair in readings), default=0)
         return [(votes, pair) for votes, pair in readings if votes > 1 or pair.length > 0.3 * longest]
@@ -112,14 +118,14 @@ def _mismatch(rig: Rig, arms: Pair, legs: Pair) -> float:
     """Legs are about half as long again as arms, and start nearer the waist. Long hair starts too far from it."""
     waist = rig.common_ancestor(arms.fork, legs.fork)
     up, down = (rig.distance(pair.limbs[0].joints[0], waist) / legs.length for pair in (arms, legs))
-    lengths = min(_misfit(legs.length / arms.length, 1.5, 0.4), 4)
+    lengths = _misfit(legs.length / arms.length, usual=1.5, spread=0.4, most=4)
     legs_start_nearer = 14 * max(-0.25, min(up - down, 0.25))
-    trunk = min(_misfit(up + 0.01, 0.75, 0.3), 2.5)
+    trunk = _misfit(up + 0.01, usual=0.75, spread=0.3, most=2.5)
     return lengths - legs_start_nearer + trunk
 
 
-def _pair(rig: Rig, hints: Sequence[Hint], chains: tuple[list[int], list[int]], kind: Kind) -> Pair | None:
-    a, b = (_limb(rig, hints, chain, _half_widths(rig, chain, twin), kind) for chain, twin in (chains, chains[::-1]))
+def _pair(rig: Rig, hints: Sequence[Hint], chains: tuple[list[int], list[int]], model: LimbModel) -> Pair | None:
+    a, b = (_limb(rig, hints, chain, _half_widths(rig, chain, twin), model) for chain, twin in (chains, chains[::-1]))
     return Pair(rig.parents[chains[0][0]], (a, b)) if a and b else None
 
 
@@ -132,7 +138,7 @@ def _half_widths(rig: Rig, chain: list[int], twin: list[int]) -> dict[int, float
     return along | dict(zip(chain, apart, strict=False)) if spreads_out else along
 
 
-def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, float], kind: Kind) -> Limb | None:
+def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, float], model: LimbModel) -> Limb | None:
     """The three joints of a chain that look most like a limb."""
     whole = rig.distance(chain[-1], chain[0])
     groups = _by_place(rig, chain, whole)
@@ -149,24 +155,29 @@ def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, f
         unnamed = -HELPER_COST if parts[i] == {"helper"} else 0
         return -max((rewards[part] for part in fresh if part in rewards), default=unnamed)
 
-    name_costs = [[name_cost(i, rewards) for i in range(len(groups))] for rewards in kind.rewards]
+    name_costs = [[name_cost(i, rewards) for i in range(len(groups))] for rewards in model.rewards]
+
+    def shape_cost(first: int, middle: int, last: int) -> float:
+        """Weighs the proportions of the two bones, of the body's width and of the hand."""
+        upper, lower = out[middle] - out[first], out[last] - out[middle]
+        length = upper + lower
+        bones = _misfit(lower / upper, LOWER_OVER_UPPER, spread=0.3)
+        width = _misfit(widths[groups[first][0]] / length + 0.01, model.half_width, spread=0.4, most=4)
+        hand_excess = max((whole - out[last]) / length - LONGEST_HAND, 0)
+        hand = (hand_excess / HAND_SPREAD) ** 2 / 2
+        if name_costs[1][middle] < 0 and name_costs[2][last] < 0:
+            hand = min(hand, 1)  # a hand that is named so may hold a prop
+        return bones + width + hand - SHORTNESS_COST * math.log(length / whole)
+
+    def bone_cost(start: int, end: int) -> float:
+        straightness = math.dist(places[start], places[end]) / (out[end] - out[start])
+        return SKIPPED_JOINT_COST * (end - start - 1) + BENT_BONE_COST * (1 - straightness)
 
     def cost_of(first: int, middle: int, last: int) -> float:
-        upper, lower = out[middle] - out[first], out[last] - out[middle]
-        length = out[last] - out[first]
         names = name_costs[0][first] + name_costs[1][middle] + name_costs[2][last]
-        proportions = _misfit(lower / upper, LOWER_OVER_UPPER, 0.3)
-        width = min(_misfit(widths[groups[first][0]] / length + 0.01, kind.half_width, 0.4), 4)
-        long_hand = (max((whole - out[last]) / length - LONGEST_HAND, 0) / 0.15) ** 2 / 2
-        if name_costs[1][middle] < 0 and name_costs[2][last] < 0:
-            long_hand = min(long_hand, 1)  # a hand that is named so may hold a prop
-        # Joints within a bone only twist it, so they are few and lie on its line.
-        skipped = last - first - 2
-        bent = 2 - math.dist(places[first], places[middle]) / upper - math.dist(places[middle], places[last]) / lower
-        twists = 0.8 * skipped + 40 * bent
-        ending = (3 if last > palm else 0) + (0 if rig.names[groups[last][0]] else 2)  # in a finger; in an end site
-        shortness = -1.5 * math.log(length / whole)
-        return names + proportions + width + long_hand + twists + ending + shortness
+        bones = bone_cost(first, middle) + bone_cost(middle, last)
+        ending = IN_FINGER_COST * (last > palm) + IN_END_SITE_COST * (not rig.names[groups[last][0]])
+        return names + shape_cost(first, middle, last) + bones + ending
 
     scored = sorted(
         (cost_of(a, b, c), (groups[a][0], groups[b][0], groups[c][0]), out[c] - out[a])
@@ -198,6 +209,6 @@ def _has_thumb(rig: Rig, group: list[int]) -> bool:
     return any(dot(ways[0], way) < 0.95 for way in ways[1:])
 
 
-def _misfit(value: float, usual: float, spread: float) -> float:
-    """The cost of a ratio under a log-normal distribution."""
-    return (math.log(value / usual) / spread) ** 2 / 2
+def _misfit(value: float, usual: float, spread: float, most: float = math.inf) -> float:
+    """Returns the cost of a ratio under a log-normal distribution, up to `most`."""
+    return min((math.log(value / usual) / spread) ** 2 / 2, most)

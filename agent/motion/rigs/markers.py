@@ -14,7 +14,7 @@ from agent.errors import UserError
 from agent.motion.rigs.mapping import HOW_TO_MAP, Choices, body_by_names
 from agent.motion.rigs.names import hints
 from agent.motion.skeleton import JOINTS, LEFT_SHOULDER
-from agent.tables import read_table
+from agent.tables import folded, read_table
 
 Group = dict[str, int]  # one person's points: the name without the person's prefix, and the index in the file
 Parts = dict[str, tuple[int, ...]]  # a part of the body, and the points whose mean it is
@@ -29,8 +29,8 @@ _FOREARMS = ("*forearm", "*farm", "*lowerarm")  # the bone that starts at the el
 
 
 def key(name: str) -> str:
-    """`L.Elbow`, `l_elbow` and `LElbow` are one name."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    """Returns a name's letters and digits, so that `L.Elbow`, `l_elbow` and `LElbow` are one name."""
+    return re.sub(r"[\W_]", "", folded(name))
 
 
 def find_groups(names: Sequence[str]) -> dict[str, Group]:

@@ -60,6 +60,8 @@ def german(text):
         (".csv", lambda: "sep=,\r" + nexus(MARKERS).replace("\n", "\r")),
         (".tsv", lambda: qualisys(MARKERS).replace("-", "\N{MINUS SIGN}")),
         (".csv", lambda: motive({"Anna": TAKE})),
+        (".csv", lambda: motive({"Anna": TAKE}).upper()),
+        (".csv", lambda: wide(MARKERS).replace("LELB", "\uff2cELB")),
         (".csv", lambda: german(motive({"Anna": TAKE})).encode("utf-16")),
         (".csv", lambda: "Week 2, take 1\n\n" + wide(MARKERS, "{name} {axis} (mm)") + ",,,\n"),
         (".csv", lambda: '"' + wide(MARKERS, "{axis}.{name}").replace(",", '","').replace("\n", '"\n"')[:-1]),

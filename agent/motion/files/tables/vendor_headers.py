@@ -20,6 +20,7 @@ from agent.motion.rigs.markers import key
 from agent.tables import to_number
 
 _FRAME_AND_TIME = ["frame", "time (s)"]
+_MOTIVE_MEASURES = {"position": "", "rotation": "q"}  # and what comes before their axes in `PointColumns`
 
 
 def trc(lines: list[Line]) -> Columns | None:
@@ -67,12 +68,16 @@ def stacked(lines: list[Line]) -> Columns | None:
     """Motive, Vicon Nexus and pandas write a row of X, Y, Z, X, Y, Z under a row of names."""
     at = next((i for i, line in enumerate(lines) if sum(cell.casefold() == "z" for cell in line) > 1), 0)
     axes = [cell.casefold() for cell in lines[at]] if at else []
-    above = [[*line, *[""] * (len(axes) - len(line))] for line in lines[:at] if any(line)]
-    if "x" not in axes or not above:
+    if "x" not in axes:
         return None
     first = axes.index("x")
+    above = [[*line, *[""] * (len(axes) - len(line))] for line in lines[:at] if any(line)]
+    while above and sum(map(bool, above[-1][first:])) < 2:  # a title or a note
+        above.pop()
+    if not above:
+        return None
     columns = Columns(header_lines=at + 1, titles=lines[at], points=defaultdict(dict))
-    if above[-1][first] in ("Position", "Rotation"):
+    if key(above[-1][first]) in _MOTIVE_MEASURES:
         _read_motive(columns, above, axes, first)
     else:
         _read_nexus(columns, above, axes, first, lines[at + 1 : at + 2])
@@ -84,7 +89,8 @@ def _read_nexus(columns: Columns, above: list[Line], axes: Line, first: int, bel
     """The rate stands alone on a line, the names are right above the axes, and the units are below them."""
     names = list(above[-1])
     for i in range(first, len(axes)):
-        names[i] = names[i] or names[i - 1]  # a name may stand only over its X
+        if not names[i] and axes[i - 1 : i + 1] in (["x", "y"], ["y", "z"]):  # a name may stand only over its X
+            names[i] = names[i - 1]
         columns.points[names[i] or f"*{i}"].setdefault("score" if re.fullmatch(SCORE, axes[i]) else axes[i], i)
     columns.fps = next((to_number(line[0]) for line in above if is_number(line[0]) and not any(line[1:])), None)
     columns.unit = next((UNIT_NAMES[key(cell)] for line in below for cell in line if key(cell) in UNIT_NAMES), None)
@@ -93,20 +99,20 @@ def _read_nexus(columns: Columns, above: list[Line], axes: Line, first: int, bel
 def _read_motive(columns: Columns, above: list[Line], axes: Line, first: int) -> None:
     """A row of settings comes first, and then rows with each column's type, name, ID and kind of measure."""
     settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
-    at = next((i for i, line in enumerate(above[:-1]) if re.search("Bone|Marker|Rigid Body", line[first])), None)
-    types = [""] * len(axes) if at is None else above[at]
+    at = next((i for i, line in enumerate(above[:-1]) if re.match("bone|marker|rigidbody", key(line[first]))), None)
+    types = [""] * len(axes) if at is None else [key(cell) for cell in above[at]]
     names = above[-2:][0] if at is None else above[at + 1]
-    bones = [i for i in range(first, len(axes)) if types[i] == "Bone"]
-    markers = [i for i in range(first, len(axes)) if types[i] != "Bone" and not NO_POSITION.search(names[i])]
-    markers.sort(key=lambda i: types[i] != "Marker")  # the measured ones, before those that Motive solved
-    if settings.get("coordinatespace") == "Local":
+    bones = [i for i in range(first, len(axes)) if types[i] == "bone"]
+    markers = [i for i in range(first, len(axes)) if types[i] != "bone" and not NO_POSITION.search(names[i])]
+    markers.sort(key=lambda i: types[i] != "marker")  # the measured ones, before those that Motive solved
+    if key(settings.get("coordinatespace", "")) == "local":
         if bones and not markers:
             raise UserError("the bones are relative to each other: in Motive, export with Use World Coordinates on")
         bones = []
     people = [re.split("[:_]", name)[0] for name in names]
     with_bones = {people[i] for i in bones}
     for i in bones + [i for i in markers if people[i] not in with_bones]:
-        if (prefix := {"Position": "", "Rotation": "q"}.get(above[-1][i])) is not None:
+        if (prefix := _MOTIVE_MEASURES.get(key(above[-1][i]))) is not None:
             columns.points[names[i] or f"*{i}"].setdefault(prefix + axes[i], i)
     columns.fps = to_number(settings.get("exportframerate", ""))
     columns.unit = UNIT_NAMES.get(key(settings.get("lengthunits", "")))

@@ -126,7 +126,7 @@ def _encode_column(
     spelled, values, code_of, refused = spellings(known), dict[str, int](), {}, set()
     for text in dict.fromkeys(texts):
         value = value_of(text, column)
-        key = column_name(value) if known else folded(value)
+        key = column_name(folded(value)) if known else folded(value)
         if value and closed and key not in spelled:
             refused.add(text)
         if not value or text in refused:

@@ -17,7 +17,7 @@ def test_values_are_read_as_people_write_them(tmp_path):
     path = tmp_path / "corpus.csv"
     path.write_text(
         "Our study\nSpeaker;Gesture;Technique;Handedness;Handshape;Main Axis;Role\n"
-        "Ann;Yes;Modelling;Both;asl_c;X;Giver\nANN;no;none;-;;NA;giver\n;;DRAWING;Left;Fist;;\n"
+        "Ann;Yes;Modelling.;Both;asl_c;X;Giver\nANN;no;none;-;;NA;giver\n;;DRAWING;Left;Fist;;\n"
     )
     first = {"gesture": "true", "technique": "posturing", "handedness": "2h", "handshape": "ASL-C", "main_axis": "x"}
     assert rows(path) == [
