@@ -25,7 +25,7 @@ _FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}")  # Cyrillic, 
 
 
 def decode(data: bytes) -> str:
-    """The one place where the bytes of a user's file become text. Every line of the result ends in a line feed."""
+    """Turns the bytes of a user's file into text, in which every line ends in a line feed."""
     return _decode(data)[0]
 
 
@@ -37,7 +37,7 @@ def _decode(data: bytes) -> tuple[str, str]:
 
 
 def _is_japanese(data: bytes) -> bool:
-    """chardet tells the two code pages apart by the statistics of prose, which a table with a few names lacks."""
+    """Says whether the bytes are Shift-JIS. chardet goes by the statistics of prose, which a table of names lacks."""
     try:
         words = _JAPANESE_WORD.finditer(data.decode(JAPANESE))
     except UnicodeDecodeError:
@@ -46,7 +46,7 @@ def _is_japanese(data: bytes) -> bool:
 
 
 def decode_exactly(data: bytes, path: Path) -> str:
-    """Like `decode`, for a file whose words are kept. One in an encoding that we do not read is refused."""
+    """Decodes a file whose words are kept, and refuses it if they are in an encoding that we do not read."""
     text, encoding = _decode(data)
     if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
         line = text.count("\n", 0, word.start()) + 1

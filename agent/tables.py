@@ -43,7 +43,7 @@ class Row:
     cells: dict[str, str]
 
     def number(self, column: str) -> float:
-        """A cell as a number, with a decimal point or comma."""
+        """Returns a cell as a number, with a decimal point or comma."""
         if math.isnan(number := to_number(self.cells[column])):
             raise UserError(f"{self.place}: `{column}` is {self.cells[column]!r}: write a number such as 0.5")
         return number
@@ -76,13 +76,13 @@ class CsvTable:
 
 
 def map_distinct(change: Callable[[str], str], cells: Sequence[str]) -> list[str]:
-    """A column has few different values, so each is changed once."""
+    """Changes every cell. A column has few different values, so each is changed once."""
     changed = {cell: change(cell) for cell in set(cells)}
     return list(cells if all(old == new for old, new in changed.items()) else map(changed.__getitem__, cells))
 
 
 def to_number(text: str) -> float:
-    """NaN for what is no number. Marks between thousands are read only where they cannot be a decimal sign."""
+    """Reads a number, or returns NaN. Marks between thousands are read only where they cannot be a decimal sign."""
     text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     if grouped := _GROUPED.fullmatch(text):
         mark = grouped["mark"]
@@ -93,7 +93,7 @@ def to_number(text: str) -> float:
 
 
 def parse_clock(text: str) -> float:
-    """The seconds of `01:30:00.5`. NaN for anything else, such as `01:30`, which could be hours or minutes."""
+    """Returns the seconds of `01:30:00.5`, and NaN for anything else. `01:30` could be hours or minutes."""
     clock = re.fullmatch(r"(\d{1,3}):(\d\d):(\d\d(?:[.,]\d+)?)", text)
     return 3600 * int(clock[1]) + 60 * int(clock[2]) + to_number(clock[3]) if clock else math.nan
 
@@ -107,7 +107,7 @@ def clean(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The same for values that differ only in letter case, the letters' width, spacing or a last full stop."""
+    """Returns one text for values that differ only in letter case, the letters' width, spacing or a last full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
 
 
@@ -117,17 +117,17 @@ def whole(text: str) -> str:
 
 
 def column_name(text: str) -> str:
-    """`Information State` and `information-state` both name `information_state`."""
+    """Folds a title, so that `Information State` and `information-state` both name `information_state`."""
     return re.sub(r"[\s_-]+", "_", clean(text).casefold())
 
 
 def match_columns(names: Sequence[str], known: Collection[str], aliases: Aliases | None = None) -> list[str]:
-    """The `column_name` of each, but a known column's where it differs only in punctuation or is an alias of it."""
+    """Returns each `column_name`, or the known column that it is an alias of or differs from only in punctuation."""
     return _matched(names, known, _spellings(known, aliases))
 
 
 def _spellings(known: Collection[str], aliases: Aliases | None) -> dict[str, str]:
-    """The known columns by the letters of their names and aliases."""
+    """Returns the known columns by the letters of their names and aliases."""
     names = [(name, wanted) for wanted in known for name in (wanted, *(aliases or {}).get(wanted, ()))]
     return {_letters(name): wanted for name, wanted in reversed(names)}
 
@@ -140,7 +140,7 @@ def _matched(names: Sequence[str], known: Collection[str], spellings: dict[str, 
 
 
 def near_misses(columns: Collection[str], known: Collection[str], aliases: Aliases | None = None) -> dict[str, str]:
-    """Each unknown column that looks like a known one which is absent: by a slip, or by one of its words."""
+    """Maps each unknown column to an absent known one that it looks like, by a slip or by one of its words."""
     spellings = {
         name: wanted for wanted in known if wanted not in columns for name in (wanted, *(aliases or {}).get(wanted, ()))
     }
@@ -162,7 +162,7 @@ def _letters(name: str) -> str:
 def read_table(
     path: Path, known: Collection[str], aliases: Aliases | None = None, *, vital: Collection[str] = ()
 ) -> tuple[list[str], list[Row]]:
-    """The column names and records of `read_columns`."""
+    """Returns the column names and records of `read_columns`."""
     table = read_columns(path, known, aliases, vital=vital)
     return list(table.columns), table.rows()
 
@@ -170,7 +170,7 @@ def read_table(
 def read_columns(
     path: Path, known: Collection[str], aliases: Aliases | None = None, *, vital: Collection[str] = ()
 ) -> CsvTable:
-    """A column that nearly has a `known` name is named in a warning.
+    """Reads a table. A column that nearly has a `known` name is named in a warning.
 
     Where that name is `vital`, so that going on without the column would give a wrong result, the table is refused.
     """
@@ -222,13 +222,13 @@ def _name_columns(
 
 
 def _has_row_names(records: list[list[str]], width: int, lines: Iterable[str]) -> bool:
-    """R's write.table starts each record with its number in quotes, for which the header has no cell."""
+    """Says whether each record starts with its number in quotes, as R's write.table writes it with no title."""
     numbered = all(len(cells) == width + 1 and cells[-1] and cells[0].isdecimal() for cells in records)
     return numbered and all(line.startswith('"') for line in lines)
 
 
 def read_strict_table(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
-    """For a model's tables, where an unknown column may be a mistyped condition. Only notes may be added."""
+    """Reads a model's table, where an unknown column may be a mistyped condition. Only notes may be added."""
     known = dict.fromkeys([*required, *optional])
     columns, rows = read_table(path, known)
     for column in required:
@@ -241,7 +241,7 @@ def read_strict_table(path: Path, required: Collection[str], optional: Collectio
 
 
 def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: Aliases | None) -> tuple[int, str]:
-    """The index of the early line, and the separator, that give the most known names."""
+    """Returns the index of the early line, and the separator, that give the most known names."""
     best, most, spellings = None, 0, _spellings(known, aliases)
     for start, line in enumerate(lines[:MAX_TITLE_ROWS]):
         for separator in SEPARATORS:
@@ -259,7 +259,7 @@ def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: 
 
 
 def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[list[int], list[list[str]]]:
-    """The records that have any cells, and the number of the first line of each."""
+    """Returns the records that have any cells, and the number of the first line of each."""
     # Inside quotes, spreadsheets double a quotation mark, and R puts a backslash before it.
     for text in (lines[start:], (line.replace('\\"', '""') for line in lines[start:])):
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
@@ -278,7 +278,7 @@ def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[
 
 
 def csv_cell(value: object) -> str:
-    """A value as pandas and R read it. Text that a spreadsheet would run gets an apostrophe before it."""
+    """Writes a value as pandas and R read it. Text that a spreadsheet would run gets an apostrophe before it."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool):

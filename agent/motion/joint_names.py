@@ -14,7 +14,7 @@ _SIDES = {"left": LEFT, "right": RIGHT, "": 0}
 
 @functools.lru_cache(maxsize=64)  # a sender uses the same names in every frame
 def stand_ins(sent: tuple[str, ...]) -> dict[str, str]:
-    """For each joint that `sent` lacks, the name that means it. A name that only looks like one is refused."""
+    """Returns the name that means each joint which `sent` lacks. A name that only looks like one is refused."""
     unknown = {name: hint for name, hint in zip(sent, hints(sent), strict=True) if name not in JOINTS}
     found = {}
     for joint in JOINTS:

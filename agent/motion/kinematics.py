@@ -34,7 +34,7 @@ for _function in (dot, cross, minus, middle, unit):
 
 @formula
 def product(a: Any, b: Any) -> Quaternion:
-    """The rotation `b`, then `a`."""
+    """Returns the rotation `b`, then `a`."""
     return (
         a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
         a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
@@ -50,7 +50,7 @@ def conjugate(q: Any) -> Quaternion:
 
 @formula
 def turned(q: Any, v: Any) -> Vector:
-    """The vector `v` rotated by `q`."""
+    """Returns the vector `v` rotated by `q`."""
     a = cross(q, v)
     b = cross(q, a)
     return v[0] + 2 * (q[3] * a[0] + b[0]), v[1] + 2 * (q[3] * a[1] + b[1]), v[2] + 2 * (q[3] * a[2] + b[2])
@@ -58,7 +58,7 @@ def turned(q: Any, v: Any) -> Vector:
 
 @formula
 def aimed(x: Any, y: Any) -> Quaternion:
-    """The rotation that takes +X along `x`, and +Y as near to `y` as that allows. One rotation only, not arrays."""
+    """Returns the rotation that takes +X along `x`, and +Y as near to `y` as that allows. It takes no arrays."""
     z = unit(cross(x, y))
     x = unit(x)
     y = cross(z, x)
@@ -76,18 +76,18 @@ def aimed(x: Any, y: Any) -> Quaternion:
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Array:
-    """(..., 4) x (..., 4): the rotation `b`, then `a`."""
+    """Composes (..., 4) quaternions: the rotation `b`, then `a`."""
     return on_arrays(product, a, b)
 
 
 def rotate(q: ArrayLike, v: ArrayLike) -> Array:
-    """(..., 3) vectors rotated by (..., 4) quaternions."""
+    """Rotates (..., 3) vectors by (..., 4) quaternions."""
     return on_arrays(turned, q, v)
 
 
 @kernel
 def from_euler(degrees: Array, axes: Indices) -> Array:
-    """(T, J, 3) angles to (T, J, 4) quaternions. `axes` (J, 3) says which axis (0 to 2) each angle turns about.
+    """Turns (T, J, 3) angles into (T, J, 4) quaternions. `axes` (J, 3) says which axis (0 to 2) each is about.
 
     They compose left to right, as BVH channels do: axes (2, 0, 1) give Rz * Rx * Ry.
     """
@@ -106,7 +106,7 @@ def from_euler(degrees: Array, axes: Indices) -> Array:
 
 @kernel
 def forward(parents: Indices, offsets: Array, rotations: Array) -> tuple[Array, Array]:
-    """World positions (T, J, 3) and rotations (T, J, 4), from offsets and rotations relative to each joint's parent.
+    """Returns world positions (T, J, 3) and rotations (T, J, 4), from those relative to each joint's parent.
 
     Parents come before their children, and a root's parent is -1. Rotations need not have unit length; one of no
     length gives NaN for what hangs from it.

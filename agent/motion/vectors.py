@@ -28,24 +28,24 @@ def middle(a: Any, b: Any) -> Vector:
 
 
 def unit(v: Any) -> Vector:
-    """The direction of `v`; zero where it has none."""
+    """Returns the direction of `v`; zero where it has none."""
     length = dot(v, v) ** 0.5 + 1e-300
     return v[0] / length, v[1] / length, v[2] / length
 
 
 def perpendicular(v: Vector, to: Vector) -> Vector:
-    """The unit vector nearest to `v` that is perpendicular to the unit vector `to`."""
+    """Returns the unit vector nearest to `v` that is perpendicular to the unit vector `to`."""
     along = dot(v, to)
     return unit((v[0] - along * to[0], v[1] - along * to[1], v[2] - along * to[2]))
 
 
 def mirrored(v: Vector) -> Vector:
-    """Left for right."""
+    """Swaps left and right."""
     return 0.0 - v[0], v[1], v[2]
 
 
 def rounded(v: Vector, steps: int = 1000) -> Vector:
-    """To the nearest of `steps` in a unit: a position to the millimetre, by default."""
+    """Rounds to the nearest of `steps` in a unit, which by default is a position to the millimetre."""
     x, y, z = v
     return round(x * steps) / steps, round(y * steps) / steps, round(z * steps) / steps
 

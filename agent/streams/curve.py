@@ -13,7 +13,7 @@ VARIABLE = "GESTURE_AGENT_KEYS"
 
 
 def create_keys(folder: Path) -> None:
-    """server.key and client.key, each beside its secret half."""
+    """Writes server.key and client.key, each beside its secret half."""
     if list(folder.glob("*.key*")):
         raise UserError(f"{folder} already holds keys: choose a new folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ _hidden = ContextVar("hidden", default=False)
 
 @contextmanager
 def hidden() -> Iterator[None]:
-    """For work that is one step of an outer bar."""
+    """Hides the bars of work that is one step of an outer bar."""
     token = _hidden.set(True)
     try:
         yield

@@ -120,7 +120,7 @@ def _find_start(lines: Lines, rig: Rig, body: Anatomy, at: int, frame_s: float, 
 def _read_movement(
     lines: Lines, rig: Rig, header: Header, start: _Start, frame_s: float, warnings: list[str]
 ) -> tuple[Array, Array]:
-    """Rows and Euler angles. Only the joints that move the canonical ones are worked out."""
+    """Returns the rows and the Euler angles. Only the joints that move the canonical ones are worked out."""
     lines, renumber = lines.only(rig.needed_for(start.calibration.joints.tolist()))
     calibration = replace(start.calibration, joints=renumber[start.calibration.joints])
     turning = calibration.joints[EULER_JOINTS]

@@ -48,7 +48,7 @@ class Header:
 
 
 def read_header(data: bytes) -> Header:
-    """From a file in UTF-8."""
+    """Reads the header of a file that is in UTF-8."""
     time = _FRAME_TIME.search(data, 0, MAX_HEADER_BYTES)
     if not time:
         if re.search(rb"\b(ROOT|JOINT)\s", data[:4096], re.IGNORECASE):

@@ -41,7 +41,7 @@ class Lines:
                 yield Block(values[:, :lines], starts[:lines], counts[:lines])
 
     def world(self, block: Block) -> tuple[Array, Array]:
-        """Every joint's position (N, J, 3) and rotation (N, J, 4)."""
+        """Returns every joint's position (N, J, 3) and rotation (N, J, 4)."""
         own = self.hierarchy
         return forward(own.parents, own.offsets + block.values[POSITION], from_euler(block.values[ANGLE], own.axes))
 
@@ -59,7 +59,7 @@ class Lines:
         return Lines(self.data, replace(own, offsets=offsets)), rig
 
     def _first_posed(self, at: int) -> Block:
-        """The first whole line that turns a joint, or else the first whole line. A rest frame may be all zeros."""
+        """Returns the first whole line that turns a joint, since a rest frame may be all zeros, or else any."""
         first_whole = None
         for block in itertools.islice(self.blocks(at, 1), MAX_OPENING_LINES):
             if block.counts[0] == len(self.hierarchy.channels):
@@ -73,7 +73,7 @@ class Lines:
         raise UserError(f"no usable frame ({self.fault(line.starts[0])}): export the file again")
 
     def only(self, joints: list[int]) -> tuple["Lines", Indices]:
-        """Lines that give just these joints, and each old index's new one (-1 stays -1)."""
+        """Returns lines that give just these joints, and each old index's new one (-1 stays -1)."""
         own = self.hierarchy
         renumber = np.full(len(own.names) + 1, -1)
         renumber[joints] = np.arange(len(joints))
@@ -88,7 +88,7 @@ class Lines:
         return Lines(self.data, few), renumber
 
     def fault(self, at: int) -> str:
-        """What is wrong with the line that starts here."""
+        """Says what is wrong with the line that starts here."""
         found, needed = next(self.blocks(at, 1)).counts[0], len(self.hierarchy.channels)
         cause = "nan or not a number" if found == needed else f"{found} values where {needed} are needed"
         return f"line {line_number(self.data, at)}: {cause}"

@@ -23,14 +23,14 @@ _inlined = cast(Callable[[Function], Function], register_jitable(inline="always"
 
 @formula
 def letter_at(text: Bytes, at: int) -> int:
-    """Past the end of the text it is a line feed. The index is unsigned to spare the check for a negative one."""
+    """Returns a byte, or a line feed past the end. The index is unsigned to spare the check for a negative one."""
     letter = int(text[np.uint64(min(at, len(text) - 1))])
     return letter if at < len(text) else LINE_FEED
 
 
 @_inlined
 def read_number(text: Bytes, at: int, separator: int) -> tuple[float, int, int]:
-    """The number at `at`, with a decimal point or comma, or NaN; where it stops; and the letter there."""
+    """Returns the number at `at`, with a decimal point or comma, or NaN; where it stops; and the letter there."""
     negative = letter_at(text, at) == MINUS
     at += negative | (letter_at(text, at) == _PLUS)
     value, digits, whole_digits = 0.0, 0, -1

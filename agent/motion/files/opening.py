@@ -48,7 +48,7 @@ class Opening:
         self._easing_s = 0.0
 
     def is_over(self, pose: Pose, at_rest: bool) -> bool:
-        """`at_rest`: the frame is the rig's zero pose."""
+        """Takes the next frame, and says whether the movement has begun. `at_rest` marks the rig's zero pose."""
         angles = self._angles(pose)
         spread = max(angles) < T_POSE_DEG
         self._frames_shown += 1
@@ -75,7 +75,7 @@ class Opening:
         return slowed or self._easing_s > MAX_EASING_S
 
     def _angles(self, pose: Pose) -> list[float]:
-        """Between each of the four arm bones and the way out along the shoulders."""
+        """Returns the angle between each of the four arm bones and the way out along the shoulders."""
         places = [pose.places[joint] for joint in self._body.joints]
         cosines = [
             dot(unit(minus(places[start], places[other])), unit(minus(places[slot + 1], places[slot])))

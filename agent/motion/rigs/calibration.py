@@ -37,7 +37,7 @@ class Calibration:
         return not math.isnan(self.head_axes[0, 0])
 
     def rows(self, t: Array, places: Array, turns: Array) -> Array:
-        """Skeleton rows from (T,) times and the rig's world positions (T, J, 3) and rotations (T, J, 4)."""
+        """Makes skeleton rows from (T,) times and the rig's world positions (T, J, 3) and rotations (T, J, 4)."""
         rows = np.empty((len(t), ROW))
         _fill_rows(rows, t, places, turns, self.joints, self.matrix, self.head_axes)
         return rows
@@ -87,7 +87,7 @@ def calibrate(
 
 
 def _with_sides(rig: Rig, body: Anatomy, poses: Iterable[Pose], mirrored: bool) -> Anatomy:
-    """For a rig whose names give no sides: the first pose that clearly faces one way tells left from right."""
+    """Tells left from right by the first pose that clearly faces one way, for a rig whose names give no sides."""
     for pose in poses:
         vote = facing(body, pose.places)
         if abs(vote) >= SURE_OF_SIDES:
@@ -98,7 +98,7 @@ def _with_sides(rig: Rig, body: Anatomy, poses: Iterable[Pose], mirrored: bool) 
 
 
 def _rest_up(rig: Rig, body: Anatomy, arm: float) -> str | None:
-    """The up axis of the zero pose, where that is a body. In many rigs every bone runs along one axis instead."""
+    """Returns the zero pose's up axis, if that pose is a body. In many rigs every bone runs along one axis instead."""
     places = rig.zero_pose
     spine = trunk(body, places)
     wide = math.dist(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]]) > 0.35 * arm
@@ -116,7 +116,7 @@ def _vector(values: Array) -> Vector:
 def _fill_rows(
     rows: Array, t: Array, places: Array, turns: Array, joints: Indices, matrix: Array, head_axes: Array
 ) -> None:
-    """Vectors are tuples throughout, so that each formula is compiled for one type."""
+    """Fills `rows`. Vectors are tuples throughout, so that each formula is compiled for one type."""
     x, y, z = _vector(matrix[0]), _vector(matrix[1]), _vector(matrix[2])
     head = joints[HEAD]
     for i in range(len(t)):

@@ -18,7 +18,7 @@ _WORLD: HeadAxes = ((1, 0, 0), (0, 1, 0))
 def find_head_axes(
     rig: Rig, body: Anatomy, pose: Pose, t_pose: Pose | None, rest_is_body: bool, usual: HeadAxes | None
 ) -> HeadAxes:
-    """From the zero pose where that is square, else from an opening T-pose, else the usual ones if they can be so."""
+    """Takes the axes from a square zero pose, or else from an opening T-pose, or else takes `usual` if it fits."""
     head, shown = body.joints[HEAD], t_pose or pose
     if head < 0:
         return UNKNOWN
@@ -44,7 +44,7 @@ def find_head_axes(
 
 
 def _square_axes(rig: Rig, body: Anatomy) -> HeadAxes | None:
-    """The chest's left and up in the zero pose, if they lie along axes. Bones may all run along one axis."""
+    """Returns the chest's left and up in the zero pose, if they lie along axes. Bones may all run along one axis."""
     to_left, to_right = (list(rig.ancestry(body.joints[slot]))[::-1] for slot in (LEFT_SHOULDER, RIGHT_SHOULDER))
     chest = rig.common_ancestor(body.joints[HEAD], to_left[-1])
     if chest < 0:

@@ -67,7 +67,7 @@ class Pair:
 
 
 def twins(rig: Rig, fork: int, through: Container[int] = ()) -> list[tuple[list[int], list[int]]]:
-    """The pairs of chains below a joint whose bones have like lengths."""
+    """Returns the pairs of chains below a joint whose bones have like lengths."""
     chains = [rig.chain(child, through) for child in sorted(rig.children[fork], key=rig.span)[-MAX_BRANCHES:]]
     scored = []
     for a, b in itertools.combinations(sorted(chains), 2):
@@ -91,7 +91,7 @@ def arms_and_legs(rig: Rig, hints: Sequence[Hint], root: int) -> tuple[Pair | No
     found = sorted(found, key=lambda chains: -rig.reach[chains[0][0]])[:MAX_BRANCHES]
 
     def read_as(model: LimbModel, other: LimbModel) -> list[tuple[int, Pair]]:
-        """The pairs that can be this sort of limb, each with the number of its names that say so."""
+        """Returns the pairs that can be this sort of limb, each with the number of its names that say so."""
         readings = []
         for chains in found:
             votes = sum(model.named(hints[j].part) - other.named(hints[j].part) for j in chains[0][:MAX_CHAIN])
@@ -115,7 +115,7 @@ def arms_and_legs(rig: Rig, hints: Sequence[Hint], root: int) -> tuple[Pair | No
 
 
 def _mismatch(rig: Rig, arms: Pair, legs: Pair) -> float:
-    """Legs are about half as long again as arms, and start nearer the waist. Long hair starts too far from it."""
+    """Returns the cost of these arms with these legs, which should be longer and start nearer the waist."""
     waist = rig.common_ancestor(arms.fork, legs.fork)
     up, down = (rig.distance(pair.limbs[0].joints[0], waist) / legs.length for pair in (arms, legs))
     lengths = _misfit(legs.length / arms.length, usual=1.5, spread=0.4, most=4)
@@ -130,7 +130,7 @@ def _pair(rig: Rig, hints: Sequence[Hint], chains: tuple[list[int], list[int]], 
 
 
 def _half_widths(rig: Rig, chain: list[int], twin: list[int]) -> dict[int, float]:
-    """How far each joint is from the body's middle: in the zero pose, or along the bones where that is no body."""
+    """Returns how far each joint is from the body's middle: in the zero pose if that is a body, or along the bones."""
     whole = rig.distance(chain[-1], chain[0])
     apart = [math.dist(rig.zero_pose[a], rig.zero_pose[b]) / 2 for a, b in zip(chain[:MAX_CHAIN], twin, strict=False)]
     along = {joint: apart[0] + rig.distance(joint, chain[0]) for joint in chain}
@@ -139,7 +139,7 @@ def _half_widths(rig: Rig, chain: list[int], twin: list[int]) -> dict[int, float
 
 
 def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, float], model: LimbModel) -> Limb | None:
-    """The three joints of a chain that look most like a limb."""
+    """Returns the three joints of a chain that look most like a limb."""
     whole = rig.distance(chain[-1], chain[0])
     groups = _by_place(rig, chain, whole)
     out = [rig.distance(group[0], chain[0]) for group in groups]  # along the bones
@@ -191,7 +191,7 @@ def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, f
 
 
 def _by_place(rig: Rig, chain: list[int], whole: float) -> list[list[int]]:
-    """Of joints in one place, such as an arm and its roll joint, the first stands for all and takes the best name."""
+    """Groups the joints that are in one place, such as an arm and its roll joint."""
     groups: list[list[int]] = []
     for joint in chain:
         if groups and rig.lengths[joint] <= NO_LENGTH * whole:
@@ -202,7 +202,7 @@ def _by_place(rig: Rig, chain: list[int], whole: float) -> list[list[int]]:
 
 
 def _has_thumb(rig: Rig, group: list[int]) -> bool:
-    """Branches that fan out. A twist joint is a branch too, but it lies on its bone."""
+    """Says whether branches fan out here. A twist joint is a branch too, but it lies on its bone."""
     branches = [c for j in group for c in rig.children[j][:MAX_BRANCHES] if rig.names[c] and c not in group]
     firsts = [next((j for j in rig.chain(c) if rig.lengths[j]), c) for c in branches]
     ways = [unit(rig.offsets[j]) for j in firsts if rig.lengths[j]]

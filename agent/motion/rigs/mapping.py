@@ -48,7 +48,7 @@ def read_mapping(path: Path) -> Choices:
 
 
 def find_body(rig: Rig, choices: Choices = ()) -> Anatomy:
-    """By the rig's shape with names as hints; by names alone where it has no shape. `choices` overrule both."""
+    """Finds the joints by the rig's shape, with names as hints, or by names alone. `choices` overrule both."""
     chosen = {JOINTS.index(joint): _index(rig, name) for joint, name in choices}
     known = hints(rig.names)
     for slot, joint in chosen.items():
@@ -82,7 +82,7 @@ def _index(rig: Rig, name: str) -> int:
 
 
 def _on_all_fours(rig: Rig, arms: Pair, legs: Pair) -> bool:
-    """In the zero pose the arms hang beside the legs, across a trunk that is longer than they are."""
+    """Says whether the zero pose has the arms hanging beside the legs, across a trunk that is longer than they are."""
     (shoulder, _, wrist), (hip, _, ankle) = ([rig.zero_pose[j] for j in pair.limbs[0].joints] for pair in (arms, legs))
     down, trunk = unit(minus(ankle, hip)), minus(shoulder, hip)
     across = abs(dot(unit(trunk), down)) < 0.4 and math.hypot(*trunk) > 0.9 * legs.length
@@ -145,7 +145,7 @@ def _neck_and_head(rig: Rig, known: Sequence[Hint], arms: Pair) -> tuple[int, in
 
 
 def _way_to_head(rig: Rig, known: Sequence[Hint], arms: Pair, near: list[int]) -> list[int]:
-    """The joints up to the head, on the branch near the arms that has no twin."""
+    """Returns the joints up to the head, on the branch near the arms that has no twin."""
     taken = {*near, *(limb.chain[0] for limb in arms.limbs)}
     for fork in near:
         free = [j for j in rig.children[fork] if j not in taken and rig.names[j]]
@@ -166,7 +166,7 @@ def _way_to_head(rig: Rig, known: Sequence[Hint], arms: Pair, near: list[int]) -
 
 
 def _is_crown(rig: Rig, way: list[int], arm: float) -> bool:
-    """Whether the way's last joint only marks the end of the skull."""
+    """Says whether the way's last joint only marks the end of the skull."""
     bones = [rig.lengths[j] / arm for j in way if rig.lengths[j] > NO_LENGTH * arm]
     if len(bones) < 2 or len(rig.children[way[-1]]) > 1:
         return False

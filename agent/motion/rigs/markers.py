@@ -34,7 +34,7 @@ def key(name: str) -> str:
 
 
 def find_groups(names: Sequence[str]) -> dict[str, Group]:
-    """The points by their prefix, such as `Anna:` or `Anna_`, which names a person or a prop."""
+    """Returns the points by their prefix, such as `Anna:` or `Anna_`, which names a person or a prop."""
     elbows = [*_FOREARMS, *(marker for recipe in _recipes()["elbow"] for marker in recipe)]
     elbow_keys = {spelling for marker in elbows for spelling in _spellings(marker, "left")}
     prefixes = {name[: name.rfind(":") + 1] for name in names}
@@ -50,7 +50,7 @@ def find_groups(names: Sequence[str]) -> dict[str, Group]:
 
 
 def find_parts(prefix: str, group: Group, seen: Sequence[float], choices: Choices) -> Parts:
-    """JOINTS, and what there is of the legs and the face. `seen` is the share of frames in which each point is."""
+    """Finds JOINTS, and what there is of the legs and the face. `seen` is each point's share of the frames."""
     by_key = {key(name): index for name, index in reversed(group.items())}
     parts: Parts = {}
     for part, recipes in _recipes().items():
@@ -76,13 +76,13 @@ def _recipes() -> dict[str, list[list[str]]]:
 
 
 def _spellings(marker: str, side: str) -> list[str]:
-    """The side is a letter or a word. One that comes first may also come last, as in `ElbowLeft`."""
+    """Returns a marker's names, with the side as a letter or a word. One that comes first may also come last."""
     forms = [marker, f"{marker[1:]}*"] if marker.startswith("*") else [marker]
     return [form.replace("*", word) for form in forms for word in (side[0], side)]
 
 
 def _points(recipe: list[str], sides: Sequence[str], by_key: dict[str, int]) -> tuple[int, ...]:
-    """Empty unless the file has all of them. A marker with no side counts once for each, and so keeps its weight."""
+    """Returns the recipe's points if the file has them all. A marker with no side counts once for each side."""
     points = []
     for marker in recipe:
         for side in sides:
@@ -94,7 +94,7 @@ def _points(recipe: list[str], sides: Sequence[str], by_key: dict[str, int]) -> 
 
 
 def _best(candidates: list[tuple[int, ...]], seen: Sequence[float]) -> tuple[int, ...]:
-    """One choice for the whole file, since a joint would jump if its points changed from frame to frame."""
+    """Chooses the points once for the whole file, since a joint would jump if they changed from frame to frame."""
     shares = {points: min(seen[point] for point in points) for points in candidates if points}
     return next((points for points, share in shares.items() if share >= WELL_SEEN * max(shares.values())), ())
 
@@ -112,7 +112,7 @@ def _bones(prefix: str, group: Group) -> Parts:
 
 
 def _chosen(written: str, prefix: str, group: Group, by_key: dict[str, int]) -> tuple[int, ...]:
-    """The points that a row of a mapping file names, with or without the person's prefix."""
+    """Returns the points that a row of a mapping file names, with or without the person's prefix."""
     points = []
     for name in [written] if written in group else filter(None, map(str.strip, written.split("+"))):
         short = name if name in group else name.removeprefix(prefix)

@@ -23,7 +23,7 @@ class Hint(NamedTuple):
 
 
 def hints(names: Sequence[str]) -> list[Hint]:
-    """One hint per name. An empty name, that of an end site, has none."""
+    """Returns one hint for each name. An empty name, which is an end site's, gets an empty hint."""
     names = [name.rpartition(":")[2][-MAX_NAME:] for name in names]
     shared = _shared_prefix(names)
     texts = [_words(name.removeprefix(shared)) for name in names]
@@ -32,7 +32,7 @@ def hints(names: Sequence[str]) -> list[Hint]:
 
 
 def _shared_prefix(names: Sequence[str]) -> str:
-    """The performer's name, as in "Armin_LHand", says nothing about the joint. A root or a prop may lack it."""
+    """Returns the performer's name, as in "Armin_LHand". A root or a prop may lack it."""
     ordered = sorted(filter(None, names))
     spare = len(ordered) // 8
     letters = zip(*ordered[spare : len(ordered) - spare], strict=False)
@@ -62,6 +62,6 @@ def _hint(text: str, known: set[str]) -> Hint:
 
 @functools.cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """The first pattern that is found in a name's words, without its side, gives the part."""
+    """Returns each part's pattern. The first that is found in a name's words, without its side, gives the part."""
     _, rows = read_table(Path(__file__).with_name("joint_names.csv"), ("part", "pattern"))
     return [(row.cells["part"], re.compile(row.cells["pattern"])) for row in rows]

@@ -51,18 +51,18 @@ class Rig:
         return reach
 
     def span(self, joint: int) -> float:
-        """The longest way down from a joint's parent through the joint."""
+        """Returns the longest way down from a joint's parent through the joint."""
         return self.lengths[joint] + self.reach[joint]
 
     def chain(self, joint: int, through: Container[int] = ()) -> list[int]:
-        """The joints on the longest way down, starting with `joint`. It keeps to `through` where it can."""
+        """Returns the joints on the longest way down, starting with `joint`. It keeps to `through` where it can."""
         chain = [joint]
         while below := self.children[chain[-1]]:
             chain.append(max(below, key=lambda child: (child in through, self.span(child))))
         return chain
 
     def ancestry(self, joint: int) -> Iterator[int]:
-        """`joint`, its parent, and so on to its root."""
+        """Yields `joint`, its parent, and so on to its root."""
         while joint >= 0:
             yield joint
             joint = self.parents[joint]
@@ -72,7 +72,7 @@ class Rig:
         return next((joint for joint in self.ancestry(b) if joint in above), -1)
 
     def distance(self, joint: int, ancestor: int) -> float:
-        """Along the bones."""
+        """Returns the length of the bones between a joint and one of its ancestors."""
         return sum(self.lengths[j] for j in self.ancestry(joint) if j > ancestor)
 
     @cached_property
@@ -85,7 +85,7 @@ class Rig:
         return places
 
     def needed_for(self, joints: Iterable[int]) -> list[int]:
-        """The joints whose motion moves any of `joints`, in order."""
+        """Returns the joints whose motion moves any of `joints`, in order."""
         return sorted({above for joint in joints for above in self.ancestry(joint)})
 
 

@@ -43,18 +43,18 @@ def nearest_axis(direction: Vector) -> str:
 
 
 def to_canonical(up: str, scale: float, mirrored: bool) -> Array:
-    """The (3, 3) matrix from the source's world to right-handed metres with Y up."""
+    """Returns the (3, 3) matrix from the source's world to right-handed metres with Y up."""
     matrix: Array = np.array(AXES[up]) * [[-scale if mirrored else scale], [scale], [scale]]
     return matrix
 
 
 def across(body: Anatomy, places: Places) -> Vector:
-    """From the right shoulder to the left."""
+    """Returns the direction from the right shoulder to the left."""
     return unit(minus(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]]))
 
 
 def trunk(body: Anatomy, places: Places) -> Vector:
-    """From the hips to between the shoulders; without hips, from there to the head."""
+    """Returns the direction from the hips to between the shoulders, or without hips, from there to the head."""
     chest = middle(places[body.joints[LEFT_SHOULDER]], places[body.joints[RIGHT_SHOULDER]])
     hips, head = body.joints[HIPS], body.joints[HEAD]
     below = middle(places[body.legs[0][0]], places[body.legs[-1][0]]) if body.legs else places[hips]
@@ -64,7 +64,7 @@ def trunk(body: Anatomy, places: Places) -> Vector:
 
 
 def facing(body: Anatomy, places: Places) -> float:
-    """Positive where feet point and knees and elbows bend as they should with these sides; negative in a mirror."""
+    """Returns a score that is positive where feet, knees and elbows fit these sides, and negative in a mirror."""
     left = across(body, places)
     ahead = cross(left, trunk(body, places))
     votes = []
@@ -80,7 +80,7 @@ def facing(body: Anatomy, places: Places) -> float:
 
 
 def arm_length(body: Anatomy, places: Places) -> float:
-    """From shoulder to wrist, in the source's unit. With no whole arm, the shoulders' width stands in."""
+    """Returns the length from shoulder to wrist. With no whole arm, it is estimated from the shoulders' width."""
     arms = [[places[joint] for joint in body.joints[start : start + 3]] for start in (LEFT_SHOULDER, RIGHT_SHOULDER)]
     lengths = [math.dist(shoulder, elbow) + math.dist(elbow, wrist) for shoulder, elbow, wrist in arms]
     lengths = [length for length in lengths if length > 0] or [1.5 * math.dist(arms[0][0], arms[1][0])]
@@ -91,7 +91,7 @@ def arm_length(body: Anatomy, places: Places) -> float:
 
 
 def find_unit(arm: float) -> tuple[str | None, float]:
-    """The usual unit that makes this arm human, and its metres. Where there is none, the arm is taken as ARM_M."""
+    """Returns the usual unit that makes this arm human, and its metres. With none, the arm is taken as ARM_M."""
     for name, metres in UNITS.items():
         if HUMAN_ARM_M[0] <= arm * metres <= HUMAN_ARM_M[1]:
             return name, metres
@@ -101,7 +101,7 @@ def find_unit(arm: float) -> tuple[str | None, float]:
 def find_up(
     body: Anatomy, places: Places, scale: float, rest_up: str | None = None, later: Iterable[Places] = ()
 ) -> str:
-    """The body's length shows it, unless the person is lying: then the rest pose and the floor together outvote it."""
+    """Returns the axis along the body, unless the rest pose and the floor together show that the person is lying."""
     along = _along(body, places)
     points = [places[joint] for joint in (*body.joints, *(leg[3] for leg in body.legs)) if joint >= 0]
 
@@ -125,7 +125,7 @@ def find_up(
 
 
 def _along(body: Anatomy, places: Places) -> Vector:
-    """From the feet to the shoulders. The trunk counts more than the legs, which bend when someone sits."""
+    """Returns the direction from feet to shoulders. The trunk counts more than the legs, which bend in sitting."""
     spine = trunk(body, places)
     legs = [unit(minus(places[hip], places[ankle])) for hip, _, ankle, _ in body.legs]
     legs = [leg for leg in legs if math.isfinite(leg[0])] or [spine]

@@ -47,7 +47,7 @@ class Diagnosis(msgspec.Struct, kw_only=True):
 
 
 def diagnose(planner: Planner, seen: Observation) -> Diagnosis:
-    """The network's posteriors given the choices, weighed by what the rules and the post-check say of the form."""
+    """Returns the posteriors given the choices, weighed by what the rules and the post-check say of the form."""
     if seen.gesture and not (seen.evidence or any(getattr(seen, name) for name in (*CHOICES[1:], *FORM))):
         raise MessageError(f"nothing is said of the gesture: give some of {', '.join((*CHOICES[1:], *FORM))}")
     speaker = planner.styles.resolve(seen.speaker or AVERAGE)
@@ -72,7 +72,7 @@ def diagnose(planner: Planner, seen: Observation) -> Diagnosis:
 
 
 def _fits(planner: Planner, seen: Observation, known: dict[str, str], hidden: tuple[str, ...]) -> list[float]:
-    """For each case of what is hidden, how well the seen form fits the one that a typical referent would get."""
+    """Returns how well the seen form fits a typical referent's, for each case of what is hidden."""
     values = [planner.styles.states[name] if name in hidden else [known[name]] for name in _DEPICTING]
     directions = seen.movement_direction
     form = seen.palm_orientation, seen.finger_orientation, seen.movement_type

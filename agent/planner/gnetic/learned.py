@@ -80,7 +80,7 @@ def load_learned(folder: Path | None) -> tuple[SpeakersManifest, dict[str, Style
 
 
 def find_fault(style: Style) -> str | None:
-    """Why the style breaks the paper's three constraints or the limits, if it does."""
+    """Says why the style breaks the paper's three constraints or the limits, if it does."""
     for name in (*style.priors, *style.states.keys() & CHOICES):
         values = style.states[name]
         if len(set(values)) < len(values):

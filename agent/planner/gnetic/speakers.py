@@ -37,7 +37,7 @@ class Speakers:
             raise UserError(f"the speakers in {model} have too many variables or values between them")
 
     def resolve(self, name: str) -> str:
-        """The speaker's own spelling."""
+        """Returns the speaker's own spelling."""
         if name in self._styles:
             return name
         if name.casefold() not in self._folded_names:
@@ -45,13 +45,13 @@ class Speakers:
         return self._folded_names[name.casefold()]
 
     def shape(self, text: str) -> str:
-        """The shape's own spelling."""
+        """Returns the shape's own spelling."""
         if (shape := self._spellings["shape"].get(column_name(text))) is None:
             raise MessageError(f"`referent.shape` is {text!r}: choose from {listed(self.states['shape'])}")
         return shape
 
     def read(self, evidence: Mapping[str, EvidenceValue]) -> dict[str, str | None]:
-        """Evidence in the networks' own spelling. Null, or a value that the corpus never had, is unknown."""
+        """Respells evidence as the networks do. Null, or a value that the corpus never had, is unknown."""
         read: dict[str, str | None] = {}
         for key, given in evidence.items():
             name = key if key in self.states else column_name(key)
@@ -93,7 +93,7 @@ def _widen_prior(style: Style, name: str, states: States) -> Array:
 
 
 def _widen_table(style: Style, choice: str, states: States) -> Factor:
-    """The table over more values. A new value of a parent is as good as unknown, and no new value is chosen.
+    """Extends a table to more values. A parent's new value counts as unknown, and no new value is chosen.
 
     Where that would be over the limit, the parents that gained the most values are summed out.
     """
@@ -111,6 +111,6 @@ def _widen_table(style: Style, choice: str, states: States) -> Factor:
 
 
 def _positions(style: Style, name: str, states: States) -> list[int]:
-    """Where the style has each of the variable's values; -1 for one that is new to it."""
+    """Returns where the style has each of the variable's values, with -1 for one that is new to it."""
     index = {value: i for i, value in enumerate(style.states[name])}
     return [index.get(value, -1) for value in states[name]]

@@ -45,7 +45,7 @@ _SYNONYMS = {
 
 
 def spellings(values: Iterable[str]) -> dict[str, str]:
-    """Each way to write each of the values, as `column_name` folds it: `ASL-B` is also `asl b` and `B`."""
+    """Maps each way to write a value, as `column_name` folds it, to the value: `ASL-B` is also `asl b` and `B`."""
     values = list(values)
     short = {column_name(value.removeprefix("ASL-")): value for value in values}
     synonyms = {synonym: value for value in values for synonym in _SYNONYMS.get(value, ())}
@@ -58,7 +58,7 @@ def side_of(position: str | None) -> str:
 
 
 def step(words: str) -> Step:
-    """`up/left` is (1, 1, 0)."""
+    """Turns words into a step: `up/left` is (1, 1, 0)."""
     x = y = z = 0
     for word in words.split("/"):
         dx, dy, dz = _STEPS[word]
@@ -67,5 +67,5 @@ def step(words: str) -> Step:
 
 
 def words(direction: Step) -> str:
-    """The orientation words of a step: (1, 1, 0) is `up/left`."""
+    """Returns the orientation words of a step: (1, 1, 0) is `up/left`."""
     return "/".join(word for word, axis in ORIENTATIONS.items() if dot(axis, direction) > 0)

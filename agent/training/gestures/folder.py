@@ -41,7 +41,7 @@ class ModelFolder:
         return list(self._styles)
 
     def known_states(self) -> States:
-        """The planner's values and the speakers' own, so that a later corpus spells them the same way."""
+        """Returns the planner's values and the speakers' own, so that a later corpus spells them the same way."""
         states = dict(self.planner_states)
         for name, values in _all_states(self._styles.values()).items():
             spelled = spellings(states.get(name, ()))
@@ -49,7 +49,7 @@ class ModelFolder:
         return states
 
     def holding(self, names: Iterable[str]) -> list[str]:
-        """Those of its speakers that have one of these names."""
+        """Returns those of its speakers that have one of these names."""
         folded = {name.casefold() for name in names}
         return [name for name in self._styles if name.casefold() in folded]
 
@@ -61,7 +61,7 @@ class ModelFolder:
             )
 
     def add(self, styles: dict[str, Style], about: SpeakersManifest, force: bool) -> None:
-        """`about` describes only the new styles."""
+        """Saves the styles beside those that the folder has. `about` describes only the new ones."""
         self._load()  # another command may have added speakers while this one was learning
         self.check_replaceable(styles, force)
         replaced = self.holding(styles)

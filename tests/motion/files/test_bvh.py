@@ -1,7 +1,8 @@
 import itertools
 import json
+import os
 import random
-import tracemalloc
+import sys
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from agent.cli import frames
 from agent.errors import UserError
 from agent.motion.files.bvh import parse_bvh, read_bvh
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions
+from tests.memory import peak_bytes
 from tests.motion.takes import Z_UP, assert_same_motion, load, opened_with_t_pose, performer
 
 TAKE = performer(30)
@@ -239,22 +241,24 @@ MOTION = b"\nMOTION\nFrames: 1\nFrame Time: 0.1\n"
 )
 def test_what_cannot_be_read_is_refused_in_little_memory(text, words):
     data = text()
-    parse_bvh(TEXT, "loads the kernels")
-    tracemalloc.start()
-    with pytest.raises(UserError, match=words):
-        parse_bvh(data, "s")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 30 << 20
+
+    def refuse():
+        with pytest.raises(UserError, match=words):
+            parse_bvh(data, "s")
+
+    assert peak_bytes(refuse) < 30 << 20
 
 
 def test_a_huge_frame_count_or_many_stray_lines_take_no_memory():
     data = TEXT.replace(b"Frames: 30", b"Frames: 999999999999") + b"0\n" * 200_000
-    tracemalloc.start()
-    clip = parse_bvh(data, "s")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert (len(clip.rows), peak < 10 << 20) == (30, True)
+    assert len(parse_bvh(data, "s").rows) == 30
+    assert peak_bytes(lambda: parse_bvh(data, "s")) < 10 << 20
+
+
+def test_a_path_may_be_a_string_and_its_name_latin_1(tmp_path):
+    name = os.fsdecode(b"Jos\xe9") if sys.platform == "linux" else "Jos\u00e9"
+    (tmp_path / f"{name}.bvh").write_bytes(TEXT)
+    assert read_bvh(f"{tmp_path}/{name}.bvh").subject == "Jos\u00e9"
 
 
 def test_damaged_files_give_rows_or_a_refusal():

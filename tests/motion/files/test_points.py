@@ -1,7 +1,6 @@
 import json
 import random
 import re
-import tracemalloc
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -13,6 +12,7 @@ from agent.messages.frame import Frame
 from agent.motion.frames import from_frame
 from agent.motion.skeleton import HIPS, LEFT_ELBOW, LEFT_SHOULDER, LEFT_WRIST, TIME, positions
 from agent.streams.files import read_blocks, read_motion
+from tests.memory import peak_bytes
 from tests.motion import exports
 from tests.motion.exports import MEDIAPIPE, lines, motive, nexus, qualisys, trc, wide, write_c3d
 from tests.motion.takes import Z_UP, assert_same_motion, opened_with_t_pose, performer
@@ -457,24 +457,18 @@ def in_picture():
 )
 def test_what_cannot_be_read_is_refused_in_little_memory(read, text, words):
     content = text()
-    read(wide(MARKERS))  # loads the kernels
-    tracemalloc.start()
-    with pytest.raises(UserError, match=rf"take\.csv: .*{words}"):
-        read(content)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 40 << 20
+
+    def refuse():
+        with pytest.raises(UserError, match=rf"take\.csv: .*{words}"):
+            read(content)
+
+    assert peak_bytes(refuse) < 40 << 20
 
 
 def test_memory_grows_with_the_file_and_no_faster(read):
     head, body = trc(MARKERS).split("\n\n")
-    read(head + "\n" + body, ".trc")
     content = (head + "\n" + body * 200).encode()
-    tracemalloc.start()
-    read(content, ".trc")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 6 * len(content)
+    assert peak_bytes(lambda: read(content, ".trc")) < 6 * len(content)
 
 
 ROUNDS = 50

@@ -29,7 +29,7 @@ class Cells(NamedTuple):
 
 
 def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cells]:
-    """In blocks, so that the places of all the cells are never held at once."""
+    """Yields the cells in blocks, so that the places of all of them are never held at once."""
     text, size = np.frombuffer(data, np.uint8), max(_BLOCK_CELLS // width, 1)
     while at < len(text):
         cells = Cells(np.full((size, width), np.nan), np.empty((size, width + 1), np.int64), np.empty(size, np.int64))

@@ -55,7 +55,7 @@ def find_columns(texts: list[str], separator: str) -> Columns:
 
 
 def _one_row(lines: list[Line]) -> Columns | None:
-    """Each title holds a point's name and an axis, in either order. With no name, each point has a row of its own."""
+    """Reads a row of titles that each hold a point's name and an axis. With no names, each point has its own row."""
     is_flat = False
     for at, titles in enumerate(lines):
         bare = [_UNIT_SUFFIX.sub("", title) for title in titles]
@@ -81,7 +81,7 @@ def _one_row(lines: list[Line]) -> Columns | None:
 
 
 def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
-    """Where a table has a point both in the world and in the picture, this returns the one in the world."""
+    """Returns the points that the titles name. One in the world is preferred to the same one in the picture."""
     points: PointColumns = defaultdict(dict)
     for column, title in sorted(enumerate(titles), key=lambda item: not _IN_THE_WORLD.search(item[1])):
         if match := pattern.fullmatch(_without_filler(title)):
@@ -92,7 +92,7 @@ def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
 
 
 def _without_filler(name: str) -> str:
-    """`pose_landmark_11` is `11`, and `JointType.Head.Position` is `Head`."""
+    """Shortens `pose_landmark_11` to `11`, and `JointType.Head.Position` to `Head`."""
     return _FILLER.sub("", name).strip(" _.-:[]()")
 
 

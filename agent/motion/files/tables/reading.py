@@ -71,7 +71,7 @@ def parse_table(
 
 
 def _trajectories(data: bytes) -> tuple[bytes, int]:
-    """Vicon Nexus writes several tables into one file. Gives the file up to the end of the markers', and its start."""
+    """Returns the file up to the end of the markers' table, and where that starts. Nexus writes several tables."""
     if b"Sub Frame" not in data[:MAX_HEADER_BYTES]:
         return data, 0
     if (start := data.find(b"Trajectories")) < 0:

@@ -24,7 +24,7 @@ _MOTIVE_MEASURES = {"position": "", "rotation": "q"}  # and what comes before th
 
 
 def trc(lines: list[Line]) -> Columns | None:
-    """`Frame#` and `Time` come before the markers' names. Above them is a row of settings, under their names."""
+    """Reads a TRC header: a row of settings under their names, then `Frame#`, `Time` and the markers' names."""
     at = next((i for i, line in enumerate(lines) if line[:1] and line[0].casefold() == "frame#"), None)
     above = [line for line in lines[:at] if any(line)]
     if at is None or len(above) < 2 or "datarate" not in map(key, above[-2]):
@@ -43,7 +43,7 @@ def trc(lines: list[Line]) -> Columns | None:
 
 
 def qualisys(lines: list[Line]) -> Columns | None:
-    """QTM's TSV has a setting on each line, the last of which is MARKER_NAMES. The row of titles is optional."""
+    """Reads the header of QTM's TSV: a setting on each line, up to MARKER_NAMES, and perhaps a row of titles."""
     settings = {line[0]: line[1:] for line in lines if len(line) > 1}
     if "MARKER_NAMES" not in settings:
         return None
@@ -65,7 +65,7 @@ def _in_threes(names: list[str], leading: Line, header_lines: int) -> Columns:
 
 
 def stacked(lines: list[Line]) -> Columns | None:
-    """Motive, Vicon Nexus and pandas write a row of X, Y, Z, X, Y, Z under a row of names."""
+    """Reads a row of X, Y, Z, X, Y, Z under rows of names, as Motive, Vicon Nexus and pandas write it."""
     at = next((i for i, line in enumerate(lines) if sum(cell.casefold() == "z" for cell in line) > 1), 0)
     axes = [cell.casefold() for cell in lines[at]] if at else []
     if "x" not in axes:
@@ -86,7 +86,7 @@ def stacked(lines: list[Line]) -> Columns | None:
 
 
 def _read_nexus(columns: Columns, above: list[Line], axes: Line, first: int, below: list[Line]) -> None:
-    """The rate stands alone on a line, the names are right above the axes, and the units are below them."""
+    """Fills in the names from right above the axes, the unit from below them, and the rate from its own line."""
     names = list(above[-1])
     for i in range(first, len(axes)):
         if not names[i] and axes[i - 1 : i + 1] in (["x", "y"], ["y", "z"]):  # a name may stand only over its X
@@ -97,7 +97,7 @@ def _read_nexus(columns: Columns, above: list[Line], axes: Line, first: int, bel
 
 
 def _read_motive(columns: Columns, above: list[Line], axes: Line, first: int) -> None:
-    """A row of settings comes first, and then rows with each column's type, name, ID and kind of measure."""
+    """Fills in the settings, and the points from the rows with each column's type, name and kind of measure."""
     settings = {key(name): value for line in above for name, value in zip(line[::2], line[1::2], strict=False)}
     at = next((i for i, line in enumerate(above[:-1]) if re.match("bone|marker|rigidbody", key(line[first]))), None)
     types = [""] * len(axes) if at is None else [key(cell) for cell in above[at]]

@@ -28,7 +28,7 @@ _TRUE, _FALSE = map(FIXED_STATES["gesture"].index, ("true", "false"))
 
 
 def encode(path: Path, table: CsvTable, known: States) -> Corpus:
-    """Values are spelled as `known` spells them."""
+    """Turns a table into codes, with its values spelled as `known` spells them."""
     filled = _with_a_choice(path, table)
     columns = [name for name in filled.columns if name not in (*FORM, GROUP, SPEAKER)]
     if len(filled.columns) > MAX_VARIABLES:
@@ -56,14 +56,14 @@ def encode(path: Path, table: CsvTable, known: States) -> Corpus:
 
 
 def value_of(text: str, column: str) -> str:
-    """Empty if the cell is missing."""
+    """Returns a cell's value, which is empty if the cell is marked as missing."""
     marked_missing = text in _MISSING_MARKS and (column, text) != (SPEAKER, "NA")  # those are someone's initials
     not_made = column in _LATER_CHOICES and text.lower() in _NOT_MADE
     return "" if marked_missing or not_made else whole(text)
 
 
 def _has_any(table: CsvTable, columns: Iterable[str]) -> NDArray[np.bool_]:
-    """Which rows have a value in one of these columns."""
+    """Says which rows have a value in one of these columns."""
     found = np.zeros(len(table), bool)
     for column in columns:
         if (texts := table.columns.get(column)) and not found.all():
@@ -90,7 +90,7 @@ def _with_a_choice(path: Path, table: CsvTable) -> CsvTable:
 
 
 def _encode_gesture(table: CsvTable, odd: OddValues) -> Codes:
-    """A blank is `true` where a later choice is filled in."""
+    """Encodes the column `gesture`. A blank is `true` where a later choice is filled in."""
     states = FIXED_STATES["gesture"]
     values, codes = _encode_column(table, "gesture", states, odd)
     codes = np.array([*map(states.index, values), MISSING])[codes]
@@ -117,7 +117,7 @@ def _encode_speakers(path: Path, table: CsvTable) -> tuple[tuple[str, ...], Code
 def _encode_column(
     table: CsvTable, column: str, known: tuple[str, ...], odd: OddValues, skipped: NDArray[np.bool_] | None = None
 ) -> tuple[tuple[str, ...], Codes]:
-    """The column's values, and each row's index among them. Spellings that differ only in case are one value."""
+    """Returns the column's values and each row's index among them. Spellings that differ in case are one value."""
     if (texts := table.columns.get(column)) is None:
         return (), np.full(len(table), MISSING)
     if skipped is not None and skipped.any():

@@ -45,7 +45,7 @@ class Mapping(Strict):
 
 
 def read_mapping(path: Path | None) -> Mapping:
-    """The columns are keyed by their `column_name`."""
+    """Reads the file, and keys its columns by their `column_name`."""
     if path is None:
         return Mapping()
     mapping = read_toml(path, Mapping)
@@ -68,7 +68,7 @@ def each(names: Names) -> list[str]:
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:
-    """`*` is any text, and letter case doesn't matter. Each `*` but the last takes as little as it can."""
+    """Compiles a pattern in which `*` is any text and case doesn't matter. Each `*` but the last takes the least."""
     first, *others = map(re.escape, clean(pattern).split("*"))
     inner = "".join(f"(?>(.*?){part})" for part in others[:-1])  # atomic, so that matching never backtracks
     last = f"(.*){others[-1]}" if others else ""
@@ -89,7 +89,7 @@ class Renames:
         self._patterns = [(wildcard(pattern), clean(new)) for pattern, new in patterns]
 
     def __call__(self, label: str) -> str:
-        """No pattern fills in an empty cell, since that would invent data. Only `"" = ...` does."""
+        """Renames a label. No pattern fills in an empty cell, since that would invent data. Only `"" = ...` does."""
         if (value := self._labels.get(label.casefold())) is not None:
             return value
         for pattern, value in self._patterns if label else ():
@@ -103,5 +103,5 @@ def _filled(value: str, found: re.Match[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """A TOML string."""
+    """Writes the text as a TOML string."""
     return msgspec.json.encode(text).decode()

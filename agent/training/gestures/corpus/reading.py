@@ -30,18 +30,18 @@ _UNMARKED = ("0", "0.0", "false", "no", "", "na")
 
 
 def vocabulary(model: Path | None = None) -> States:
-    """The values that the planner knows already."""
+    """Returns the values that the planner knows already."""
     states = FIXED_STATES | {"shape": tuple(load_shapes(model)), "handshape": tuple(load_handshapes(model))}
     return states | {last: (none, *states[last.removeprefix("last_")]) for last, none in NO_PREVIOUS.items()}
 
 
 def read_corpus(path: Path, tiers: Path | None = None, known: States | None = None) -> Corpus:
-    """`path` is a CSV table, an ELAN file or export, or a folder of those. Values are spelled as in `known`."""
+    """Reads a CSV table, an ELAN file or export, or a folder of those. Values are spelled as in `known`."""
     return encode(path, read_annotations(path, tiers), known or vocabulary())
 
 
 def read_annotations(path: Path, tiers: Path | None) -> CsvTable:
-    """The rows as text, with the mapping's columns and renames."""
+    """Returns the rows as text, with the mapping's columns and renames."""
     mapping = read_mapping(tiers)
     _respell_columns(mapping)
     if not path.exists():
@@ -69,7 +69,7 @@ def read_annotations(path: Path, tiers: Path | None) -> CsvTable:
 
 
 def _is_table(path: Path, mapping: Mapping) -> bool:
-    """An export whose tiers are named as the choices are is a table too."""
+    """Says whether the file is a table. An export whose tiers are named as the choices are is one too."""
     if not is_elan(path):
         return True
     if mapping.names_rows or not (tiers := tier_columns(path)):
@@ -78,7 +78,7 @@ def _is_table(path: Path, mapping: Mapping) -> bool:
 
 
 def _respell_columns(mapping: Mapping) -> None:
-    """The names that a mapping gives to columns are read as a table's header is."""
+    """Folds the names that a mapping gives to columns, as those in a table's header are folded."""
 
     def respelled(names: list[str]) -> list[str]:
         return match_columns(names, COLUMNS, ALIASES)

@@ -17,12 +17,12 @@ MAX_PADDED_WIDTH = 60
 
 
 def describe_tiers(path: Path) -> Iterator[str]:
-    """A starting `tiers.toml`, whose comments list the tiers and their values."""
+    """Yields a starting `tiers.toml`, whose comments list the tiers and their values."""
     return starting_mapping(list(read_documents(path)))
 
 
 def describe_rows(path: Path, tiers: Path | None) -> Iterator[str]:
-    """The rows that would be learned. If they would be refused, they are shown as text before the refusal."""
+    """Yields the rows that would be learned. If they would be refused, they are shown as text before the refusal."""
     table = read_annotations(path, tiers)
     try:
         corpus = encode(path, table, vocabulary())

@@ -17,7 +17,7 @@ _LINES = {0.001: (3.0, "-"), 0.01: (1.6, "-"), 0.05: (1.2, "--"), None: (0.5, ":
 
 
 def network_plots(cases: Cases, learners: list[LearnerOptions]) -> Iterator[Plot]:
-    """The networks that each learner finds in the whole corpus."""
+    """Returns the networks that each learner finds in the whole corpus."""
     fitted = {settings.learner: Learner(cases, settings) for settings in learners}
     for speaker in (AVERAGE, *cases.states[SPEAKER]):
         networks = {name: learner.links(speaker, learner.style(speaker)) for name, learner in fitted.items()}
@@ -25,7 +25,7 @@ def network_plots(cases: Cases, learners: list[LearnerOptions]) -> Iterator[Plot
 
 
 def _figure(networks: dict[str, Links], situation: list[str], choices: list[str]) -> Figure:
-    """Each learner has a panel one unit wide, and each of the situation's variables a line of text."""
+    """Draws a panel one unit wide for each learner, with a line of text for each of the situation's variables."""
     height = max(len(situation), len(CHOICES))
     figure = Figure((1.6 + 2.2 * len(networks), 0.9 + 0.26 * height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.75, len(networks)), ylim=(height + 1.3, -1.6))
@@ -50,7 +50,7 @@ def _spaced(names: list[str], height: int) -> dict[str, float]:
 
 
 def _draw_links(axes: Axes, links: Links, x: float, y: dict[str, float]) -> None:
-    """The situation is at `x` and the choices are half a panel to its right. Links between choices bend."""
+    """Draws links from the situation at `x` to the choices, half a panel to its right, and bent ones between those."""
     for choice, parents in links.items():
         colour, end = COLOURS[CHOICES.index(choice)], (x + 0.5, y[choice])
         axes.text(x + 0.53, y[choice], choice, va="center", size=9, color=colour)

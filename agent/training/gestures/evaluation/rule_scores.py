@@ -34,7 +34,7 @@ class RuleScore(msgspec.Struct):
 
 
 def score_rules(corpus: Corpus, formulator: Formulator) -> dict[str, RuleScore]:
-    """For each form column that the corpus fills in beside a technique and a handedness."""
+    """Scores each form column that the corpus fills in beside a technique and a handedness."""
     scores: dict[str, dict[str, list[float]]] = {node: {} for node in FORM}
     odd = OddValues()
     for i, row in enumerate(corpus.table.rows()):
@@ -62,7 +62,7 @@ def _planned_form(formulator: Formulator, known: dict[str, str]) -> Form:
 
 
 def _words(text: str, node: str) -> list[str] | None:
-    """A hold has no words. None if the text is not made of the node's words."""
+    """Returns the text's words, which are none for a hold, or None if they are not the node's."""
     if node.startswith("movement") and text.lower() in _HOLD:
         return []
     words = re.findall(r"\w+", text.lower())
@@ -81,7 +81,7 @@ def _score(form: Form, node: str, words: list[str]) -> float:
 
 
 def _agreement(planned: Sequence[str], annotated: Sequence[str]) -> float:
-    """The share of the planned segments that run along an axis that was annotated."""
+    """Returns the share of the planned segments that run along an axis that was annotated."""
     if not planned:
         return float(not annotated)
     return statistics.fmean(any(np.dot(step(ours), step(theirs)) for theirs in annotated) for ours in planned)

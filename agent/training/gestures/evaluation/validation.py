@@ -39,7 +39,7 @@ class Validation(msgspec.Struct):
 
 
 def split(corpus: Corpus, folds: str, seed: int) -> Split:
-    """`folds` is a number, `loo` or `speaker`."""
+    """Divides the rows into folds. `folds` is a number, `loo` or `speaker`."""
     names, groups = np.unique(corpus.groups, return_inverse=True)
     if folds == SPEAKER:
         made = Split("leave one speaker out", corpus.cases.codes[SPEAKER], by_speaker=True)
@@ -57,7 +57,7 @@ def split(corpus: Corpus, folds: str, seed: int) -> Split:
 
 
 def cross_validate(cases: Cases, split: Split, learners: list[LearnerOptions]) -> Validation:
-    """Each choice is predicted from the situation and the network's own earlier choices."""
+    """Predicts each held-out choice from the situation and the network's own earlier choices."""
     speakers = cases.codes[SPEAKER]
     individual = speakers.max() > 0 and not split.by_speaker
     kinds = [INDIVIDUAL, COMBINED] if individual else [COMBINED]

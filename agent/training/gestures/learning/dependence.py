@@ -48,12 +48,12 @@ class Family:
         self._tested = cache(self._test)  # NPC repeats PC's tests, at each of three levels
 
     def fits(self, parents: Iterable[str]) -> bool:
-        """Whether the planner can hold the table, once it is widened to the values that the planner knows."""
+        """Says whether the planner can hold the table, once it is widened to the values that the planner knows."""
         sizes = [self._widened_sizes[name] for name in (self.choice, *parents)]
         return len(sizes) <= MAX_PARENTS + 1 and math.prod(sizes) <= MAX_TABLE_CELLS // 2
 
     def within_limit(self, ranked: Iterable[str]) -> list[str]:
-        """As many of the parents as fit, favouring the first."""
+        """Returns as many of the parents as fit, favouring the first."""
         parents: list[str] = []
         for name in ranked:
             if self.fits([*parents, name]):
@@ -61,7 +61,7 @@ class Family:
         return parents
 
     def bic_gain(self, variable: str, parents: Iterable[str]) -> float:
-        """What adding the variable to these parents adds to the log likelihood, less log(rows) / 2 a new parameter."""
+        """Returns the log likelihood that the variable adds to these parents, less log(rows) / 2 a new parameter."""
         given = frozenset(parents)
         counts = self._counts(variable, given)
         by_choice, by_value = counts.sum(0), counts.sum(1)
@@ -91,7 +91,7 @@ class Family:
         return Independence(float(chdtrc(freedom, chi2)), (chi2 - freedom) / math.sqrt(2 * freedom))
 
     def _counts(self, variable: str, given: frozenset[str]) -> Codes:
-        """How many rows have each (value of the variable, value of the choice, stratum), of those with none missing."""
+        """Counts the rows with nothing missing by (value of the variable, value of the choice, stratum)."""
         strata = self._strata(given)
         shape = self._sizes[variable] + 1, self._sizes[self.choice], strata.size
         cells = (self.cases.codes[variable] - MISSING) * (shape[1] * shape[2]) + strata.cells

@@ -32,7 +32,7 @@ def style_of(cases: Cases, priors: Mapping[str, Array], factors: dict[str, list[
 
 
 def fit_tables(cases: Cases, parents: Mapping[str, Sequence[str]], pooled: Mapping[str, Array]) -> Style:
-    """A combination that was never seen backs off, last parent first, and in the end to the `pooled` frequencies."""
+    """Fits the tables. An unseen combination backs off, last parent first, and in the end to the `pooled` shares."""
     families = {name: [name] for used in parents.values() for name in used}
     families |= {choice: [*used, choice] for choice, used in parents.items()}
     origin, codes = _completions(cases, list(families))
@@ -41,7 +41,7 @@ def fit_tables(cases: Cases, parents: Mapping[str, Sequence[str]], pooled: Mappi
     gesturing = codes["gesture"] == cases.states["gesture"].index("true") if "gesture" in codes else True
 
     def expectation(tables: Mapping[str, Array]) -> Array:
-        """Each completion's probability among those of its row."""
+        """Returns each completion's probability among those of its row."""
         joint: Array = np.prod([table.ravel()[cells[name]] for name, table in tables.items()], axis=0)
         return joint / np.bincount(origin, joint)[origin]
 
@@ -74,7 +74,7 @@ def _smooth(counts: Array, base: Array) -> Array:
 
 
 def _completions(cases: Cases, names: list[str]) -> tuple[Codes, dict[str, Codes]]:
-    """Every way to fill in each row, with the row that it comes from.
+    """Returns every way to fill in each row, with the row that it comes from.
 
     Where there would be too many, the rows with the most ways, which tell the least, are left out.
     """

@@ -42,7 +42,7 @@ class PooledTable:
         self._weights = dict(zip(terms, np.split(weights, np.cumsum(sizes)[:-1]), strict=True))
 
     def factors(self, speaker: str | None) -> list[Factor]:
-        """None is the average, which is also what a speaker with no rows gets."""
+        """Returns a speaker's factors. None is the average, which is also what a speaker with no rows gets."""
         summed: dict[tuple[str, ...], Array] = {}
         for term, weights in self._weights.items():
             shape, cells = self._shapes[term], self._cells[term]
@@ -58,7 +58,7 @@ class PooledTable:
 
 
 def _parents(family: Family, several: bool) -> list[str]:
-    """Every variable that varies, or if the table would be too big, those that matter most overall or by speaker."""
+    """Returns every variable that varies, or if the table would be too big, those that matter most."""
 
     def strength(name: str) -> float:
         return max(family.independence(name, given).z for given in ([(), (SPEAKER,)] if several else [()]))
@@ -68,7 +68,7 @@ def _parents(family: Family, several: bool) -> list[str]:
 
 
 def _tally(cases: Cases, variables: list[str], choice: str) -> tuple[Cases, Array]:
-    """The different situations, and how often each value of the choice was chosen in each: (situations, values)."""
+    """Returns the different situations, and how often each value was chosen in each: (situations, values)."""
     keys = np.ravel_multi_index(
         [cases.codes[name] - MISSING for name in variables], [len(cases.states[name]) + 1 for name in variables]
     )
@@ -81,7 +81,7 @@ def _tally(cases: Cases, variables: list[str], choice: str) -> tuple[Cases, Arra
 def _design(
     cases: Cases, shapes: dict[tuple[str, ...], list[int]]
 ) -> tuple[sparse.csr_array, dict[tuple[str, ...], Codes]]:
-    """A column of ones and zeros for each cell of each term that occurs, and which cells those are."""
+    """Returns a column of ones and zeros for each cell of each term that occurs, and which cells those are."""
     rows, columns, occurring, width = [], [], {}, 0
     for term, shape in shapes.items():
         codes = np.array([np.zeros(len(cases), np.intp), *(cases.codes[name] for name in term)])
@@ -118,7 +118,7 @@ def _fit(design: sparse.csr_array, chosen: Array, term: Codes) -> Array:
 def _most_probable(
     design: sparse.csr_array, transposed: sparse.csr_array, chosen: Array, variance: Array, start: Array, steps: int
 ) -> Array:
-    """Multinomial logistic regression, in units that make the curvature about the same for every weight."""
+    """Fits a multinomial logistic regression, in units that make the curvature about the same for every weight."""
     rows = chosen.sum(1)
     unit = 1 / np.sqrt(TYPICAL_CURVATURE * (transposed @ rows) + 1 / variance)[:, None]
     precision = 1 / variance[:, None]

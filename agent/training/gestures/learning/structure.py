@@ -51,7 +51,7 @@ def mcmc(family: Family, seed: int) -> list[str]:
 
 
 def pc(family: Family, level: float) -> list[str]:
-    """From all the links, remove those that ever more of the others explain away. Their order plays no part."""
+    """Starts from all the links, and removes those that more and more of the others explain away, in any order."""
     parents = _strongest_first(family, family.candidates)
     for size in range(MAX_GIVEN + 1):
         parents = [name for name in parents if not _separated(family, name, parents, size, level)]
@@ -59,7 +59,7 @@ def pc(family: Family, level: float) -> list[str]:
 
 
 def npc(family: Family, level: float) -> list[str]:
-    """PC under the necessary path condition (Steck & Tresp): only links that are present can explain one away.
+    """Runs PC under the necessary path condition (Steck & Tresp): only links that are present explain one away.
 
     PC may remove a link on the strength of another that it then removes too. Such links return, strongest first.
     """
@@ -72,7 +72,7 @@ def npc(family: Family, level: float) -> list[str]:
 
 
 def strengths(family: Family, parents: Sequence[str]) -> dict[str, float | None]:
-    """Each link's strictest significance level at which NPC finds it, or None if it doesn't."""
+    """Returns each link's strictest significance level at which NPC finds it, or None if it doesn't."""
     found = {level: npc(family, level) for level in LEVELS}
     return {name: next((level for level in LEVELS if name in found[level]), None) for name in parents}
 

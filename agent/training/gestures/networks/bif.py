@@ -35,7 +35,7 @@ def read_bif(text: str) -> WrittenNetwork:
 
 
 def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwork) -> WrittenTable:
-    """From a `table`, whose first axis is the node's own, or else a `default` row and rows for the parents' values."""
+    """Reads a `table`, whose first axis is the node's own, or else a `default` row and rows for parents' values."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
     rows, whole = [], {}
@@ -65,7 +65,7 @@ def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwor
 def _fill_rows(
     weights: Array, source: NetworkText, rows: list[tuple[str, str]], positions: list[dict[str, int]]
 ) -> None:
-    """Each row is the text of its parents' values, and of its probabilities."""
+    """Fills the table from rows, each of which is the text of its parents' values and of its probabilities."""
     size = weights.shape[-1]
     written = [row.replace(",", " ") for _, row in rows]
     for (given, _), row in zip(rows, written, strict=True):

@@ -12,7 +12,7 @@ from agent.training.gestures.networks.importing import is_net
 
 
 def export_network(network: Network, path: Path) -> None:
-    """The formats have no escapes, so `_` stands for any character that they reserve."""
+    """Writes the network. The formats have no escapes, so `_` stands for any character that they reserve."""
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
     from pgmpy.readwrite import BIFWriter, NETWriter

@@ -47,7 +47,7 @@ def _attributes(declaration: Declaration) -> dict[str, str]:
 
 
 def _states(source: NetworkText, attributes: dict[str, str]) -> list[str]:
-    """HUGIN leaves the names empty where the node's subtype gives its values."""
+    """Returns a node's values. HUGIN leaves their names empty where the node's subtype gives them."""
     names = source.words(attributes.get("states", ""))
     if all(names):
         return names
@@ -62,7 +62,7 @@ def _states(source: NetworkText, attributes: dict[str, str]) -> list[str]:
 
 
 def _table(declaration: Declaration, attributes: dict[str, str], network: WrittenNetwork) -> WrittenTable:
-    """As in HUGIN, a row may be on any scale, such as counts or per cent, and a table with no `data` is uniform."""
+    """Reads a table. As in HUGIN, a row may be on any scale, such as counts, and one with no `data` is uniform."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
     if "data" in attributes:

@@ -30,7 +30,7 @@ def is_net(path: Path) -> bool:
 
 
 def import_network(path: Path, known: States) -> Style:
-    """Values are spelled as in `known`. The later choices are read given `gesture` true, and without a value `none`."""
+    """Reads a style, spelled as in `known`. The later choices are read given `gesture` true, and without `none`."""
     read = read_net if is_net(path) else read_bif
     try:
         style = _to_style(read(read_text(path)), known)
@@ -76,7 +76,7 @@ def _to_style(written: WrittenNetwork, known: States) -> Style:
 
 
 def _variable_names(written: WrittenNetwork, known: States) -> dict[str, str]:
-    """The planner's name for each node."""
+    """Returns the planner's name for each node."""
     nodes = list(written.states)
     if not 0 < len(nodes) <= MAX_VARIABLES:
         raise ValueError(f"it declares {len(nodes)} variables, and needs from 1 to {MAX_VARIABLES}")
@@ -90,7 +90,7 @@ def _variable_names(written: WrittenNetwork, known: States) -> dict[str, str]:
 
 
 def _probabilities(node: str, weights: Array) -> Array:
-    """Rows that add up to 1. People fill a row with zeros where its situation cannot arise."""
+    """Scales each row to add up to 1. People fill a row with zeros where its situation cannot arise."""
     largest = weights.max(-1, keepdims=True)
     if empty := int((largest == 0).sum()):
         log.warning("%d rows in the table of `%s` are all zeros, so their values are equally likely", empty, node)

@@ -11,7 +11,7 @@ STRENGTHS = {0.001: "p < .001", 0.01: "p < .01", 0.05: "p < .05", None: "not sig
 def link_table(
     speaker: str, parents: Mapping[str, tuple[str, ...]], levels: Mapping[str, Mapping[str, float | None]]
 ) -> Table:
-    """Only learned links have a significance level."""
+    """Lists a speaker's links. Only learned ones have a significance level."""
     rows = []
     for choice, names in parents.items():
         for parent in names:

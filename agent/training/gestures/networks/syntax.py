@@ -43,7 +43,7 @@ class WrittenNetwork:
         self.states[name] = tuple(states)
 
     def reserve_table(self, node: str, parents: list[str]) -> list[int]:
-        """The table's shape, if it is within the limits."""
+        """Returns the table's shape, if it is within the limits."""
         if node in self.tables:
             raise ValueError(f"`{node}` has two tables")
         shape = []
@@ -85,7 +85,7 @@ class NetworkText:
         return [self._strings[int(w[1:])] if w[0] == _STRING_MARK else clean(w) for w in _WORD.findall(text)]
 
     def declarations(self, kinds: Collection[str]) -> Iterator[Declaration]:
-        """Each `KIND NAMES { BODY }`, whatever is around it. A body ends at the first closing brace."""
+        """Finds each `KIND NAMES { BODY }`, whatever is around it. A body ends at the first closing brace."""
         *blocks, rest = self._text.split("}")
         line = 1
         for block in blocks:

@@ -10,12 +10,12 @@ from agent.training.gestures.corpus.elan.export import is_export, read_export
 
 
 def is_elan(path: Path) -> bool:
-    """A folder counts, since only ELAN corpora come as folders."""
+    """Says whether the path is an ELAN corpus. Any folder counts, since no other corpus comes as one."""
     return path.is_dir() or _is_eaf(path) or is_export(path)
 
 
 def read_documents(path: Path) -> Iterator[Document]:
-    """A folder's exports are read only if it has no .eaf file, since they would repeat those."""
+    """Yields the documents. A folder's exports are read only if it has no .eaf file, since they would repeat those."""
     files = [path]
     if path.is_dir():
         visible = sorted(file for file in path.rglob("[!.]*") if file.is_file())  # macOS leaves `._NAME.eaf` around

@@ -62,7 +62,7 @@ def _tiers(root: Element) -> dict[str, Tier]:
 
 
 def _aligned_spans(root: Element, parents_first: list[Element]) -> Spans:
-    """The annotations that have time slots. A parent's slots get their times first, since its parts share them."""
+    """Times the annotations that have slots. A parent's slots get their times first, since its parts share them."""
     slots = {slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
     times = {name: _milliseconds(text) for name, text in slots.items() if text}
     by_order = _interpolated(list(slots), times)
@@ -81,21 +81,21 @@ def _aligned_spans(root: Element, parents_first: list[Element]) -> Spans:
 
 
 def _milliseconds(text: str) -> float:
-    """ELAN writes whole numbers, but scripts that write its files often don't round."""
+    """Reads a time. ELAN writes whole numbers, but scripts that write its files often don't round."""
     if not math.isfinite(time := float(text)):
         raise ValueError(f"{text[:80]!r} is not a time")
     return time
 
 
 def _interpolated(slots: list[str], times: dict[str, float]) -> dict[str, float]:
-    """Each slot's time, going only by its place in the file's list of slots."""
+    """Returns each slot's time, going only by its place in the file's list of slots."""
     places = [i for i, name in enumerate(slots) if name in times]
     guessed = np.interp(range(len(slots)), places or [0], list(times.values()) or [0.0])
     return dict(zip(slots, guessed.tolist(), strict=True))
 
 
 def _spread_unaligned(links: list[tuple[str, str]], times: dict[str, float]) -> None:
-    """Where a run of annotations has times only at its ends, they share the interval evenly, as ELAN shows them."""
+    """Shares an interval evenly among a run of annotations that has times only at its ends, as ELAN shows them."""
     following = dict(links)
     for first, slot in links:
         if first not in times or slot in times:
@@ -110,7 +110,7 @@ def _spread_unaligned(links: list[tuple[str, str]], times: dict[str, float]) -> 
 
 
 def _add_referring_spans(spans: Spans, tiers: list[Element]) -> None:
-    """The annotations of one tier that refer to the same parent share its interval evenly."""
+    """Shares each parent's interval evenly among the annotations of a tier that refer to it."""
     families: dict[str, list[list[dict[str, str]]]] = defaultdict(list)  # parent -> its children on each tier
     for tier in tiers:
         children = defaultdict(list)
@@ -131,7 +131,7 @@ def _add_referring_spans(spans: Spans, tiers: list[Element]) -> None:
 
 
 def _in_order(siblings: list[dict[str, str]]) -> list[str]:
-    """Their ids. Each names the one before it; where those names make no chain, the file's order holds."""
+    """Returns their ids. Each names the one before it, and where those names make no chain, the file's order holds."""
     after = {note.get("PREVIOUS_ANNOTATION", ""): note["ANNOTATION_ID"] for note in siblings}
     chain = [""]
     while chain[-1] in after:

@@ -57,13 +57,13 @@ def is_export(path: Path) -> bool:
 
 
 def tier_columns(path: Path) -> list[str]:
-    """The tiers, if the file is an export with a column for each."""
+    """Returns the tiers, if the file is an export with a column for each."""
     layout = _layout(path)
     return list(layout.labels.values()) if layout and layout.has_header else []
 
 
 def read_export(path: Path) -> list[Document]:
-    """One document for each .eaf file that was exported."""
+    """Returns one document for each .eaf file that was exported."""
     if (layout := _layout(path)) is None:
         raise UserError(f"{path} is not an export of ELAN: give the .eaf file")
     if not layout.time_format:
@@ -90,7 +90,7 @@ def read_export(path: Path) -> list[Document]:
 
 
 def _columns(path: Path, layout: _Layout) -> tuple[list[int], list[tuple[str, ...]]]:
-    """The numbers of the lines that hold annotations, and their cells by column."""
+    """Returns the numbers of the lines that hold annotations, and their cells by column."""
     records = dropwhile(lambda record: layout.first_begin not in map(_bare, record[1]), _records(read_text(path), path))
     lines, kept, header = [], [], None
     for line, cells in records:
@@ -104,7 +104,7 @@ def _columns(path: Path, layout: _Layout) -> tuple[list[int], list[tuple[str, ..
 
 
 def _spans(path: Path, lines: list[int], columns: list[tuple[str, ...]], layout: _Layout) -> list[list[float]]:
-    """The begins and the ends, in ms."""
+    """Returns the begins and the ends, in ms."""
 
     def read(begins: Sequence[str], ends: Sequence[str]) -> list[list[float]] | None:
         first, last = (_times(cells, layout.time_format) for cells in (begins, ends))
@@ -140,7 +140,7 @@ def _document(path: Path, file: str, tiers: dict[str, Tier], layout: _Layout) ->
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
-    """Each with its line. The notes on media files are passed over. Only the export as .csv quotes its cells."""
+    """Yields each record with its line, less the notes on media files. Only the export as .csv quotes its cells."""
     opening = text[:OPENING_BYTES]
     separator = "\t" if "\t" in opening else max(",;", key=opening.count)
     quote = None if separator == "\t" else '"'
@@ -154,13 +154,13 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
 
 
 def _bare(cell: str) -> str:
-    """A spreadsheet that saves the export again may put quotation marks around a cell."""
+    """Removes the quotation marks that a spreadsheet may put around a cell when it saves the export again."""
     cell = cell.strip()
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def _times(cells: Sequence[str], time_format: str) -> Array | None:
-    """In ms. None unless all the cells are times in that format."""
+    """Returns the cells in ms, or None unless all of them are times in that format."""
     text = "\0".join([*cells, ""])
     if text.count("\0") != len(cells) or not re.fullmatch(f'(?:"?{_FORMATS[time_format]}"? *\0)*+', text):
         return None
@@ -187,7 +187,7 @@ def _layout(path: Path) -> _Layout | None:
 
 
 def _layout_of_header(header: Record) -> _Layout:
-    """The first column in a format is the begin, and the second is the end."""
+    """Reads the header. The first column in a time format is the begin, and the second is the end."""
     times, labels, file = defaultdict(list), {}, None
     for i, heading in enumerate(header):
         if found := _TIME_HEADING.fullmatch(heading):
@@ -202,7 +202,7 @@ def _layout_of_header(header: Record) -> _Layout:
 
 
 def _layout_of_lines(records: list[Record]) -> _Layout | None:
-    """None unless every line has a tier's name, then a begin and an end that is no earlier."""
+    """Returns None unless every line has a tier's name, then a begin and an end that is no earlier."""
     records = [cells for cells in records if sum(map(bool, cells)) >= 3]  # which a title has not
     columns = list(zip_longest(*records, fillvalue=""))
     if len(columns) < 4 or _format_of(columns[0]) or not all(columns[0]):
@@ -218,7 +218,7 @@ def _layout_of_lines(records: list[Record]) -> _Layout | None:
 
 
 def _layout_from(columns: list[tuple[str, ...]], begin: int) -> _Layout | None:
-    """The layout, if the times start in this column and the label and the files are all that follows them."""
+    """Returns the layout, if the times start in this column and the label and the files are all that follows them."""
     time_format = _format_of(columns[begin])
     alike = [i for i in range(begin + 1, len(columns)) if _format_of(columns[i]) == time_format]
     if not (time_format and alike):
@@ -239,6 +239,6 @@ def _layout_from(columns: list[tuple[str, ...]], begin: int) -> _Layout | None:
 
 
 def _format_of(column: tuple[str, ...]) -> str:
-    """The format that all of these cells have as times, or "". Numbers are seconds if any has a fraction."""
+    """Returns the format that all of these cells have as times, or "". Numbers are seconds if any has a fraction."""
     fitting = (name for name in (_CLOCK, _MILLISECONDS, _SECONDS) if _times(column, name) is not None)
     return next(fitting, "")

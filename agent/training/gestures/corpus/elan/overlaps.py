@@ -9,7 +9,7 @@ MAX_OVERLAPPING = 100
 
 
 def merged(annotations: list[Annotation]) -> list[Annotation]:
-    """Annotations that overlap, as the two hands' do, are one row."""
+    """Joins the annotations that overlap, as the two hands' do."""
     joined: list[Annotation] = []
     for note in sorted(annotations):
         if joined and note.start_ms < joined[-1].end_ms:
@@ -20,7 +20,7 @@ def merged(annotations: list[Annotation]) -> list[Annotation]:
 
 
 def longest(spans: list[Annotation], annotations: list[Annotation]) -> list[Annotation | None]:
-    """For each span, the annotation that overlaps it longest. The spans are in order, and don't overlap."""
+    """Returns the annotation that overlaps each span longest. The spans are in order, and don't overlap."""
     starts, ends = [span.start_ms for span in spans], [span.end_ms for span in spans]
     winners: list[Annotation | None] = [None] * len(spans)
     longest_ms = [-1.0] * len(spans)
@@ -40,7 +40,7 @@ def overlapped(spans: list[Annotation], annotations: list[Annotation]) -> list[b
 
 
 def outside(spans: list[Annotation], annotations: list[Annotation]) -> list[Annotation]:
-    """The annotations that lie within none of the spans, which are in order and don't overlap."""
+    """Returns the annotations that lie within none of the spans, which are in order and don't overlap."""
     starts = [span.start_ms for span in spans]
 
     def within(note: Annotation) -> bool:

@@ -36,7 +36,7 @@ def elan_rows(documents: Iterable[Document], mapping: Mapping) -> list[Row]:
 
 
 def non_gestures(labels: set[str]) -> set[str]:
-    """The labels that are passed over by default. Holds count as gestures where strokes are not marked."""
+    """Returns the labels that are passed over by default. Holds count as gestures where strokes are not marked."""
     phases = OTHER_PHASES if matching(STROKES, labels) else ()
     return matching([*NON_GESTURES, *ADAPTORS, *phases], labels)
 
@@ -57,7 +57,7 @@ class _Person:
         return [tier for name in each(names) if (tier := self.tier(name))]
 
     def labels(self, tier: Tier, idle: dict[str, list[Annotation]]) -> list[Annotation]:
-        """The tier's filled annotations. What belongs to a non-gesture, such as a resting hand's shape, is left out.
+        """Returns the tier's filled annotations, less those of non-gestures, such as a resting hand's shape.
 
         `idle` has the spans of the non-gestures on each tier that marks gestures.
         """
@@ -110,7 +110,7 @@ class _Extraction:
             log.warning("%d annotations are left out, because they have no length.", self._instants)
 
     def _people(self, document: Document) -> list[_Person]:
-        """Whoever has a tier that gives rows."""
+        """Returns everyone who has a tier that gives rows."""
         folded = {name.casefold(): tier for name, tier in document.tiers.items()}
         templates = [name for names in self._row_tiers for name in each(names) if PERSON in name]
         marks = {} if templates else {"": ""}
@@ -126,7 +126,7 @@ class _Extraction:
         return [_Person(document, folded, mark) for mark in people]
 
     def _check_tiers(self, person: _Person) -> None:
-        """Without a hand's tier, or a choice's tier beside the phrases, the other rows would be labelled wrongly."""
+        """Refuses a document that lacks a tier without which its other rows would be labelled wrongly."""
         mapping, document = self._mapping, person.document
         self._never_found = {name: None for name in self._never_found if not person.tier(name)}
         if not document.lists_empty_tiers:
@@ -178,13 +178,13 @@ class _Extraction:
         return not_kept | matching(each(skip), labels)
 
     def _count_beside_strokes(self, gestures: list[Annotation]) -> None:
-        """On a tier of phases, a label that we do not know is more likely a phase than a gesture."""
+        """Counts the unknown labels on a tier of phases, which are more likely phases than gestures."""
         labels = Counter(note.label for note in gestures)
         if not self._mapping.keep and (strokes := matching(STROKES, labels)):
             self._beside_strokes.update({label: count for label, count in labels.items() if label not in strokes})
 
     def _renamed_away(self, hand_labels: set[str]) -> set[str]:
-        """Where the hands' tiers give `handedness`, a label that is renamed to "" says that the hand took no part."""
+        """Returns the hands' labels that are renamed to "", which says that the hand took no part."""
         if "handedness" in self._mapping.columns:
             return set()
         return {label for label in hand_labels if label and not self._rename["handedness"](label)}
@@ -201,7 +201,7 @@ class _Extraction:
         return marked
 
     def _speaker(self, person: _Person) -> str:
-        """By default a mark such as `A` is one person only within its file, while a participant is one everywhere."""
+        """Names the speaker. A mark such as `A` is one person within its file, and a participant is one everywhere."""
         tiers = [tier for names in self._row_tiers for tier in person.tiers(names)]
         participant = next((tier.participant for tier in tiers if tier.participant), "")
         fields = {"{file}": person.document.stem, "{participant}": participant, PERSON: person.mark}
@@ -216,7 +216,7 @@ def _counted(labels: Counter[str]) -> str:
 
 
 def _extends_another(mark: str, marks: Collection[str]) -> bool:
-    """Beside `RH_A`, the tier `RH_shape_A` fits `RH_{person}` too, but it is A's and nobody is called `shape_A`."""
+    """Says whether a mark holds another. `RH_shape_A` fits `RH_{person}`, but beside `RH_A` it is A's tier."""
     folded = mark.casefold()
     cuts = [separator.start() for separator in re.finditer(r"[\W_]", folded[:MAX_NAME])]
     return any(part and part in marks for cut in cuts for part in (folded[:cut], folded[cut + 1 :]))

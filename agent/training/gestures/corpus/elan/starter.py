@@ -79,7 +79,7 @@ def _listing(name: str, tier: _Summary, documents: int) -> Iterator[str]:
 
 
 def _by_template(tiers: dict[str, _Summary]) -> Labels:
-    """Tiers whose names differ only in a participant, or in a mark such as `A` or `P2`, are one for each person."""
+    """Joins the tiers whose names differ only in a participant, or in a mark such as `A` or `P2`."""
     templates = {name: list(_templates(name, summary.participants)) for name, summary in tiers.items()}
     shared = Counter(template for own in templates.values() for template in own)
     labels: Labels = {}
@@ -127,7 +127,7 @@ def _row_settings(labels: Labels) -> Iterator[str]:
 
 
 def _hand_pairs(names: list[str]) -> list[tuple[str, str]]:
-    """The names that differ only in a word for right and for left."""
+    """Returns the names that differ only in a word for right and for left."""
     folded = {name.casefold(): name for name in names}
     pairs = []
     for name in names:
