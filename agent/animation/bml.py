@@ -4,6 +4,8 @@ import math
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from agent.animation import head
@@ -38,10 +40,11 @@ class BmlWriter:
     character: str = ""  # AsapRealizer fails on a block that has no `characterId`, and takes an empty one
 
     def block(self, message: Gesture | Performance, name: str) -> str:
-        text = _clean(message.text or "")
         if isinstance(message, Performance):
+            text = _clean(message.spoken or " ".join(word.word for word in message.words))
             marks, behaviours = self._performance(message, text)
         else:
+            text = _clean(message.text or "")
             marks, behaviours = self._phrase(message, text)
         return self._line(name, "APPEND", [_speech(text, marks), *behaviours] if text else behaviours)
 
@@ -143,18 +146,22 @@ def _head(move: HeadMove, id: str, start: str) -> Element:
 
 
 def _word_spans(performance: Performance, text: str) -> list[tuple[int, int]]:
-    """Where each word lies in the text. One that a voice spelled otherwise takes the next written word's place."""
-    spans, done = [], 0
-    for word in performance.words if text else ():
-        spelled = _clean(word.word)
-        start = text.find(spelled, done) if spelled else -1
-        if start >= 0:
-            done = start + len(spelled)
-            spans.append((start, done))
-        else:
-            start = text.find(" ", done) + 1 or len(text)
-            spans.append((start, end if (end := text.find(" ", start)) >= 0 else len(text)))
+    """Where each word lies in the spoken text. Words said otherwise, such as "$4M", share what lies between."""
+    places = [found.span() for found in re.finditer(r"\S+", text)]
+    if not places:
+        return []
+    said, written = [_letters(text[slice(*place)]) for place in places], [_letters(w.word) for w in performance.words]
+    spans = []
+    for _, first, stop, low, high in SequenceMatcher(None, written, said, autojunk=False).get_opcodes():
+        bounds = [low + (high - low) * i // max(stop - first, 1) for i in range(stop - first + 1)]
+        for start, end in pairwise(bounds):
+            start = min(start, len(places) - 1)
+            spans.append((places[start][0], places[max(start, end - 1)][1]))
     return spans
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"\W", "", word).casefold()
 
 
 def _nearest(times: list[float], time: float, low: int, high: int) -> int:

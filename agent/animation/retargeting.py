@@ -15,6 +15,7 @@ from agent.body.proportions import STANDARD
 CORRECTIONS, CORRECTION_SHARE = 6, 0.7  # a whole correction overshoots, since moving the wrist also turns the hand
 TOLERANCE_M = 0.001
 JUDGED_KEYS = 5
+SWAY_ROOM_M = 0.02  # is kept free around the trunk, which will move while the hand keeps its place
 
 _STANDARD = Poser(STANDARD)
 # The points of a hand that stand for it, as indices into an arm's joints.
@@ -80,7 +81,7 @@ def _easiest_tilt(arm: Arm, path: Array, points: Array, axes: Array, swivel: Arr
     """A larger hand may hit the chest or the other hand, and a smaller one fall short. It then pivots on its tip."""
     tilted = _tilted(axes, _TILTS[:, None])
     places = path[:, None] + points @ tilted  # (tilts, N, _POINTS, 3)
-    wrists, clearance = places[..., _WRIST, :], arm.body.clearance(places)
+    wrists, clearance = places[..., _WRIST, :], arm.body.clearance(places) - SWAY_ROOM_M
     sunk = np.maximum(LIMB_RADIUS_M - clearance[..., _WRIST], arm.body.finger_radius - clearance.min(-1)).clip(min=0)
     distance = lengths(wrists - arm.shoulder)
     out_of_reach = np.abs(distance - distance.clip(*arm.reach_m))

@@ -28,7 +28,8 @@ class SentBlocks:
         gestures = message.gestures if isinstance(message, Performance) else [message]
         moving_s = max((gesture.timing.end for gesture in gestures if gesture.timing), default=0)
         start = max(now, self._blocks[-1].over_by - SLACK_S) if self._blocks else now  # blocks are appended
-        over_by = start + max(moving_s, SLOWEST_LETTER_S * len(message.text or "")) + SLACK_S
+        text = (message.spoken or message.text) if isinstance(message, Performance) else message.text
+        over_by = start + max(moving_s, SLOWEST_LETTER_S * len(text or "")) + SLACK_S
         ids = {gesture.id: gesture_id(message, i) for i, gesture in enumerate(gestures)}
         self._blocks.append(_Block(name, message.id, ids, over_by))
 

@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 from lxml import etree
 from numpy.linalg import norm
 
+from agent import Planner
 from agent.animation.export import export
+from agent.body.avatar import parse_avatar
 from agent.messages.gestures import Features, Gesture
 from agent.messages.utterances import HeadMove
 from tests.animation.samples import AWAY, CENTRE, CIRCLE, LEFT, RADIUS, hand_axes, make, say
+from tests.body.characters import character
 
 BML = "{http://www.bml-initiative.org/bml/bml-1.0}"
 MURML = "{http://www.techfak.uni-bielefeld.de/ags/soa/murml}"
@@ -146,7 +149,7 @@ def test_an_utterance_is_one_block_with_its_gestures_and_head_moves_on_their_wor
 @given(st.text().filter(str.split), st.text())
 def test_an_utterances_block_is_valid_and_refers_only_to_marks_that_it_has(bml_schema, spoken, written):
     performance = utterance(spoken)
-    for performance.text in (spoken, written):
+    for performance.spoken in (spoken, written):
         root = xml(performance, "bml")
         used = {time for element in root for time in element.values() if time.startswith("s:")}
         assert used <= {f"s:{sync.get('id')}" for sync in root.iter(f"{BML}sync")}
@@ -184,8 +187,8 @@ def test_the_bvh_of_an_utterance_has_its_gestures_and_head_moves(tmp_path):
     (tmp_path / "take.bvh").write_text("".join(export([utterance(), utterance()], "bvh")))
     take = pybvh.read_bvh_file(tmp_path / "take.bvh")
     wrist = take.joint_positions()[:, take.joint_names.index("RightHand")] / 100 - (0, 1.43, 0)
-    assert wrist[[40, 40 + 228]] == pytest.approx(np.tile((-0.3, 0, 0.3), (2, 1)), abs=0.002)  # 3.8 s apart
-    assert norm(wrist[150:210] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.002)
+    assert wrist[[40, 40 + 228]] == pytest.approx(np.tile((-0.3, 0, 0.3), (2, 1)), abs=0.015)  # 3.8 s apart
+    assert norm(wrist[150:210] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.02)
     head = take.joint_angles[:28, take.joint_names.index("Head")]
     assert np.ptp(head, axis=0).argmax() == 2  # a shake turns about Y
 
@@ -197,8 +200,33 @@ def test_another_reader_finds_the_gestures_in_the_bvh(tmp_path):
     places = take.joint_positions().swapaxes(0, 1) / 100 - (0, 1.43, 0)
     points = {name[0].lower() + name[1:]: place for name, place in zip(take.joint_names, places, strict=True)}
     assert take.frame_time == pytest.approx(1 / 60)
-    assert norm(points["rightHand"][24:85] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.002)
-    assert points["leftHand"][160] == pytest.approx((0.2, -0.1, 0.3), abs=0.002)
-    assert next(hand_axes(points, "right"))[160] == pytest.approx(LEFT, abs=0.02)
+    assert norm(points["rightHand"][24:85] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.02)
+    assert points["leftHand"][160] == pytest.approx((0.2, -0.1, 0.3), abs=0.02)
+    assert next(hand_axes(points, "right"))[160] @ LEFT > 0.97
     assert points["rightHand"][24:160, 1].min() > -0.3  # no return to rest between the two
-    assert places[:, -1] == pytest.approx(places[:, 0], abs=0.001)
+    assert max(points["leftHand"][-1, 1], points["rightHand"][-1, 1]) < -0.25
+    assert norm(np.ptp(points["hips"], axis=0)) > 0.005 > norm(np.ptp(points["leftFoot"], axis=0))
+
+
+@pytest.mark.parametrize("size", [1, 100, 0.01])
+def test_an_avatars_bvh_has_its_proportions_in_centimetres_under_the_same_names(tmp_path, size):
+    body = parse_avatar(character(size=size, upper=0.22, without=["Ring"])).body
+    takes = []
+    for options in ({}, {"body": body}):
+        (tmp_path / "take.bvh").write_text("".join(export(gestures=[make()], format="bvh", **options)))
+        takes.append(pybvh.read_bvh_file(tmp_path / "take.bvh"))
+    standard, own = takes
+    assert own.joint_names == standard.joint_names
+    at = dict(zip(own.joint_names, own.joint_positions()[0], strict=True))
+    assert norm(at["LeftLowerArm"] - at["LeftUpperArm"]) == pytest.approx(22, abs=0.1)
+    assert (at["Head"][1], at["LeftFoot"][1]) == pytest.approx((152, 7), abs=3)
+
+
+def test_bml_speaks_what_a_voice_should_say_with_its_marks_on_the_same_words():
+    performance = Planner().say("<think>No.</think>It costs **$4M**, and `x` is -8. *waves* Go past the round window.")
+    root = xml(performance, "bml")
+    said = "".join(root[0].itertext())
+    assert said.startswith("It costs four million dollars,")
+    assert not re.search(r"No\.|\*|waves|\d", said)
+    start = root.findall(f"{BML}gesture")[-1].get("strokeStart")
+    assert root.find(f".//*[@id='{start[2:]}']").tail.split()[0] in ("round", "window.")

@@ -27,7 +27,7 @@ def test_the_lips_have_their_names_in_vrm_0(shape, name):
     assert strongest(say(mouth=[Viseme(shape, 0, 2)]), "AIUEO") == name
 
 
-@pytest.mark.parametrize(("shape", "name"), [("aa", "JawOpen"), ("ou", "MouthPucker")])
+@pytest.mark.parametrize(("shape", "name"), [("aa", "JawOpen"), ("ou", "MouthPucker"), ("FF", "MouthRollLower")])
 def test_on_request_the_lips_have_arkits_names_as_godots_tracker_spells_them(shape, name):
     assert strongest(say(mouth=[Viseme(shape, 0, 2)]), ("JawOpen", "MouthPucker", "MouthRollLower"), "arkit") == name
 

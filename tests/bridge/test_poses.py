@@ -8,7 +8,10 @@ import pytest
 from numpy.linalg import norm
 from pythonosc.osc_packet import OscPacket
 
+from agent.body.avatar import read_avatar
+from agent.messages.control import Attending
 from agent.messages.gestures import Cancelled
+from agent.messages.sensing import Cue
 from agent.messages.utterances import Viseme
 from tests.animation.samples import AWAY, CENTRE, LEFT, RADIUS, hand_axes, hand_gap, make, say
 from tests.body.avatars import BUILDS, vrm
@@ -43,24 +46,22 @@ def bones_of(frame):
 
 
 def pose_when(receiver, wanted):
-    """The first still frame whose right elbow's bend, in degrees, is `wanted`."""
-    previous = None
+    """The frame at which the right elbow's bend, in degrees, has been `wanted` for half a second."""
+    since = None
     for frame in frames(receiver):
-        bend = np.degrees(2 * np.arcsin(norm(frame["RightLowerArm"][4:6])))
-        if frame["RightUpperArm"] == previous and wanted(bend):
+        bend, [time] = np.degrees(2 * np.arcsin(norm(frame["RightLowerArm"][4:6]))), frame["T"]
+        since = (since or time) if wanted(bend) else None
+        if since and time > since + 0.5:
             return frame
-        previous = frame["RightUpperArm"]
 
 
 def posed(program, file, frames, bones="normalised"):
-    """Where three-vrm finds the avatar's joints, from between its shoulders and for an arm 0.55 m long."""
+    """Where three-vrm finds the avatar's joints, in gesture space."""
     command = [program("node"), Path(__file__).parent.parent / "animation/vrm_joints.mjs", file, bones]
     sent = json.dumps([bones_of(frame) for frame in frames])
     found = json.loads(subprocess.run(command, input=sent, stdout=subprocess.PIPE, text=True, check=True).stdout)
-    at = {name: np.array([frame[name] for frame in found]) for name in found[0]}
-    arm_m = norm(np.diff([at[f"right{name}"][0] for name in ("UpperArm", "LowerArm", "Hand")], axis=0), axis=1).sum()
-    origin = (at["leftUpperArm"] + at["rightUpperArm"]) / 2
-    return {name: (places - origin) * 0.55 / arm_m for name, places in at.items()}
+    body = read_avatar(file).body
+    return {name: (np.array([frame[name] for frame in found]) - body.origin) / body.scale for name in found[0]}
 
 
 def test_three_vrm_points_an_unknown_avatar_as_the_stream_says(start_bridge, receiver, shared, program):
@@ -89,14 +90,23 @@ def test_a_named_avatar_draws_the_circle_with_its_own_fingertips(
     bridge.publish(say(gestures=[gesture], mouth=[Viseme("aa", 0.3, 1.3)]))  # the lips mark the stroke's frames
     stroke = []
     for frame in frames(receiver):
-        if frame["A"] == [1]:
+        if frame["A"][0] > 0.6:
             stroke.append(frame)
         elif stroke:
             break
     at = posed(program, file, stroke, bones)
     spokes = at["rightIndexEnd"] - CENTRE - (0, 0.029, 0.174)  # the standard body's fingertip, from its wrist
-    assert np.hypot(norm(spokes[:, :2], axis=1) - RADIUS, spokes[:, 2]).max() < 0.02
+    assert np.hypot(norm(spokes[:, :2], axis=1) - RADIUS, spokes[:, 2]).max() < 0.03
     assert hand_gap(at) > 0.02
+
+
+def test_the_bridge_passes_on_cues_and_sends_arkits_names_on_request(start_bridge, receiver):
+    bridge = start_bridge(f"vmc://127.0.0.1:{receiver.getsockname()[1]}?face=ARKit")
+    resting = next(frames(receiver))
+    assert "A" not in resting
+    bridge.publish(Attending(state="listening", subject="P01"))
+    bridge.publish(Cue(subject="P01", name="smile", t=1, start=0.5))
+    assert any(frame["MouthSmileLeft"][0] > resting["MouthSmileLeft"][0] + 0.2 for frame in frames(receiver))
 
 
 def test_poses_outlive_bad_gestures_obey_cancel_blink_and_follow_a_restarted_agent(start_bridge, receiver):

@@ -1,0 +1,40 @@
+"""Run by Blender's Python: imports files, and writes where it finds some bones and the lips.
+
+Usage: python blender_probe.py ANSWER.json '{"times": [...], "bones": [...]}' FILE...
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import bpy
+
+FPS = 60
+
+
+def probe(file, times, bones):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    scene = bpy.context.scene
+    scene.render.fps = FPS
+    if file.endswith(".bvh"):
+        bpy.ops.import_anim.bvh(filepath=file, global_scale=0.01, frame_start=0)
+    else:
+        bpy.ops.import_scene.gltf(filepath=file)
+    armature = next(thing for thing in scene.objects if thing.type == "ARMATURE")
+    faces = [thing for thing in scene.objects if thing.type == "MESH" and thing.data.shape_keys]
+    found = {}
+    for time in times:
+        scene.frame_set(round(time * FPS))
+        for name in set(bones) & set(armature.pose.bones.keys()):
+            for end in ("head", "tail"):
+                x, y, z = armature.matrix_world @ getattr(armature.pose.bones[name], end)
+                found.setdefault(f"{name} {end}", []).append((x, z, -y))  # Blender has Z up
+        for face in faces:
+            for key in face.data.shape_keys.key_blocks:
+                found.setdefault(f"{face.data.name} {key.name}", []).append(key.value)
+    return found
+
+
+if __name__ == "__main__":
+    answer, question, *files = sys.argv[1:]
+    Path(answer).write_text(json.dumps([probe(file, **json.loads(question)) for file in files]))
