@@ -1,7 +1,8 @@
 """Planning, beside pyAgrum's bare inference in the same networks: evidence set and the four posteriors read.
 
-The planner caches no results. Where features are unknown, it keeps its order of elimination for each set of known
-variables. Both sides build their networks before the clock starts.
+The planner caches no reply. It keeps each row of a table once that is ranked, each form that the rules give, and its
+order of elimination for each set of known variables. Both sides build their networks before the clock starts, except
+that the command `plan` is timed from its start to its exit.
 """
 
 import json
@@ -33,6 +34,7 @@ from benchmarks.timing import Result, python, race
 PEER = "pyAgrum, bare inference"
 COUNT = 600  # requests in a round; every round has new ones
 ROUNDS = 5
+COMMAND_COUNT = 20_000
 
 
 def in_pyagrum(network: Network) -> Any:
@@ -159,7 +161,9 @@ def measure() -> Iterator[Result]:
 
     with tempfile.TemporaryDirectory() as folder:
         one, many = Path(folder, "one.jsonl"), Path(folder, "many.jsonl")
-        lines = [json.dumps(msgspec.msgpack.decode(payload)) + "\n" for payload in distinct(planner, pick, 10_000)]
+        lines = [
+            json.dumps(msgspec.msgpack.decode(payload)) + "\n" for payload in distinct(planner, pick, COMMAND_COUNT)
+        ]
         one.write_text(lines[0])
         many.write_text("".join(lines))
         commands = (
@@ -169,4 +173,4 @@ def measure() -> Iterator[Result]:
         )
         first, rest, peer = race(*commands, rounds=3)
     yield Result("`plan` of one request, from start to exit", first, "importing pyAgrum", peer)
-    yield Result("`plan` of 10,000 requests, each after the first", (rest - first) / len(lines), PEER, whole.theirs)
+    yield Result(f"`plan` of {len(lines):,} requests, from start to exit", rest, PEER, len(lines) * whole.theirs)

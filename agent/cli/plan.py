@@ -1,6 +1,7 @@
 """`gesture-agent plan`."""
 
 import enum
+import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,7 +63,9 @@ def command(
     figure = load_avatar(avatar, mapping)
     landmarks = load_scene(None if str(scene) == "town" else scene, model) if scene else None
     refusals = Refusals()
-    replies = _plan(Planner(model, speaker=speaker, seed=seed, scene=landmarks), read_documents(file), refusals)
+    planner = Planner(model, speaker=speaker, seed=seed, scene=landmarks)
+    gc.freeze()  # the collector need not search the modules and tables again
+    replies = _plan(planner, read_documents(file), refusals)
     if format is Format.json:
         print_pieces((to_json(reply) + b"\n" for reply in replies), file)
     else:
