@@ -27,7 +27,7 @@ WAVE, HAND_RAISED, NOD, SHAKE, SMILE, ENERGY, SMILING, FACING = range(len(CUES) 
 PAUSE_S = 1.0  # what starts again after a pause this long is another cue
 SMILE_SMOOTHING_S = 0.1
 SMILE_BEGINS, SMILE_ENDS, SMILE_S = 0.6, 0.4, 0.3  # a smile is clear once it has lasted SMILE_S
-WALKING_M = 0.25  # a chest that goes this far in a second carries the head along, which is no nod or shake
+WALKING_M = 0.25  # while the chest goes this far in a second, only a wave or a smile is a cue
 
 _CUES, _SMILE_COLUMN = len(CUES), face.SMILE
 _STATE = np.dtype(
@@ -135,8 +135,8 @@ def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) ->
 
     energy.follow_parts(row, gaze, 0.0 if broken else step_s, state.ways)
     for side in range(2):
-        hands.follow_hand(row, step_s, side, state.hands[side], state.swings[side])
-    if broken or energy.way_of(state.ways, energy.CHEST) > WALKING_M:
+        hands.follow_hand(row, step_s, side, camera, state.hands[side], state.swings[side])
+    if broken or _is_walking(state):
         state.head.pitch = math.nan
         rest(state.swings[2], t, math.nan)
         rest(state.swings[3], t, math.nan)
@@ -153,6 +153,11 @@ def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) ->
 
 
 @formula
+def _is_walking(state: Any) -> bool:
+    return energy.way_of(state.ways, energy.CHEST) > WALKING_M
+
+
+@formula
 def _announce(state: Any, found: Array) -> bool:
     """Notes the cues that have just become clear, and gives whether there are any."""
     t, is_new = state.t, False
@@ -161,7 +166,7 @@ def _announce(state: Any, found: Array) -> bool:
         if hands.is_waving(swings) and t - hand.up_t < 1e-3:
             is_new |= _note(state, WAVE, swings.start_t, found)
             state.shown_t[HAND_RAISED] = t  # a hand that stays up after a wave was not raised to ask for a turn
-        if hands.is_raised(t, hand):
+        if hands.is_raised(t, hand) and not _is_walking(state):
             is_new |= _note(state, HAND_RAISED, hand.raised_t, found)
         _prolong(state, WAVE, swings.count >= 2)
         _prolong(state, HAND_RAISED, hand.up_t == t)

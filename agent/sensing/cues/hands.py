@@ -12,6 +12,7 @@ from agent.sensing.cues.swings import add_way, follow, rest
 from agent.sensing.judge.symptoms import distance, is_tracked, joint
 
 SMOOTHING_S = 0.03  # the time constant against a tracker's noise
+CAMERA_DEPTH = 0.65  # a camera puts a raised wrist too far forward, so its depths are shortened
 OUT, UP, AHEAD = range(3)
 
 # A hand is up when it is this high, on a forearm that rises this steeply, and neither at the head nor reaching out.
@@ -20,6 +21,8 @@ BESIDE = 0.07  # a wave, and a hand that is raised no higher than the head, are 
 
 # A wave is a run of swings from side to side. The wider they are, the less is asked of them.
 LEAST_SWING = 0.035
+LEAST_SHARE = 0.2  # of the previous swing
+ABOVE_NOISE = 3.0  # a swing is this many times what the arm's length changes by in a frame, which is all noise
 WIDTHS = (0.15, 0.7)  # at which a swing is of the next kind: small, from the elbow, or of the whole arm
 SWINGS_NEEDED = (5, 4, 3)
 LONGEST_SWING_S = (0.5, 0.7, 1.2)
@@ -31,11 +34,13 @@ OVERHEAD = 0.6  # a raised hand is this high, or else still and on an upright fo
 UPRIGHT_FOREARM, STILL_WITHIN = 0.78, 0.1
 LIFT, LIFT_FADES_PER_S = 0.55, 0.2  # it must then also have just been lifted this far, as a talker's hands are not
 HANGING = -1.0  # the height of a hand that is out of view
-RAISED_S = 0.45  # for how long it must stay so
+RAISED_S = 0.33  # for how long it must stay so
 
 HAND = np.dtype(
     [
         ("arm_m", np.float64),
+        ("latest_arm_m", np.float64),
+        ("noise", np.float64),  # the usual change in the arm's length from one frame to the next
         ("place", np.float64, 3),
         ("lowest", np.float64),  # its recent least height
         ("up_t", np.float64),  # when it was last up
@@ -46,15 +51,14 @@ HAND = np.dtype(
 
 
 @formula
-def follow_hand(row: Array, step_s: float, side: int, hand: Any, swings: Any) -> None:
+def follow_hand(row: Array, step_s: float, side: int, camera: bool, hand: Any, swings: Any) -> None:
     """Takes a frame of the left (0) or right (1) hand."""
     t, shoulder = row[TIME], LEFT_SHOULDER + 3 * side
     elbow, wrist = shoulder + 1, shoulder + 2
-    arm_m = distance(row, shoulder, row, elbow) + distance(row, elbow, row, wrist)
-    if 0.1 < arm_m < 2:
-        hand.arm_m = arm_m if math.isnan(hand.arm_m) else hand.arm_m + 0.1 * (arm_m - hand.arm_m)
+    _measure_arm(distance(row, shoulder, row, elbow) + distance(row, elbow, row, wrist), hand)
     arm_m = ARM_M if math.isnan(hand.arm_m) else hand.arm_m
-    place = _wrist_place(row, side, arm_m)
+    depth = CAMERA_DEPTH if camera else 1.0
+    place = _wrist_place(row, side, arm_m, depth)
     if not dot(place, place) < 4:
         hand.raised_t, hand.lowest = math.nan, HANGING
         return
@@ -64,14 +68,15 @@ def follow_hand(row: Array, step_s: float, side: int, hand: Any, swings: Any) ->
         hand.place[axis] = place[axis] if math.isnan(step[OUT]) else hand.place[axis] + share * step[axis]
 
     # With the elbow out of view this is NaN, which passes every test.
-    forearm_rise = unit(minus(joint(row, wrist), joint(row, elbow)))[1]
+    forearm_rise = unit(_span(row, elbow, wrist, depth))[1]
     at_head = distance(row, wrist, row, HEAD) < CLEAR_OF_HEAD * arm_m
     is_up = hand.place[UP] > UP_HEIGHT and hand.place[AHEAD] < REACHING and not (at_head or forearm_rise < UP_FOREARM)
     if is_up:
         hand.up_t = t
     kind = _kind_of(swings)
     if t - hand.up_t < LONGEST_DIP_S[kind]:
-        follow(swings, t, step_s, hand.place[OUT], max(LEAST_SWING, swings.width / 5), LONGEST_SWING_S[kind])
+        least = np.fmax(max(LEAST_SWING, LEAST_SHARE * swings.width), ABOVE_NOISE * hand.noise)
+        follow(swings, t, step_s, hand.place[OUT], least, LONGEST_SWING_S[kind])
         if swings.count >= 2:  # the first swing may be part of lifting the arm
             add_way(swings, share * step[OUT], share * math.hypot(step[UP], DEPTH_WEIGHT * step[AHEAD]))
     else:
@@ -83,13 +88,31 @@ def follow_hand(row: Array, step_s: float, side: int, hand: Any, swings: Any) ->
 
 
 @formula
-def _wrist_place(row: Array, side: int, arm_m: float) -> Vector:
+def _measure_arm(arm_m: float, hand: Any) -> None:
+    if not 0.1 < arm_m < 2:
+        return
+    if math.isnan(hand.arm_m):
+        hand.arm_m = hand.latest_arm_m = arm_m
+        hand.noise = 0.0
+    hand.arm_m += 0.1 * (arm_m - hand.arm_m)
+    hand.noise += 0.1 * (abs(arm_m - hand.latest_arm_m) / hand.arm_m - hand.noise)
+    hand.latest_arm_m = arm_m
+
+
+@formula
+def _span(row: Array, start: int, end: int, depth: float) -> Vector:
+    x, y, z = minus(joint(row, end), joint(row, start))
+    return x, y, depth * z
+
+
+@formula
+def _wrist_place(row: Array, side: int, arm_m: float, depth: float) -> Vector:
     """Up is the world's, so that the hanging arms of someone who bends down are not raised."""
     shoulder, other = LEFT_SHOULDER + 3 * side, RIGHT_SHOULDER - 3 * side
     x, _, z = minus(joint(row, shoulder), joint(row, other if is_tracked(row, other) else NECK))
     outward = unit((x, 0.0, z))
     forward = cross(outward, (0.0, 1.0 - 2 * side, 0.0))
-    reach = minus(joint(row, shoulder + 2), joint(row, shoulder))
+    reach = _span(row, shoulder, shoulder + 2, depth)
     return dot(reach, outward) / arm_m, reach[1] / arm_m, dot(reach, forward) / arm_m
 
 
@@ -102,7 +125,8 @@ def _kind_of(swings: Any) -> int:
 def _follow_raising(t: float, hand: Any, is_raised: bool) -> None:
     """The time of a raised hand starts again whenever it moves, unless it goes up or down overhead."""
     sideways = abs(hand.place[OUT] - hand.raised_place[OUT])
-    otherwise = math.hypot(hand.place[UP] - hand.raised_place[UP], hand.place[AHEAD] - hand.raised_place[AHEAD])
+    forwards = DEPTH_WEIGHT * (hand.place[AHEAD] - hand.raised_place[AHEAD])
+    otherwise = math.hypot(hand.place[UP] - hand.raised_place[UP], forwards)
     moved = sideways > 2 * STILL_WITHIN if hand.place[UP] > OVERHEAD else max(sideways, otherwise) > STILL_WITHIN
     if not is_raised:
         hand.raised_t = math.nan
