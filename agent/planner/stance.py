@@ -79,6 +79,6 @@ class Stances:
 
     def _row(self, label: str, point: tuple[float, float]) -> dict[str, float]:
         """The class `neutral` calls for no stance, unless the table has a row at its very point."""
-        if label == NEUTRAL:
+        if label.casefold() == NEUTRAL:
             return self._utilities.get((point[0], point[1]), self._unmoved)
         return self._utilities[min(self._utilities, key=lambda at: math.dist(at, point))]
