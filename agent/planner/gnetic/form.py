@@ -1,6 +1,7 @@
 """The three later choices and a referent, through the rules and the post-check, to a form."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ class Formulator:
             for segments in self._rules.movements
             for curved in (False, True)
         }
+        self._form = cache(self._form_of)  # the rules can give only so many
 
     def view(self, referent: Features, side: str | None) -> tuple[Vector, tuple[str | None, ...]]:
         """The extents, and the fields of a `Case` after the three choices. A sizeless referent gets a typical size."""
@@ -68,7 +70,7 @@ class Formulator:
         case = Case._make(fields)
         fired = self._rules.fire(case)
         left = case.handedness == "lh"
-        form = self._form_of(*case[:3], *[rule.values[left] for rule in fired])
+        form = self._form(*case[:3], *[rule.values[left] for rule in fired])
         referent = self._shapes.get(case.shape or "", _SHAPELESS).image.copy()
         if case.main_axis != "none":
             referent["main_axis"] = frozenset([case.main_axis])

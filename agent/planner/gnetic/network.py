@@ -21,6 +21,7 @@ FLOOR = 1e-9  # nothing is impossible, so that any evidence has a posterior
 MAX_PARENTS = 12
 MAX_TABLE_CELLS = 1 << 18
 MAX_STEP_CELLS = 1 << 24
+REMEMBERED_ROWS = 8192  # of the tables, as distributions
 
 Distribution = dict[str, float]
 
@@ -82,17 +83,23 @@ class Network:
             for parent in self.parents[choice]:
                 self._descendants[parent] |= {choice, *self._descendants[choice]}
         self._order = lru_cache(512)(self._find_order)  # depends on which variables are known, not on their values
+        self._row = lru_cache(REMEMBERED_ROWS)(self._rank_row)
 
     def posterior(self, variable: str, known: Mapping[str, str]) -> Distribution:
         """P(variable | known), most probable first, with all else summed out."""
         if variable in known:
             return {known[variable]: 1.0} | {value: 0.0 for value in self.states[variable] if value != known[variable]}
+        row = self._row(variable, *map(known.get, self.parents[variable]))
+        if row and self._descendants[variable].isdisjoint(known):
+            return row.copy()
+        return ranked(self.states[variable], self.joint((variable,), known).tolist())
+
+    def _rank_row(self, variable: str, *values: str | None) -> Distribution | None:
+        """The row of a variable's table for these values of its parents. None unless they are all known."""
         try:
-            row = tuple([self._index[parent][known[parent]] for parent in self.parents[variable]])
+            row = tuple([self._index[name][v or ""] for name, v in zip(self.parents[variable], values, strict=True)])
         except KeyError:
-            row = None
-        if row is None or not self._descendants[variable].isdisjoint(known):
-            return ranked(self.states[variable], self.joint((variable,), known).tolist())
+            return None
         return ranked(self.states[variable], self.tables[variable][row].tolist())
 
     def joint(self, variables: tuple[str, ...], known: Mapping[str, str]) -> Array:
