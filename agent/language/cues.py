@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agent.errors import UserError
 from agent.language.intents import POINT, THING, Intent, IntentKind
+from agent.language.names import Names
 from agent.messages.gestures import Discourse, Referent, Vector
 from agent.motion.vectors import unit
 from agent.tables import Row
@@ -68,7 +69,7 @@ class Cues:
             **{name: Cue("head", move) for name, move in _HEAD.items()},
         }
 
-    def find(self, text: str, landmarks: Mapping[str, Referent] | None = None) -> Cue | None:
+    def find(self, text: str, landmarks: Names[Referent] | None = None) -> Cue | None:
         """None if the text names nothing that the agent can do."""
         name = plain(text)
         if name in self._named:
@@ -76,7 +77,7 @@ class Cues:
         verb, *rest = name.split() or [""]
         words = [word for word in rest if word not in _FILLERS]
         target = " ".join(words)
-        landmark = landmarks.get(target) if landmarks else None
+        landmark = landmarks and (landmarks.get(target) or landmarks.get(" ".join(rest)))
         if verb == "draw":
             referent = landmark or self._drawing(target)
             return Cue("iconic", THING, referent=referent) if referent else None

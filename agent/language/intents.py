@@ -9,6 +9,7 @@ from agent.messages.gestures import Discourse, Referent, Vector
 IntentKind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem", "head", "face"]
 THING = "thing"  # the name of an iconic intent whose form GNetIc decides from its referent
 NOT_HANDS = ("head", "face")
+DIRECTION_STRENGTH = 1.0  # a listener needs a direction more than any other gesture
 POINT = "point"  # the name of a deictic intent that goes by its direction
 
 

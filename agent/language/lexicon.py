@@ -8,11 +8,13 @@ from agent.errors import UserError
 from agent.language.cues import plain
 from agent.language.looks import NO_SHAPE, ROUND, SQUARE, UNKNOWN, Look, Modifier
 from agent.language.measures import UNITS
-from agent.language.tables import layers, names, plural, sizes
+from agent.language.names import Names
+from agent.language.tables import Classes, layers, names, plural, sizes
 from agent.messages.gestures import Referent
 from agent.tables import Row, read_table
 
 MAX_NOUN_WORDS = 3
+HANDY_M = 1.3  # the largest thing that hands can hold
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Noun:
     name: str  # in the singular
     look: Look
     doubtful: bool  # it often means something else, so the text must show that it is an object
+    own: bool  # a model folder lists it
 
 
 class Lexicon:
@@ -30,8 +33,16 @@ class Lexicon:
         self._shapes = {plain(row.cells["shape"]): row.cells["shape"] for row in rows}  # those that can be drawn
         self.nouns = _load_nouns(model, self._shapes)
         self.modifiers = _load_modifiers(model, self._shapes)
+        own = [(name, noun) for name, noun in self.nouns.items() if noun.own and noun.look.shape]
+        self.own = Names({name: noun.look.referent(noun.name) for name, noun in own})
         self.noun_ends = frozenset(name.rpartition(" ")[2] for name in self.nouns)
         self.modifier_ends = UNITS | {name.rpartition(" ")[2] for name in self.modifiers} | {"shaped", "shape"}
+
+    def classes(self) -> Classes:
+        """The nouns that are sure to mean an object, and those of them that hands can hold."""
+        sure = {name: noun for name, noun in self.nouns.items() if not noun.doubtful and " " not in name}
+        handy = [name for name, noun in sure.items() if noun.look.shape and max(noun.look.extents) <= HANDY_M]
+        return {"physical": frozenset(sure), "handy": frozenset(handy)}
 
     def shaped_like(self, name: str) -> Modifier:
         """What "pear-shaped" or "star-shaped" does to a thing."""
@@ -59,7 +70,7 @@ def _load_nouns(model: Path | None, shapes: dict[str, str]) -> dict[str, Noun]:
             if name.count(" ") >= MAX_NOUN_WORDS:
                 raise UserError(f"{row.place}: {entry[:80]!r} has over {MAX_NOUN_WORDS} words: shorten it")
             if name and name not in singulars:
-                singulars[name] = noun = Noun(name, look, "?" in entry)
+                singulars[name] = noun = Noun(name, look, "?" in entry, not shipped)
                 plurals.setdefault(irregular or plural(name), noun)
     nouns = plurals | singulars
     return {name.replace(" ", ""): noun for name, noun in nouns.items()} | nouns

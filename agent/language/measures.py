@@ -25,7 +25,8 @@ _NUMBERS = {
     **{word: i for i, word in enumerate([*_SMALL.split(), "eighteen", "nineteen"], 1)},
     **{word: 10 * i for i, word in enumerate(_TENS.split(), 2)},
 }
-_FACTORS = {"hundred": 100, "thousand": 1000}
+_FACTORS = ("hundred", "thousand")
+_AND_A_HALF = ["and", "a", "half"]
 _DIGITS = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?")
 _GROUPING = re.compile(r",(?=[0-9]{3})")
 
@@ -53,24 +54,42 @@ class Measure(msgspec.Struct, frozen=True):
 
 def measure_at(bare: list[str], unit: int) -> Measure | None:
     """The size whose unit is at this place, if a number comes before it."""
-    start = unit
-    while start > unit - 5 and (bare[start - 1] in _NUMBERS or bare[start - 1] in _FACTORS):
-        start -= 1
-    count = 0.0
-    for word in bare[start:unit]:
-        count = (count or 1) * _FACTORS[word] if word in _FACTORS else count + _NUMBERS[word]
-    if not count:
-        start -= 1
-        digits = _GROUPING.sub("", bare[start]).replace(",", ".")
-        if _DIGITS.fullmatch(digits):
-            count = float(digits)
-        elif bare[start - 3 : unit] in (["one", "and", "a", "half"], ["two", "and", "a", "half"]):
-            count, start = _NUMBERS[bare[start - 3]] + 0.5, start - 3
-        elif bare[start] in ("a", "an", "half"):
-            count = 0.5 if "half" in bare[start - 1 : unit] else 1.0
-    end = unit + 1 + (bare[unit + 1] == "in")
-    named = bare[end] in _AXES or bare[end] in ("long", "length", "thick")
-    metres = count * _METRES[bare[unit]]
+    start, count = _count_before(bare, unit)
     if not count:
         return None
-    return Measure(metres, bare[end] if named else "", start, end + 1 if named else unit + 1, "long" in bare)
+    end = unit + 1
+    if bare[end : end + 3] == _AND_A_HALF:  # "a metre and a half"
+        count, end = count + 0.5, end + 3
+    axis = end + (bare[end] == "in")
+    named = bare[axis] in _AXES or bare[axis] in ("long", "length", "thick")
+    metres = count * _METRES[bare[unit]]
+    return Measure(metres, bare[axis] if named else "", start, axis + 1 if named else end, "long" in bare)
+
+
+def _count_before(bare: list[str], end: int) -> tuple[int, float]:
+    """Where the number that ends just before `end` starts, and its value, which is 0 if there is none."""
+    last = bare[end - 1]
+    if bare[end - 3 : end] == _AND_A_HALF:
+        start, whole = _count_before(bare, end - 3)
+        return (start, whole + 0.5) if whole else (end - 2, 0.5)
+    if last in ("a", "an", "half"):
+        return end - 1, 0.5 if "half" in bare[end - 2 : end] else 1.0
+    if _DIGITS.fullmatch(digits := _GROUPING.sub("", last).replace(",", ".")):
+        return end - 1, float(digits)
+    start = end
+    while start > 1 and _is_in_number(bare, start - 1):
+        start -= 1
+    if bare[start - 1] == "point" and end - start == 1:  # "one point five"
+        start, whole = _count_before(bare, start - 1)
+        return start, whole + _NUMBERS.get(last, 0) / 10
+    thousands = rest = 0
+    for word in bare[start:end]:
+        if word == "thousand":
+            thousands, rest = 1000 * (rest or 1), 0
+        else:
+            rest = 100 * (rest or 1) if word == "hundred" else rest + _NUMBERS.get(word, 0)
+    return start, thousands + rest
+
+
+def _is_in_number(bare: list[str], i: int) -> bool:
+    return bare[i] in _NUMBERS or bare[i] in _FACTORS or (bare[i] == "and" and bare[i - 1] in _FACTORS)

@@ -6,12 +6,24 @@ from pathlib import Path
 
 from agent.language.cues import Cue, Cues
 from agent.language.intents import Intent
+from agent.language.senses import Senses
 from agent.language.tables import Classes, layers, probability, spellings, word_set
 from agent.language.words import MARGIN, PAUSES, Words
 
 DEFAULT_STRENGTH = 0.6
 MAX_HELD_WORDS = 3  # a negation is held through its scope
 _CONDITIONS = ("after", "before", "not_after", "not_before")
+_REASONS = {  # by the gesture's name, or else by its kind
+    "thing": 'It draws the shape that "{}" describes.',
+    "point": 'It points the way that "{}" means.',
+    "contrast_a": 'At "{}" it sets out the first of two sides with one hand.',
+    "contrast_b": 'At "{}" it sets out the other of two sides with the other hand.',
+    "offer": 'An open hand offers something at "{}".',
+    "iconic": 'It acts out "{}".',
+    "deictic": 'It shows the person, place or path that "{}" means.',
+    "metaphoric": 'It pictures the idea of "{}".',
+    "emblem": 'People make this sign when they say "{}".',
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +36,8 @@ class Sense:
     before: frozenset[str]
     not_after: frozenset[str]
     not_before: frozenset[str]
+    objects: frozenset[str]  # if there are any, the text must show that the phrase is about one of them
+    own: bool  # it is a row of a model folder
 
     def fits(self, previous: str, following: str) -> bool:
         return (
@@ -37,13 +51,15 @@ class Sense:
 class Phrases:
     def __init__(self, model: Path | None, classes: Classes, cues: Cues, learned: Mapping[str, float]) -> None:
         self._learned = learned
-        self._negations = classes["negation"]
         # Each phrase's senses, with the word that the stroke lands on. The start of a longer phrase is listed too.
         self._senses: dict[str, tuple[tuple[Sense, int], ...]] = {}
-        for row, shipped in layers(model, "phrases.csv", ("gesture", "phrases"), ("strength", *_CONDITIONS)):
+        for row, shipped in layers(model, "phrases.csv", ("gesture", "phrases"), ("strength", "object", *_CONDITIONS)):
             strength = probability(row, "strength") if row.cells["strength"] else None
             after, before, not_after, not_before = (word_set(row, column, classes) for column in _CONDITIONS)
-            sense = Sense(cues.of_row(row, shipped), strength, after, before, not_after, not_before)
+            objects = word_set(row, "object", classes)
+            sense = Sense(
+                cues.of_row(row, shipped), strength, after, before, not_after, not_before, objects, not shipped
+            )
             for spelling, stroke in spellings(row, "phrases", classes):
                 self._add(spelling, sense, stroke)
         self._first_words = frozenset(phrase for phrase in self._senses if " " not in phrase)
@@ -54,17 +70,23 @@ class Phrases:
         while (phrase := phrase.rpartition(" ")[0]) and phrase not in self._senses:
             self._senses[phrase] = ()
 
-    def intents(self, words: Words) -> list[Intent]:
-        """From left to right, the longest phrase wins, and then its first sense that fits."""
+    def intents(self, words: Words, senses: Senses, english: bool) -> list[Intent]:
+        """From left to right, the longest phrase wins, and then its first sense that fits.
+
+        Only a model folder's rows apply to a clause that is not in English.
+        """
         bare, table, last, done = words.bare, self._senses, len(words.bare) - MARGIN, 0
         intents: list[Intent] = []
         for start in words.find(self._first_words):
             if start < done:
                 continue
             found, phrase, end = None, bare[start], start + 1
-            while end <= last and (senses := table.get(phrase)) is not None:
-                for sense, stroke in senses:
-                    if sense.fits(bare[start - 1], bare[end]):
+            while end <= last and (candidates := table.get(phrase)) is not None:
+                for sense, stroke in candidates:
+                    fits = (english or sense.own) and sense.fits(bare[start - 1], bare[end])
+                    if fits and sense.objects and not senses.acts_on(words, start, end, sense.objects):
+                        words.figurative.add(start)
+                    elif fits:
                         found, done = (sense, start + stroke, phrase), end
                         break
                 phrase = f"{phrase} {bare[end]}"
@@ -79,13 +101,11 @@ class Phrases:
     def _perform(self, words: Words, start: int, sense: Sense, stroke: int, phrase: str) -> Iterator[Intent]:
         bare = words.bare
         strength = self._learned.get(bare[stroke], DEFAULT_STRENGTH) if sense.strength is None else sense.strength
-        denied = bare[start - 1] in self._negations
         for cue in sense.cues:
-            if denied and (cue.kind == "emblem" or cue.name == "nod"):  # "not great" gets no thumbs up
-                continue
-            intent = cue.at(words.token_of[stroke], strength, f'The text says "{phrase}".')
+            reason = _REASONS.get(cue.name) or _REASONS.get(cue.kind, 'It goes with "{}".')
+            intent = cue.at(words.token_of[stroke], strength, reason.format(phrase))
             intent.first = words.token_of[start]
-            if cue.name == "negate":
+            if cue.name.startswith("negate"):
                 end = stroke
                 while end < stroke + MAX_HELD_WORDS and bare[end + 1] not in PAUSES:
                     end += 1

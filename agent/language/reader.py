@@ -12,7 +12,11 @@ from agent.language.directions import Directions
 from agent.language.intents import NOT_HANDS, Clause, Intent, IntentKind
 from agent.language.lexicon import Lexicon
 from agent.language.markup import MarkupFilter
+from agent.language.mood import Mood
+from agent.language.names import Names
+from agent.language.negation import Negation, Scope
 from agent.language.phrases import Phrases
+from agent.language.senses import Senses
 from agent.language.spoken import Speller
 from agent.language.stage import StageDirections
 from agent.language.structure import Structure
@@ -32,12 +36,14 @@ class Language:
     """The tables, loaded once. `gestures` has the kind of each named gesture that the planner can make."""
 
     def __init__(self, model: Path | None, gestures: Mapping[str, IntentKind]) -> None:
-        self.classes = load_classes(model)
         self.lexicon = Lexicon(model)
+        self.classes = load_classes(model, self.lexicon.classes())
         self.cues = Cues(gestures, self.lexicon.drawing)
-        self.phrases = Phrases(model, self.classes, self.cues, load_numbers(model, "strengths.csv", "strength"))
-        self.directions = Directions(self.classes, frozenset(self.lexicon.nouns))
-        self.structure = Structure(self.classes, self.cues)
+        strengths = load_numbers(model, "strengths.csv", "strength")
+        self.phrases = Phrases(model, self.classes, self.cues, strengths)
+        self.directions = Directions(model, self.classes, self.cues)
+        self.negation = Negation(model, self.classes)
+        self.structure = Structure(self.classes, self.cues, strengths)
         self.stage = StageDirections(model, self.classes, self.cues)
         self.speller = Speller(model, self.classes)
         self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
@@ -53,14 +59,20 @@ class Language:
 
         With `listener`, left and right are those of a listener who faces the speaker.
         """
-        return Reader(self, Things(self.lexicon, self.classes, landmarks, mentioned), listener)
+        return Reader(self, Names(landmarks), mentioned, listener)
 
 
 class Reader:
-    def __init__(self, language: Language, things: Things, listener: bool) -> None:
+    def __init__(
+        self, language: Language, landmarks: Names[Referent], mentioned: Container[str], listener: bool
+    ) -> None:
         self._language = language
-        self._things = things
+        self._landmarks = landmarks
         self._listener = listener
+        self._senses = Senses(language.classes)
+        self._things = Things(language.lexicon, language.classes, self._senses, landmarks, mentioned)
+        self._scope = Scope(language.negation, language.classes)
+        self._mood = Mood(language.classes)
         self._markup = MarkupFilter(self._find_tag, language.stage)
         self._cutter = Cutter(language.classes["abbreviation"], language.adjectives)
         self._before = [STOP] * MARGIN  # the bare words that came last
@@ -79,7 +91,7 @@ class Reader:
         return clauses
 
     def _find_tag(self, text: str) -> Cue | None:
-        cue = self._language.cues.find(text, self._things.landmarks)
+        cue = self._language.cues.find(text, self._landmarks)
         names_side = "left" in text.lower() or "right" in text.lower()
         if cue and cue.direction and self._listener and names_side:
             return Cue(cue.kind, cue.name, mirrored(cue.direction))
@@ -93,22 +105,28 @@ class Reader:
             words = self._language.pronouncer.read(piece.words, shown, spoken, piece.ends, self._before)
             clause.tokens = words.tokens
         if clause.tokens:
-            last = words.tokens[-1]
-            clause.closes_sentence = last.pause_s == STOP_S or piece.ends_line
-            self._before = words.bare[-2 * MARGIN : -MARGIN]
-            if clause.closes_sentence:
-                last.pause_s = STOP_S
-                last.spoken += STOP * (piece.text.endswith("\n") and last.spoken[-1].isalnum())  # after a heading
-                self._before = [STOP] * MARGIN
+            self._close(words, clause, piece.ends_line)
             if self._is_english(words):
                 self._understand(words, clause)
-            elif self._foreign_words:  # a voice of that language says its own numbers and signs
-                for token in clause.tokens:
-                    token.spoken = re.sub(r"[\[\]*_]", "", token.text)
+            else:
+                self._read_other_language(words, clause)
         if piece.tags or self._tags:
             self._apply_tags(piece, clause)
+        if clause.tokens:
+            self._mood.temper(clause)
         clause.intents.sort(key=attrgetter("word"))
         return clause
+
+    def _close(self, words: Words, clause: Clause, ends_line: bool) -> None:
+        """Settles whether the clause ends its sentence, and keeps its last words for the next one."""
+        last = words.tokens[-1]
+        clause.closes_sentence = last.pause_s == STOP_S or ends_line
+        self._before = words.bare[-2 * MARGIN : -MARGIN]
+        if clause.closes_sentence:
+            last.pause_s = STOP_S
+            self._before = [STOP] * MARGIN
+        if clause.text.endswith("\n") and last.spoken[-1].isalnum():  # a heading, or an item of a list
+            last.spoken += STOP
 
     def _is_english(self, words: Words) -> bool:
         """Another language gets none of the shipped gestures, since its words may look like ours."""
@@ -127,14 +145,31 @@ class Reader:
         language = self._language
         self._route_left = ROUTE_CLAUSES if language.directions.gives_route(words) else max(self._route_left - 1, 0)
         in_route = self._route_left > 0
-        self._political = self._political or language.directions.is_political(words)
-        clause.intents = language.phrases.intents(words) + language.directions.intents(words, in_route, self._political)
-        clause.intents += language.directions.behind(words, self._listener)
-        if self._listener:
-            for intent in clause.intents:
-                intent.direction = intent.direction and mirrored(intent.direction)
-        self._things.add(words, clause.intents, in_route)
+        self._political = self._political or not language.classes["politics"].isdisjoint(words.present)
+        setting = ["route"] * in_route + ["political"] * self._political
+        self._senses.note(words)
+        intents = language.phrases.intents(words, self._senses, english=True)
+        intents = self._in_perspective(intents + language.directions.intents(words, setting, self._listener))
+        self._things.add(words, intents, in_route)
+        denied = self._scope.denied(words, clause.closes_sentence)
+        clause.intents = [i for i in intents if (i.word if i.first is None else i.first) not in denied]
         clause.intents += language.structure.intents(words, clause)
+
+    def _read_other_language(self, words: Words, clause: Clause) -> None:
+        """Only a model folder's own rows and the scene apply, and none of them where the clause has a negation."""
+        language = self._language
+        if self._foreign_words:  # a voice of that language says its own numbers and signs
+            for token in clause.tokens:
+                token.spoken = re.sub(r"[\[\]*_]", "", token.text) or token.spoken
+        self._senses.note(words)
+        intents = self._in_perspective(language.phrases.intents(words, self._senses, english=False))
+        if words.taken.issuperset(words.find(language.classes["foreign_negation"])):
+            clause.intents = [*intents, *self._things.in_other_language(words)]
+
+    def _in_perspective(self, intents: list[Intent]) -> list[Intent]:
+        for intent in intents if self._listener else ():
+            intent.direction = intent.direction and mirrored(intent.direction)
+        return intents
 
     def _apply_tags(self, piece: ClauseText, clause: Clause) -> None:
         """Tags with no word after them in this clause wait for the next."""
@@ -162,6 +197,6 @@ def _replaces(tag: Cue, word: int, intent: Intent) -> bool:
 
 
 def _forced(cue: Cue, word: int) -> Intent:
-    intent = cue.at(word, 1.0, "A tag asks for it.")
+    intent = cue.at(word, 1.0, "A tag or a stage direction in the text asks for it.")
     intent.forced = True
     return intent

@@ -9,7 +9,7 @@ from pathlib import Path
 from agent import models
 from agent.errors import UserError
 from agent.language.looks import MAX_METRES
-from agent.language.words import PAUSES, bare_words
+from agent.language.words import PAUSES, STOP, bare_words
 from agent.messages.gestures import Vector
 from agent.tables import Row, column_name, read_strict_table
 
@@ -46,9 +46,9 @@ def names(row: Row, column: str) -> list[str]:
     return [name for part in parts if (name := " ".join(part.replace("_", " ").replace("-", " ").split()))]
 
 
-def load_classes(model: Path | None) -> Classes:
-    """Named sets of words. A class may have several rows, and may include those above it."""
-    classes = {"pause": PAUSES}
+def load_classes(model: Path | None, given: Classes) -> Classes:
+    """Named sets of words, beside the `given` ones. A class may have several rows, and may include those above it."""
+    classes = {"pause": PAUSES, "edge": frozenset([STOP]), **given}
     rows = list(layers(model, "classes.csv", ("class", "words")))
     own = [row for row, shipped in rows if not shipped]
     for row in [row for row, shipped in rows if shipped]:
@@ -69,8 +69,12 @@ def _extend(classes: dict[str, frozenset[str]], row: Row) -> None:
     classes[name] = classes.get(name, frozenset()) | word_set(row, "words", classes)
 
 
-def word_set(row: Row, column: str, classes: Classes) -> frozenset[str]:
-    return frozenset().union(*[forms(entry, row, classes) for entry in entries(row, column)])
+def word_set(row: Row, column: str, classes: Classes, left_out: bool = False) -> frozenset[str]:
+    """The words of a cell. `!word` leaves one out, and with `left_out` it is those that are returned."""
+    found: dict[bool, set[str]] = {False: set(), True: set()}
+    for entry in entries(row, column):
+        found[entry.startswith("!")].update(forms(entry.removeprefix("!"), row, classes))
+    return frozenset(found[True] if left_out else found[False] - found[True])
 
 
 def forms(entry: str, row: Row, classes: Classes) -> Collection[str]:

@@ -1,22 +1,22 @@
 """Noun phrases that name something with a shape, and their part in the discourse."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator
 
 import msgspec
 
-from agent.language.cues import DIRECTIONS, place, plain
-from agent.language.intents import THING, Intent
+from agent.language.cues import DIRECTIONS, Cue, place
+from agent.language.intents import NOT_HANDS, THING, Intent
 from agent.language.lexicon import MAX_NOUN_WORDS, Lexicon, Noun
 from agent.language.looks import UNKNOWN, Look, Modifier
 from agent.language.measures import Measure
+from agent.language.names import Names
 from agent.language.noun_phrases import Change, Changes, Grammar, NounPhrase
 from agent.language.senses import Senses
 from agent.language.tables import Classes
 from agent.language.words import COMMA, MARGIN, PAUSES, STOP, Words
 from agent.messages.gestures import Discourse, Goal, Referent
 
-SHAPED, SIZED, LANDMARK, NEW, GIVEN = 0.95, 0.9, 0.85, 0.58, 0.4  # strengths
-MAX_LANDMARK_WORDS = 5
+SHAPED, SIZED, LANDMARK, NEW, GIVEN, MENTIONED = 0.95, 0.9, 0.85, 0.58, 0.4, 0.2  # strengths
 PINCH_M, SPAN_M = 0.06, 0.35  # sizes that a finger and thumb show, and that two hands show close together
 
 
@@ -36,31 +36,32 @@ class Things:
     """Finds the things in one utterance. `mentioned` has the names of those that came up before it."""
 
     def __init__(
-        self, lexicon: Lexicon, classes: Classes, landmarks: Mapping[str, Referent], mentioned: Container[str]
+        self, lexicon: Lexicon, classes: Classes, senses: Senses, landmarks: Names[Referent], mentioned: Container[str]
     ) -> None:
         self._lexicon = lexicon
         self._is = classes
-        self._grammar, self._senses = Grammar(lexicon, classes), Senses(lexicon, classes)
-        self.landmarks = {plain(name).removeprefix("the "): landmark for name, landmark in landmarks.items()}
-        self._landmark_ends = frozenset(name.rpartition(" ")[2] for name in self.landmarks)
+        self._grammar = Grammar(lexicon, classes)
+        self._senses = senses
+        self._landmarks = landmarks
         self._mentioned = mentioned
         self._named: dict[str, Look] = {}  # in this utterance, with the looks that the text gave them
         self._last: _Thing | None = None  # which "it is round" may describe
 
     def add(self, words: Words, intents: list[Intent], in_route: bool) -> None:
         """A thing's gesture shows its size too, so it replaces what `intents` has for "huge" in "a huge ball"."""
-        self._senses.note(words)
         changes = self._grammar.changes(words)
+        landmarks = {end: (start, landmark) for start, end, landmark in self._landmarks.within(words)}
         places = words.find(self._lexicon.noun_ends)
-        if self._landmark_ends or changes:
-            places = sorted({*places, *words.find(self._landmark_ends), *changes})
+        if landmarks or changes:
+            within = {i for end, (start, _) in landmarks.items() for i in range(start, end)}
+            places = sorted({*places, *landmarks, *changes} - within)
         last_end = None
         for end in places:
             if end in changes and (described := self._description(words, end, changes, last_end)):
                 first, intent = described
-            elif named := self._noun_phrase(words, end, changes, in_route):
+            elif named := self._noun_phrase(words, end, changes, landmarks.get(end), in_route):
                 phrase, thing = named
-                intent = self._name_intent(words, phrase, thing)
+                intent = self._name_intent(words, phrase, thing, in_route)
                 self._last, self._named[thing.name], last_end = thing, thing.look, end
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
@@ -71,52 +72,66 @@ class Things:
                 continue
             if intent:
                 intent.first = words.token_of[first]
-                covered = range(intent.first if intent.strength >= SIZED else intent.word, intent.word + 1)
+                covered = range(intent.first if intent.strength >= LANDMARK else intent.word, intent.word + 1)
                 intents[:] = [other for other in intents if other.word not in covered or _stays(other)]
                 intents.append(intent)
 
+    def in_other_language(self, words: Words) -> Iterator[Intent]:
+        """With no grammar to go by, only the landmarks and a model folder's own nouns are shown."""
+        for names, reason in ((self._landmarks, "is in the scene"), (self._lexicon.own, "is in the model's tables")):
+            for _, end, referent in names.within(words):
+                yield Cue("iconic", THING, None, referent).at(
+                    words.token_of[end], LANDMARK, f'"{referent.name}" {reason}.'
+                )
+
     def _noun_phrase(
-        self, words: Words, end: int, changes: Changes, in_route: bool
+        self, words: Words, end: int, changes: Changes, landmark: tuple[int, Referent] | None, in_route: bool
     ) -> tuple[NounPhrase, _Thing] | None:
         bare = words.bare
-        start, noun, landmark = self._name(bare, end)
+        start, noun = self._noun(bare, end)
         if not (noun or landmark) or end in words.idioms or not self._grammar.ends_phrase(bare, end, noun, changes):
             return None
-        phrase = self._grammar.phrase(bare, start, end, changes)
         if landmark:
+            start, referent = landmark
             if bare[start - 1] in self._is["subject"] and bare[start - 1] != "to":  # "we park here"
                 return None
-            return phrase, _Thing(landmark.name or " ".join(bare[start : end + 1]), UNKNOWN, landmark)
+            return self._grammar.phrase(bare, start, end, changes), _Thing(
+                referent.name or bare[end], UNKNOWN, referent
+            )
+        phrase = self._grammar.phrase(bare, start, end, changes)
         if noun is None or not self._grammar.is_noun(bare, phrase, noun, in_route):
             return None
         phrase.changes += self._grammar.changes_after(bare, end, changes)
         if not self._senses.is_literal(words, phrase, noun, noun.name in self._named):
             return None
-        again = bare[phrase.opener] == "the" and not phrase.changes
-        look = self._named.get(noun.name, noun.look) if again else _changed(noun.look, phrase.changes)
-        return phrase, _Thing(noun.name, look)
+        compared = not self._is["comparative"].isdisjoint(bare[phrase.opener : start])
+        if compared and noun.name not in self._named:  # a bigger screen may be a phone's
+            return None
+        again = compared or (bare[phrase.opener] == "the" and not phrase.changes)
+        look = self._named.get(noun.name, noun.look) if again else noun.look
+        return phrase, _Thing(noun.name, _changed(look, phrase.changes))
 
-    def _name(self, bare: list[str], end: int) -> tuple[int, Noun | None, Referent | None]:
-        """The longest name that ends here, with its first word."""
-        longest = MAX_LANDMARK_WORDS if bare[end] in self._landmark_ends else MAX_NOUN_WORDS
-        for start in range(end - longest + 1, end + 1):
-            name = " ".join(bare[start : end + 1])
-            if name in self.landmarks or name in self._lexicon.nouns:
-                return start, self._lexicon.nouns.get(name), self.landmarks.get(name)
-        return end, None, None
+    def _noun(self, bare: list[str], end: int) -> tuple[int, Noun | None]:
+        """The longest noun that ends here, with its first word."""
+        for start in range(end - MAX_NOUN_WORDS + 1, end + 1):
+            if noun := self._lexicon.nouns.get(" ".join(bare[start : end + 1])):
+                return start, noun
+        return end, None
 
-    def _name_intent(self, words: Words, phrase: NounPhrase, thing: _Thing) -> Intent | None:
-        discourse = self._discourse(words.bare, phrase, thing.name)
-        name = " ".join(words.bare[phrase.start : phrase.end + 1])
+    def _name_intent(self, words: Words, phrase: NounPhrase, thing: _Thing, in_route: bool) -> Intent | None:
+        discourse, word = self._discourse(words.bare, phrase, thing.name), words.token_of[phrase.end]
         if thing.landmark:
-            return thing.intent(words.token_of[phrase.end], LANDMARK, discourse, f'"{name}" is in the scene.')
-        if thing.name in self._is["figure"]:
-            strength = SHAPED
-        elif phrase.changes:
+            return thing.intent(word, LANDMARK, discourse, f'"{thing.name}" is in the scene.')
+        if phrase.changes:
             strength = SHAPED if phrase.shaped else SIZED
+        elif not self._senses.is_worth_showing(words, phrase, self._lexicon.nouns[thing.name], in_route):
+            strength = MENTIONED
+        elif thing.name in self._is["figure"]:
+            strength = SHAPED
         else:
             strength = GIVEN if discourse.information_state == "shared" else NEW
-        return thing.intent(words.token_of[phrase.end], strength, discourse, f'"{name}" names a thing with a shape.')
+        name = " ".join(words.bare[phrase.start : phrase.end + 1])
+        return thing.intent(word, strength, discourse, f'"{name}" names a thing with a shape.')
 
     def _description(
         self, words: Words, end: int, changes: Changes, last_end: int | None
@@ -175,7 +190,7 @@ def _size_intent(words: Words, measure: Measure) -> Intent:
 
 def _stays(intent: Intent) -> bool:
     """Whether it says something that the gesture for a thing at the same words does not."""
-    return intent.kind == "head" or intent.direction is not None
+    return intent.kind in NOT_HANDS or intent.direction is not None
 
 
 def _changed(look: Look, changes: list[Change]) -> Look:

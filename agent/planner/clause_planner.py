@@ -21,6 +21,7 @@ from agent.planner.intents.words import TokenTime
 from agent.planner.manner import Manner
 from agent.planner.movement import Movement
 from agent.planner.scheduler import ClauseTime, Scheduler, Slot
+from agent.planner.sizes import Sizes
 
 RECENT = 3  # a named gesture is less likely while it is among this many last ones
 
@@ -52,38 +53,43 @@ class ClausePlanner:
         self._draw = self._pick = None if seed is None else Random(seed)
         self._scheduler = Scheduler()
         self._recent: deque[str] = deque(maxlen=RECENT)
+        self._sizes = Sizes()
+        self._route_side: str | None = None  # where it last pointed, so that a path does not sweep the other way
 
     def plan(self, clause: Clause, spans: list[TokenTime], earliest: float, manner: Manner) -> PlannedClause:
         """`spans` has the time of each token, and no hand can move before `earliest`."""
         pick = self._pick = self._pick or Random(zlib.crc32(clause.text.strip().encode(errors="replace")))
         meant, optional = selection.for_hands(clause, manner, self._recent, self._draw)
-        wanted = [self._slot(intent, spans, manner, pick) for intent in meant]
-        fillers = [self._slot(intent, spans, manner, pick) for intent in optional]
+        # Each thing's gesture is decided as if those before it in the clause will be made.
+        expected = self._conversation.copy()
+        wanted = [self._slot(intent, spans, manner, expected, pick) for intent in meant]
+        fillers = [self._slot(intent, spans, manner, expected, pick) for intent in optional]
         things = [(slot, slot.movement.gesture) for slot in wanted + fillers if slot.movement]
 
-        before, slots = self._scheduler.last, list[Slot]()
+        before = self._scheduler.last
+        slots: list[Slot] = []
         if manner.gestures:
             share = min(manner.habits.share * math.sqrt(manner.stance_rate), 1)
-            beats = (self._slot(intent, spans, manner, pick) for intent in selection.beats(clause))
+            beats = (self._slot(intent, spans, manner, expected, pick) for intent in selection.beats(clause))
             clause_time = _clause_time(clause, spans, earliest)
             slots = self._scheduler.schedule(
                 _made(wanted), chain(_made(fillers), beats), clause_time, manner.expressivity, share
             )
         for slot in slots:
-            intent, raised = slot.intent, before.movement if before and scheduler.flows(before, slot) else None
-            slot.movement = slot.movement or self._generate(intent, manner, raised, pick)
-            shown = clause.tokens[intent.word : max(intent.until or 0, intent.word) + 1]
-            gesture, before = slot.movement.gesture, slot
-            gesture.word, gesture.text = spans[intent.word].word, " ".join([token.text for token in shown])
-            gesture.why.reason = intent.reason
-            self._recent.append(intent.name)
+            raised = before.movement if before and scheduler.flows(before, slot) else None
+            slot.movement = slot.movement or self._generate(slot.intent, manner, raised, pick)
+            _label(slot.movement.gesture, slot.intent, clause, spans)
+            self._recent.append(slot.intent.name)
+            before = slot
         for slot, gesture in things:
             gesture.gesture = slot in slots
             self._conversation.note(gesture)
         moves = head.generate(selection.for_head(clause, manner, pick), spans, manner.expressivity, pick)
         return PlannedClause(slots, moves, face.generate(clause, spans), [gesture for _, gesture in things])
 
-    def _slot(self, intent: Intent, spans: list[TokenTime], manner: Manner, pick: Random) -> Slot:
+    def _slot(
+        self, intent: Intent, spans: list[TokenTime], manner: Manner, expected: Conversation, pick: Random
+    ) -> Slot:
         """Only a thing needs its movement already: GNetIc decides whether there is one, and how long it takes."""
         span, movement = spans[intent.word], None
         if intent.name == BEAT:
@@ -91,7 +97,9 @@ class ClausePlanner:
         elif intent.name == POINT:
             seconds = deictic.STROKE_S
         elif intent.name == THING:
-            movement = self._iconic.generate(intent, manner, self._conversation, self._draw)
+            movement = self._iconic.generate(intent, manner, expected, self._draw)
+            self._sizes.keep_in_order(movement)
+            expected.note(movement.gesture)
             seconds = movement.seconds
         else:
             seconds = self._repertoire[intent.name]["right"].seconds
@@ -102,8 +110,18 @@ class ClausePlanner:
         if intent.name == BEAT:
             return self._beats.generate(manner, intent.strength, raised, pick)
         if intent.name == POINT:
-            return deictic.generate(intent.direction or (0, 0, 1), manner)
-        return named.generate(self._repertoire[intent.name], manner, pick)
+            direction = intent.direction or (0, 0, 1)
+            self._route_side = deictic.side_of(direction) or self._route_side
+            return deictic.generate(direction, manner)
+        hand = self._route_side if intent.kind == "deictic" else None
+        return named.generate(self._repertoire[intent.name], manner, pick, hand)
+
+
+def _label(gesture: Gesture, intent: Intent, clause: Clause, spans: list[TokenTime]) -> None:
+    shown = clause.tokens[intent.word : max(intent.until or 0, intent.word) + 1]
+    gesture.word = spans[intent.word].word
+    gesture.text = " ".join([token.text for token in shown])
+    gesture.why.reason = intent.reason
 
 
 def _clause_time(clause: Clause, spans: list[TokenTime], earliest: float) -> ClauseTime:

@@ -12,7 +12,7 @@ from random import Random
 
 import msgspec
 
-from agent.language.intents import Intent
+from agent.language.intents import DIRECTION_STRENGTH, Intent
 from agent.messages.gestures import Expressivity, Gesture, Timing, Waypoint
 from agent.planner.movement import Movement
 
@@ -33,6 +33,7 @@ SPOKEN_STROKE_S = 0.75  # in speech, a longer stroke is hurried by half of what 
 SQUEEZE = 0.65  # the part of its time that a stroke can be squeezed into
 TRAVEL_S, HURRIED_TRAVEL_S = 0.55, 0.3  # between two strokes
 URGENT = 0.6  # the strength from which a gesture is hurried sooner than dropped
+LATEST_DIRECTION_S = 0.9  # after its word's onset, for a direction that finds no room on the word
 HOLD_S, LONGEST_HOLD_S = 0.14, 0.9
 FALL_S = 0.5
 FLOW_S = 1.65  # between strokes that are nearer than this, the hands stay up
@@ -141,8 +142,8 @@ class Scheduler:
             if slot.intent.forced:
                 line.force(slot)
         for slot in sorted(slots, key=lambda slot: -slot.intent.strength):
-            if not slot.intent.forced and not line.fit(slot, TRAVEL_S) and slot.intent.strength >= URGENT:
-                line.fit(slot, HURRIED_TRAVEL_S)
+            if not slot.intent.forced:
+                line.place(slot)
         self._spoken_s += clause_time.end - clause_time.start
         wanted_s = share * self._spoken_s - self._busy_s
         busy_s = line.busy_s()
@@ -167,8 +168,14 @@ class _Line:
         self._before, self._clause_time, self._manner = before, clause_time, manner
         self._pace = 1 / math.sqrt(manner.speed)  # speech does not slow with the hands, so they give way only partly
 
-    def fit(self, slot: Slot, travel_s: float) -> bool:
-        """Put the stroke as near to its word as its neighbours allow, if that is near enough."""
+    def place(self, slot: Slot) -> None:
+        """A strong gesture is hurried sooner than dropped, and a direction is also made late."""
+        placed = self.fit(slot, TRAVEL_S) or (slot.intent.strength >= URGENT and self.fit(slot, HURRIED_TRAVEL_S))
+        if not placed and slot.intent.strength >= DIRECTION_STRENGTH:
+            self.fit(slot, HURRIED_TRAVEL_S, LATEST_DIRECTION_S)
+
+    def fit(self, slot: Slot, travel_s: float, late_s: float | None = None) -> bool:
+        """Put the stroke as near to its word as its neighbours allow, if that is on the word or within `late_s`."""
         place = bisect(self.slots, slot.onset, key=attrgetter("onset"))
         low, high = self._free_from(place, travel_s), math.inf
         if place < len(self.slots):
@@ -178,7 +185,7 @@ class _Line:
         seconds = self._seconds(slot)
         start = max(min(slot.ideal_start, high - seconds), slot.onset - EARLIEST_S, low)
         end = min(start + seconds, high)
-        latest = min(slot.onset + LATEST_S, slot.word_end - OVERLAP_S)
+        latest = min(slot.onset + LATEST_S, slot.word_end - OVERLAP_S) if late_s is None else slot.onset + late_s
         if slot.intent.strength >= URGENT and slot.intent.kind != "beat":
             # A first word that cannot wait for the hand still gets its gesture.
             latest = max(latest, self._clause_time.earliest + QUICKEST_RISE_S)

@@ -18,7 +18,7 @@ def read(language):
             (clause.tokens[intent.word].text if clause.tokens else None, intent)
             for clause in language.reader(**options).feed(text, False)
             for intent in clause.intents
-            if (intent.kind == "head") == head
+            if intent.kind != "face" and (intent.kind == "head") == head
         ]
 
     return intents

@@ -97,7 +97,7 @@ def test_behind_you_follows_the_perspective(read, whom, listener, ahead):
         ("Left at the lights, right at the pub.", "left right"),
         ("Swipe right to accept or left to decline.", "right left"),
         ("Left at the altar, she wept.", ""),
-        ("He leans left on most issues, but his brother is on the right.", ""),
+        ("In politics he leans left, but his brother is on the right.", ""),
         ("For the election, go down the hall and turn left.", "ahead left"),
     ],
 )

@@ -50,9 +50,14 @@ _POSTURES: dict[Vector, tuple[Vector, Vector]] = {
 _DIRECTIONS = {unit(step): posture for step, posture in _POSTURES.items()}
 
 
-def generate(direction: Vector, manner: Manner) -> Movement:
+def side_of(direction: Vector) -> str | None:
+    """None for a direction that is nearly straight ahead, up or down."""
     sideways = unit(direction)[0]
-    side = manner.habits.hand if abs(sideways) < SIDEWAYS else "left" if sideways > 0 else "right"
+    return None if abs(sideways) < SIDEWAYS else "left" if sideways > 0 else "right"
+
+
+def generate(direction: Vector, manner: Manner) -> Movement:
+    side = side_of(direction) or manner.habits.hand
     handedness = HANDEDNESS[side,]
     hands = aim(direction, handedness, manner.expressivity.extent)
     gesture = Gesture(

@@ -17,9 +17,9 @@ DRIFT_M = 0.02  # how far a gesture may lie above or below its own place
 OTHER_HAND = 0.3  # the probability that the hand which the speaker does not prefer takes a turn
 
 
-def generate(named: Named, manner: Manner, pick: Random) -> Movement:
+def generate(named: Named, manner: Manner, pick: Random, hand: str | None = None) -> Movement:
     """Never quite in the same place twice. What shows an idea is now and then the other hand's."""
-    hand = manner.habits.hand
+    hand = hand or manner.habits.hand
     if named[hand].gesture.kind == "metaphoric" and pick.random() < OTHER_HAND:
         hand = OPPOSITE[hand]
     shift = 0.0, DRIFT_M * (2 * pick.random() - 1), 0.0

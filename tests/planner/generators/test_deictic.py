@@ -5,7 +5,6 @@ import pytest
 
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
-from agent.animation.poses import positions
 from agent.body.rig import INDEX
 
 AXES = {"left": (1, 0, 0), "right": (-1, 0, 0), "up": (0, 1, 0), "down": (0, -1, 0), "ahead": (0, 0, 1)}
@@ -19,7 +18,7 @@ def error_degrees():
     def measure(gesture, direction):
         animator = Animator(handshapes)
         animator.play(gesture, 0.0)
-        joints = positions(animator.poses(np.array([gesture.timing.relax])))[0]
+        joints = animator.frames(np.array([gesture.timing.relax])).positions()[0]
         fingers = np.array(
             [joints[INDEX[f"{s}IndexEnd"]] - joints[INDEX[f"{s}IndexProximal"]] for s in gesture.strokes]
         )

@@ -1,0 +1,90 @@
+"""Which words a sentence denies or forbids. Nothing among them is shown as if it were meant."""
+
+from enum import Enum
+from pathlib import Path
+
+from agent.errors import UserError
+from agent.language.tables import Classes, layers, spellings
+from agent.language.words import COMMA, MARGIN, STOP, Words
+
+MAX_PHRASE_WORDS = 4
+MAX_ITEM_WORDS = 5  # between a comma and the "or" that shows it to be part of a list
+
+
+class Effect(Enum):
+    """What a phrase of `negation.csv` does."""
+
+    DENIES = "denies"  # what follows it, as "don't" does
+    DENIES_BEFORE = "denies before"  # as "is forbidden" does
+    ENDS = "ends"  # the scope, as "but" does
+    NONE = "none"  # it only looks like a denial, as "don't forget" does
+
+
+class Negation:
+    """The table, loaded once."""
+
+    def __init__(self, model: Path | None, classes: Classes) -> None:
+        self._effects: dict[tuple[str, ...], Effect] = {}
+        known = {effect.value: effect for effect in Effect}
+        for row, _ in layers(model, "negation.csv", ("effect", "phrases")):
+            if not (effect := known.get(row.cells["effect"].lower())):
+                raise UserError(f"{row.place}: write an `effect` from {', '.join(known)}")
+            for phrase, _ in spellings(row, "phrases", classes):
+                self._effects.setdefault(phrase[:MAX_PHRASE_WORDS], effect)
+        self.first_words = frozenset(phrase[0] for phrase in self._effects)
+        denials = [phrase for phrase, effect in self._effects.items() if effect not in (Effect.ENDS, Effect.NONE)]
+        self.rarest_words = frozenset(max(phrase, key=len) for phrase in denials)  # each denial has one of these
+
+    def phrase_at(self, bare: list[str], start: int) -> tuple[int, Effect | None]:
+        """The length and the effect of the longest phrase that starts here."""
+        for length in range(MAX_PHRASE_WORDS, 0, -1) if bare[start] in self.first_words else ():
+            if effect := self._effects.get(tuple(bare[start : start + length])):
+                return length, effect
+        return 1, None
+
+
+class Scope:
+    """For one utterance, since a scope may run on into the next clause."""
+
+    def __init__(self, negation: Negation, classes: Classes) -> None:
+        self._negation = negation
+        self._is = classes
+        self._open = False
+        self._asides = 0  # commas that the scope passes over, as in "Do not, for any reason, turn left"
+
+    def denied(self, words: Words, closes_sentence: bool) -> set[int]:
+        """The tokens that are in a scope."""
+        if not self._open and self._negation.rarest_words.isdisjoint(words.present):
+            return set()
+        bare, denied = words.bare, set[int]()
+        i = segment = MARGIN  # a segment starts after a pause, or where a scope ends
+        while i < len(bare) - MARGIN:
+            length, effect = self._negation.phrase_at(bare, i)
+            if effect is Effect.DENIES_BEFORE or (effect is Effect.DENIES and self._follows_gerund(bare, segment, i)):
+                denied.update(range(segment, i))
+            if effect in (Effect.DENIES, Effect.DENIES_BEFORE):
+                self._open = True
+                self._asides = 2 if bare[i + length] == COMMA and bare[i + length + 1] in self._is["preposition"] else 0
+            elif effect is Effect.ENDS or bare[i] == STOP or (bare[i] == COMMA and not self._passes_comma(bare, i)):
+                self._open, segment = False, i + length
+            elif self._open:
+                denied.update(range(i, i + length))
+            i += length
+        self._open = self._open and not closes_sentence
+        return {words.token_of[i] for i in denied if bare[i] != COMMA}
+
+    def _follows_gerund(self, bare: list[str], segment: int, i: int) -> bool:
+        """As in "Turning left won't help"."""
+        return bare[segment].endswith("ing") and bare[segment] in self._is["verb"] and i > segment
+
+    def _passes_comma(self, bare: list[str], comma: int) -> bool:
+        """It does in an aside, and in a list such as "Don't push, pull or twist it"."""
+        if self._asides and self._open:
+            self._asides -= 1
+            return True
+        for word in bare[comma + 1 : comma + MAX_ITEM_WORDS + 1]:
+            if word in ("or", "nor"):
+                return self._open
+            if word == STOP or word in self._is["subject"] or word in self._is["auxiliary"]:
+                break
+        return False
