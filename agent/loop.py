@@ -1,9 +1,10 @@
 """The one place that makes an event loop."""
 
 import asyncio
+import contextlib
 import os
 import signal
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -30,6 +31,18 @@ def exit_on_signal() -> None:
     """For start-up, which may compile for seconds and has nothing to clean up."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
+
+
+@contextlib.contextmanager
+def exiting_on_signal() -> Iterator[None]:
+    """For work that cannot be cancelled. The page and the voice end by themselves when this process does."""
+    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    exit_on_signal()
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
 
 
 def run_until_stopped(main: Coroutine[Any, Any, None]) -> None:

@@ -1,78 +1,123 @@
 """Sensing joined to planning. It has no socket, clock, thread or global random state, so inputs fix outputs."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import assert_never
+from typing import Any, Self, assert_never
+
+import msgspec
 
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
-from agent.messages.commands import Command
+from agent.messages.commands import Command, plain, to_command
 from agent.messages.control import Attend, Attending, Configure, Configured, Marked, Marker, Taught, Teach
-from agent.messages.gestures import Cancel, Cancelled, Done, Gesture, Perform, Request, Reset
+from agent.messages.gestures import Cancel, Done, Perform, Request, Reset
 from agent.messages.sensing import Strategy
-from agent.messages.utterances import Performance, Utterance
-from agent.messages.wire import Error, Id, Numbering, Output, StoredLessons, Tick
+from agent.messages.spelling import convert
+from agent.messages.utterances import Utterance
+from agent.messages.voicing import Sound
+from agent.messages.wire import Error, Id, Numbering, Output, StoredLessons, Tick, pack
+from agent.motion.frames import decode_frame
 from agent.motion.skeleton import Motion
 from agent.people import People, Person
-from agent.planner.planner import Planner
+from agent.performer import rehearse
+from agent.planner.base import BasePlanner
+from agent.planner.floor import Floor
 from agent.planner.scene import Scene
 from agent.planner.stance import User
 from agent.sensing.model import EmotionModel
-from agent.streams.recording import Entry, Moment
+from agent.streams.recording import Entry, Moment, Recording
 
 NAMES_LISTED = 5
+MARKER_WAIT_S = 4.0  # for the voice at most, which is within a client's usual patience
+MAX_WAITING = 10_000
 
 
 @dataclass(slots=True)
 class Outcome:
+    """What one entry caused."""
+
     published: Sequence[Output] = ()
-    reply: Output | None = None
+    reply: Output | None = None  # to a command, unless it waits for the voice
+    late_replies: Sequence[tuple[Command, Output]] = ()  # to earlier commands that waited
     unpublished: Sequence[Strategy] = ()  # the changes of stance that it would have made, were stances on
     newcomer: Person | None = None
     problem: str | None = None  # for `status` and the log
 
 
 class Session:
-    def __init__(self, model: Path | None, behaviour: Behaviour, seed: int = 0, scene: Scene | None = None) -> None:
-        self.model = EmotionModel.load(model)
-        self.planner = Planner(
+    """The whole loop: frames and commands go in, and out come emotions, cues, stances and performances.
+
+    `options` are those of `run`, such as `speaker` or `stances`. In a `voiced` session, utterances wait for the
+    `Sound` of each phrase that `floor.next_phrase` asks for.
+    """
+
+    def __init__(
+        self,
+        model: Path | str | None = None,
+        behaviour: Behaviour | None = None,
+        seed: int = 0,
+        scene: Scene | None = None,
+        voiced: bool = False,
+        **options: Any,
+    ) -> None:
+        if unknown := options.keys() - Behaviour.__struct_fields__:
+            raise UserError(f"there is no option {unknown.pop()}: choose from {', '.join(Behaviour.__struct_fields__)}")
+        behaviour = convert(msgspec.structs.asdict(behaviour or Behaviour()) | options, Behaviour)
+        self.model = EmotionModel.load(Path(model) if model else None)
+        self.planner = BasePlanner(
             model, speaker=behaviour.speaker, gestures=behaviour.gestures, align=behaviour.align, seed=seed, scene=scene
         )
+        self.floor = Floor(self.planner, voiced)
         choose = self.planner.stances.chooser(self.model.manifest.classes)
         self.people = People(self.model, behaviour.emotion_rate, choose, behaviour.stances)
-        self.narrating, self.greeting = scene is not None, behaviour.greet
-        self._has_scene = scene is not None
+        self.has_scene = self.narrating = scene is not None
+        self.greeting = behaviour.greet
+        self._waiting: deque[tuple[Command, float]] = deque()  # from a marker on, each with the time that it came
         self._numbering = Numbering()
 
-    def handle(self, entry: Entry, now: float = 0.0) -> Outcome:
-        """`now` is the seconds since the start, by which speech is timed. People come and go by ticks alone.
+    @classmethod
+    def of_recording(cls, recording: Recording, model: Path | None = None) -> Self:
+        """As the run's own was at its start, but for a `model` that is given."""
+        header = recording.header
+        scene = convert(header.scene, Scene) if header.scene else None
+        return cls(model or header.model, header.behaviour, header.seed, scene, header.voiced)
 
-        A command always gets a reply. Only frames past the limit on subjects raise `MessageError`.
+    def warm_up(self) -> None:
+        """Loads or compiles all that sensing needs. It may run in another thread while commands are handled."""
+        rehearse(self.model)
+
+    def handle(self, entry: Entry | Mapping[str, Any] | str, now: float = 0.0) -> Outcome:
+        """Takes motion, a frame or a command as a dict, or a text to say. `now` is seconds on the caller's clock.
+
+        Every command gets one reply, now or among a later outcome's `late_replies`. What cannot be read as a command,
+        and frames past the limit on subjects, raise `MessageError`.
         """
         if isinstance(entry, Motion):
-            return self._sensed(*self.people.feed(entry))
-        if isinstance(entry, Tick):
-            self.planner.expire(now)
-            return self._sensed(self.people.tick(entry.now))
+            outputs, newcomer = self.people.feed(entry)
+            outcome = self._of_people(outputs)
+            outcome.newcomer = newcomer
+            return self._numbered(outcome)
+        if not isinstance(entry, msgspec.Struct):
+            return self.handle(_to_entry(entry), now)
         if isinstance(entry, StoredLessons):
             return self._recall(entry)
-        try:
-            outcome = self._obey(entry, now)
-        except MessageError as error:
-            return self.refuse(entry.id, error)
-        self._numbering.stamp(outcome.published)
-        return outcome
+        outcome = Outcome()
+        if isinstance(entry, Tick):
+            outcome = self._of_people(self.people.tick(entry.now))
+            self.floor.advance(now)
+        elif isinstance(entry, Sound):
+            self.floor.hear(entry, now)
+        elif isinstance(entry, Teach) or not (self._waiting or isinstance(entry, Marker)):
+            return self._numbered(self._answer(entry, now))
+        else:
+            self._waiting.append((entry, now))
+        return self._numbered(self._answer_waiting(self._with_events(outcome, entry), entry, now))
 
-    def saying(self, utterance: Utterance, now: float) -> Generator[None, None, Outcome]:
-        """What `handle` does, in short steps. Frames and ticks may be handled between them, but no command."""
-        user, problem = self._addressee(utterance.subject)
-        try:
-            outcome = _performed((yield from self.planner.saying(utterance, user, now)), utterance.preview, problem)
-        except MessageError as error:
-            return self.refuse(utterance.id, error)
-        self._numbering.stamp(outcome.published)
-        return outcome
+    def tick(self, now: float) -> Outcome:
+        """Lets time pass: utterances finish, queued ones begin, and people who are no longer seen leave."""
+        return self.handle(Tick(now), now)
 
     def replay(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Outcome]]:
         for moment in moments:
@@ -81,23 +126,63 @@ class Session:
             except MessageError:  # frames that the run refused too
                 continue
 
-    def refuse(self, id: Id | None, error: MessageError) -> Outcome:
-        reply = Error(id=id, code=error.code, message=str(error))
-        self._numbering.stamp([reply])
-        return Outcome(reply=reply)
+    def refuse(self, id: Id | None, error: Exception) -> Outcome:
+        return self._numbered(Outcome(reply=Error.of(id, error)))
 
-    def _sensed(self, outputs: list[Output], newcomer: Person | None = None) -> Outcome:
-        outcome = self._outcome(outputs)
-        outcome.newcomer = newcomer
-        self._numbering.stamp(outcome.published)
+    def _answer_waiting(self, outcome: Outcome, entry: Entry, now: float) -> Outcome:
+        """A marker keeps its place after speech that the voice is still making, and later commands keep theirs.
+
+        A `cancel` or a `reset` cannot wait, so all that came before it is answered at once.
+        """
+        is_urgent = isinstance(entry, Cancel | Reset) or len(self._waiting) > MAX_WAITING
+        published, late_replies = list(outcome.published), list(outcome.late_replies)
+        while self._waiting:
+            command, came = self._waiting[0]
+            if isinstance(command, Marker) and self.floor.awaits_sound and not is_urgent and now < came + MARKER_WAIT_S:
+                break
+            self._waiting.popleft()
+            answered = self._answer(command, now)
+            published += answered.published
+            late_replies += answered.late_replies
+            outcome.unpublished = [*outcome.unpublished, *answered.unpublished]
+            outcome.problem = answered.problem or outcome.problem
+            if command is entry:
+                outcome.reply = answered.reply
+            elif answered.reply:
+                late_replies.append((command, answered.reply))
+        outcome.published, outcome.late_replies = published, late_replies
         return outcome
 
-    def _outcome(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
+    def _answer(self, command: Command, now: float) -> Outcome:
+        """Whatever goes wrong, the client is told and the session goes on."""
+        try:
+            outcome = self._obey(command, now)
+        except Exception as error:
+            outcome = Outcome(reply=Error.of(command.id, error))
+        return self._with_events(outcome, command)
+
+    def _with_events(self, outcome: Outcome, entry: Entry) -> Outcome:
+        published, replies = self.floor.take_events()
+        outcome.published = [*published, *outcome.published]
+        if replies:
+            outcome.reply = next((reply for command, reply in replies if command is entry), outcome.reply)
+            outcome.late_replies = [(command, reply) for command, reply in replies if command is not entry]
+        return outcome
+
+    def _of_people(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
         """While stances are off, a `strategy` changes nothing, and so is not published."""
         if self.people.answered:
             return Outcome(outputs, reply)
         published = [output for output in outputs if not isinstance(output, Strategy)]
-        return Outcome(published, reply, [output for output in outputs if isinstance(output, Strategy)])
+        return Outcome(published, reply, unpublished=[output for output in outputs if isinstance(output, Strategy)])
+
+    def _numbered(self, outcome: Outcome) -> Outcome:
+        self._numbering.stamp(outcome.published)
+        if isinstance(outcome.reply, Error):
+            self._numbering.stamp([outcome.reply])
+        if outcome.late_replies:
+            self._numbering.stamp(reply for _, reply in outcome.late_replies if isinstance(reply, Error))
+        return outcome
 
     def _recall(self, lessons: StoredLessons) -> Outcome:
         try:
@@ -109,16 +194,18 @@ class Session:
 
     def _obey(self, command: Command, now: float) -> Outcome:
         match command:
-            case Request() | Utterance():
+            case Request():
                 user, problem = self._addressee(command.subject)
-                return _performed(self.planner.plan(command, user, now), command.preview, problem)
+                return Outcome(reply=self.floor.request(command, user, now), problem=problem)
+            case Utterance():
+                user, problem = self._addressee(command.subject)
+                return Outcome(reply=self.floor.say(command, user, now), problem=problem)
             case Perform():
-                return _performed(self.planner.perform(command.id, now))
+                return Outcome(reply=self.floor.perform(command, now))
             case Cancel():
-                reply = Cancelled(id=command.id)
-                return Outcome([reply, *(Cancelled(id=id) for id in self.planner.cancel(command.id, now))], reply)
+                return Outcome(reply=self.floor.cancel(command.id, now))
             case Reset():
-                return self._reset(command)
+                return self._reset(command, now)
             case Attend():
                 attending = Attending(id=command.id, state=command.state, subject=command.subject)
                 return Outcome([attending], attending)
@@ -138,18 +225,16 @@ class Session:
             return person.as_user(self.planner.align), None
         return None, f"a request got the neutral stance, because {self._not_found(name)}" if name else None
 
-    def _reset(self, command: Reset) -> Outcome:
-        everything = not (command.subject or command.conversation)
-        if everything or command.conversation:
-            self.planner.reset(command.conversation)
-        names = list(self.people) if everything else []
-        if command.subject and (person := self.people.find(command.subject)):
-            names = [person.name]
+    def _reset(self, command: Reset, now: float) -> Outcome:
+        found = self.people.find(command.subject) if command.subject else None
+        self.floor.reset(command.conversation, found.name if found else command.subject, now)
         reply = Done(id=command.id, subject=command.subject, conversation=command.conversation)
         outputs: list[Output] = [reply]
-        for name in names:
-            outputs += self.people[name].restart() if command.keep_taught else self.people.forget(name)
-        return self._outcome(outputs, reply)
+        for person in list(self.people.values()):
+            if person is found or not (command.subject or command.conversation):
+                stays = command.keep_taught or command.keep_visit
+                outputs += person.restart(bool(command.keep_taught)) if stays else self.people.forget(person.name)
+        return self._of_people(outputs, reply)
 
     def _teach(self, command: Teach) -> Outcome:
         if not (person := self.people.find(command.subject)):
@@ -158,7 +243,7 @@ class Session:
         return Outcome([reply], reply)
 
     def _configure(self, command: Configure) -> Outcome:
-        if command.narration and not self._has_scene:
+        if command.narration and not self.has_scene:
             raise MessageError("there is nothing to narrate: start the agent with --scene")
         self.planner.configure(speaker=command.speaker, gestures=command.gestures, align=command.align)
         if command.narration is not None:
@@ -189,7 +274,8 @@ class Session:
         return f"nobody is called {name!r}; the agent knows {known}"
 
 
-def _performed(planned: Gesture | Performance, preview: bool | None = False, problem: str | None = None) -> Outcome:
-    """A performance's gestures are published on their own too, for subscribers that know only `gesture`."""
-    published = [planned, *planned.gestures] if isinstance(planned, Performance) else [planned]
-    return Outcome(() if preview else published, planned, problem=problem)
+def _to_entry(given: object) -> Motion | Command:
+    """Of the messages that need no `type`, only a frame has a `t`."""
+    if isinstance(given, Mapping) and "t" in given:
+        return decode_frame(pack(msgspec.to_builtins(dict(given), enc_hook=plain)))
+    return to_command(given)

@@ -8,7 +8,7 @@ from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
 from agent.messages.utterances import Utterance
 from agent.messages.wire import StoredLessons, Tick
 from agent.motion.skeleton import Motion
-from agent.people import ABSENT_S, NOBODY_S, STALL_S
+from agent.motion.timeouts import ABSENT_S, NOBODY_S, STALL_S
 from agent.performer import MOOD_S
 from agent.session import Session
 from tests.sensing.motions import rows_of
@@ -88,7 +88,8 @@ def test_a_new_body_under_the_same_name_inherits_nothing():
     session.handle(Teach(label="agitated", seconds=5))
     rows = rows_of(1)
     rows[:, 0] += session.people["ada"].emotion.t + 0.5
-    strategy, emotion, *_ = session.handle(Motion("ada", rows, visit=1)).published
+    strategy, left, emotion, *_ = session.handle(Motion("ada", rows, visit=1)).published
+    assert left.name == "left"
     assert (strategy.stance, emotion.label, emotion.untaught) == ("neutral", None, None)
     assert emotion.evidence_s < 0.2
 
@@ -134,8 +135,9 @@ def test_an_utterance_is_published_whole_and_gesture_by_gesture_and_so_is_its_ca
     assert gestures == performance.gestures
     assert [gesture.seq for gesture in gestures] == list(range(1, len(gestures) + 1))
     late = 10 + gestures[0].timing.end + 0.01
-    cancelled = [message.id for message in session.handle(Cancel(id="u"), now=late).published]
-    assert cancelled == ["u", *(gesture.id for gesture in gestures[1:])]
+    *cancels, finished = session.handle(Cancel(id="u"), now=late).published
+    assert [cancel.id for cancel in cancels] == ["u", *(gesture.id for gesture in gestures[1:])]
+    assert (finished.type, finished.interrupted) == ("finished", True)
 
 
 def test_alignment_follows_the_size_of_the_users_movements():
@@ -154,7 +156,7 @@ def test_frames_that_stop_give_one_lost_message_and_then_the_subject_goes():
     lost, strategy = session.handle(Tick(STALL_S)).published
     assert (lost.tracking, lost.label, strategy.stance) == ("lost", None, "neutral")
     assert ask(session).reply.emotion is None
-    assert not session.handle(Tick(ABSENT_S)).published
+    assert [cue.name for cue in session.handle(Tick(ABSENT_S)).published] == ["left"]
     assert not session.people
 
 
@@ -167,7 +169,8 @@ def test_with_two_people_a_request_must_say_whose_emotion_to_answer():
 
 def test_reset_forgets_the_visitor():
     session, _ = convinced("positive")
-    assert [message.type for message in session.handle(Reset(subject="ada")).published] == ["reset", "strategy"]
+    published = session.handle(Reset(subject="ada")).published
+    assert [message.type for message in published] == ["reset", "strategy", "cue"]
     assert session.handle(Motion("ada", rows_of(1))).published[0].evidence_s < 0.2
 
 

@@ -1,14 +1,16 @@
 import csv
-import tracemalloc
+from functools import partial
 
 import pytest
 
 from agent.config import Behaviour
 from agent.messages.gestures import Cancel, Referent, Request
+from agent.messages.utterances import TimedText, Utterance
 from agent.motion.skeleton import Motion
 from agent.session import Session
 from agent.streams.recording import Moment
 from agent.study import write_tables
+from tests.memory import peak_bytes
 from tests.sensing.motions import rows_of
 
 WINDOW = Request(id="w", referent=Referent(shape="round2d"))
@@ -17,14 +19,36 @@ WINDOW = Request(id="w", referent=Referent(shape="round2d"))
 def test_a_long_recording_takes_no_more_memory_than_a_short_one(tmp_path):
     session = Session(None, Behaviour())
     outcomes = session.handle(Motion("ada", rows_of(1))), session.handle(WINDOW)
-    emotions, peaks = sum(message.type == "emotion" for message in outcomes[0].published), []
-    for seconds in (20, 200):
-        tracemalloc.start()
+    emotions = sum(message.type == "emotion" for message in outcomes[0].published)
+
+    def write(seconds):
         write_tables(tmp_path, session, ((Moment(WINDOW, s, 1e9), each) for s in range(seconds) for each in outcomes))
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert len((tmp_path / "emotions.csv").read_text().splitlines()) == 1 + 200 * emotions > 1000
-    assert peaks[1] < 1.2 * peaks[0]
+
+    short, long = (peak_bytes(partial(write, seconds)) for seconds in (300, 600))
+    assert len((tmp_path / "emotions.csv").read_text().splitlines()) == 1 + 600 * emotions > 2000
+    assert long < short + 100_000
+
+
+def test_each_utterance_has_a_row_with_what_was_heard_and_each_cue_has_one(tmp_path):
+    words = [TimedText(word, n, n + 0.5) for n, word in enumerate(["Go", "past", "the", "gate."])]
+    entries = [
+        (1.0, Motion("ada", rows_of(2))),
+        (2.0, Utterance(id="a", text="Go past the gate.", words=words)),
+        (3.7, Utterance(id="b", text="=It is 5. ", more=True)),
+        (3.8, Utterance(id="b", text="Yes.")),
+        (30.0, Utterance(id="c", text="Cut short.")),
+    ]
+    session = Session(None, Behaviour())
+    write_tables(tmp_path, session, session.replay(Moment(entry, now, None) for now, entry in entries))
+    with (tmp_path / "utterances.csv").open() as file:
+        rows = [[row[name] for name in ("elapsed_s", "text", "finished_s", "heard")] for row in csv.DictReader(file)]
+    assert rows == [
+        ["2.0", "Go past the gate.", "3.7", "Go past"],
+        ["3.7", "'=It is 5. Yes.", "30.0", "'=It is 5. Yes."],
+        ["30.0", "Cut short.", "", ""],
+    ]
+    with (tmp_path / "cues.csv").open() as file:
+        assert [(row["subject"], row["name"]) for row in csv.DictReader(file)][:1] == [("ada", "arrived")]
 
 
 def test_a_cancel_marks_only_the_gesture_of_that_id_that_is_still_running(tmp_path):

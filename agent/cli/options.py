@@ -55,5 +55,5 @@ Classes = Annotated[
 ]
 Scale = Annotated[
     tuple[float, float] | None,
-    typer.Option("--scale", metavar="LOW HIGH", help="The ratings' scale. Default: the smallest usual one that fits."),
+    typer.Option("--scale", metavar="LOW HIGH", help="The ends of the ratings' scale, unless they show them."),
 ]

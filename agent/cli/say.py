@@ -20,14 +20,21 @@ def command(
     subject: Annotated[str | None, typer.Option(metavar="NAME", help="Whose emotion to answer.")] = None,
     stance: Annotated[str | None, typer.Option(metavar="NAME", help="This stance, whatever is sensed.")] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Plan it, but do not perform it.")] = False,
+    queue: Annotated[bool, typer.Option("--queue", help="Wait for what is being said, and do not interrupt.")] = False,
     json: Json = False,
 ) -> None:
     """Have a running agent perform a text, and print the words with their gestures."""
     from agent.streams.client import Client
 
+    try:
+        " ".join([*text, speaker or "", subject or "", stance or ""]).encode()
+    except UnicodeEncodeError:
+        raise UserError("the arguments are not UTF-8: set the terminal to UTF-8, or convert them with iconv") from None
     with Client(requests=requests) as client:
         try:
-            performance = client.say(" ".join(text), speaker=speaker, subject=subject, stance=stance, preview=preview)
+            performance = client.say(
+                " ".join(text), speaker=speaker, subject=subject, stance=stance, preview=preview, queue=queue
+            )
         except TimeoutError as error:
             raise UserError(str(error)) from None
     for line in [msgspec.json.encode(performance).decode()] if json else _score(performance):

@@ -39,14 +39,14 @@ async def demonstrate(settings: Settings, blocks: Sequence["Motion"] | None, sec
         async with started(settings, _open_browser) as agent, asyncio.TaskGroup() as group:
             from agent.streams.frame_source import in_order, play  # after the page is up, since it loads numba
 
-            jobs = [agent.run()]
-            if blocks:
-                jobs.append(play(in_order(blocks, loop=True), socket))
-            else:
-                jobs.append(_stand_in(settings.model, agent.session.people, socket))
+            tasks = [group.create_task(agent.run())]
             if settings.dashboard is None:
-                jobs.append(watch(settings.publish[0]))
-            tasks = [group.create_task(job) for job in jobs]
+                tasks.append(group.create_task(watch(settings.publish[0])))
+            await agent.ready.wait()
+            if blocks:
+                tasks.append(group.create_task(play(in_order(blocks, loop=True), socket)))
+            else:
+                tasks.append(group.create_task(_stand_in(settings.model, agent.session.people, socket)))
             if seconds is not None:
                 await asyncio.sleep(seconds)
                 for task in tasks:

@@ -8,24 +8,27 @@ from agent.live.feed import Feed
 from agent.live.notices import Notices
 from agent.messages.status import Percentiles, Status, SubjectStatus
 from agent.messages.wire import Numbering
-from agent.people import Person
-from agent.sensing.front.gate import BAD_TIMES
+from agent.people import BAD_TIMES, Person
 from agent.session import Session
 
 
 class Health:
-    def __init__(self, session: Session, notices: Notices, has_scene: bool, has_voice: bool) -> None:
+    def __init__(self, session: Session, notices: Notices, has_voice: bool) -> None:
         self.run_id = uuid.uuid4().hex[:12]
         self.rejected = 0
         self.frame_s: list[float] = []
         self.request_s: list[float] = []
         self._session, self._notices = session, notices
-        self._has_scene, self._has_voice = has_scene, has_voice
+        self._has_voice = has_voice
         self._started = self._reported = time.perf_counter()
         self._refused = 0
         self._numbering = Numbering()
 
-    def status(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None]) -> Status:
+    @property
+    def unreported_s(self) -> float:
+        return time.perf_counter() - self._reported
+
+    def status(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None], ready: bool) -> Status:
         """Rates and latencies cover the time since the last call."""
         now, session = time.perf_counter(), self._session
         elapsed_s, self._reported = max(now - self._reported, 1e-3), now
@@ -51,8 +54,9 @@ class Health:
             speakers=list(session.planner.speakers),
             stances=session.planner.stances.names,
             problems=[problem for problem in (*problems, *self._notices.current()) if problem],
-            narration=session.narrating if self._has_scene else None,
+            narration=session.narrating if session.has_scene else None,
             voice=self._has_voice,
+            ready=ready,
         )
         self._numbering.stamp([status])
         self.frame_s.clear()
@@ -68,6 +72,7 @@ class Health:
             tracking="ok" if person.tracked else "lost",
             label=person.emotion.label if person.emotion else None,
             stance=person.stance,
+            here=person.here,
             rate_hz=round(frames / elapsed_s, 1),
             problem=problem,
         )

@@ -1,15 +1,18 @@
 """Everything that the request socket takes."""
 
+import json
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import msgspec
 
 from agent.errors import MessageError
+from agent.messages import halves
 from agent.messages.control import Attend, Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Request, Reset
 from agent.messages.spelling import convert
 from agent.messages.utterances import Utterance
-from agent.messages.wire import Decoder, Id
+from agent.messages.wire import Decoder, Id, Input, to_json
 
 Command = Request | Utterance | Perform | Cancel | Reset | Attend | Teach | Marker | Configure
 COMMANDS: dict[str, type[Command]] = {kind.__struct_config__.tag: kind for kind in get_args(Command)}
@@ -27,13 +30,56 @@ def decode_command(payload: bytes) -> Command:
     try:
         return _decode_request(payload)
     except MessageError as error:
-        if error.code != "invalid":
+        if error.code == "too_large":
             raise
-    fields = _decode_map(payload)
+    try:
+        fields = _decode_map(payload)
+    except MessageError:
+        if not (fields := _with_half_an_emoji(payload)):
+            raise
+    return _from_fields(fields)
+
+
+def to_command(given: object, **fields: Any) -> Command:
+    """A command, a dict of one or the text of an utterance, with more `fields`. It is checked as if it were sent."""
+    if isinstance(given, str):
+        given = {"type": "utterance", "text": given}
+    elif isinstance(given, Input):
+        given = {"type": given.__struct_config__.tag, **msgspec.structs.asdict(given)}
+    if not isinstance(given, Mapping):
+        raise MessageError(f"a {type(given).__name__} is no command: give a text, a dict or a message")
+    return _from_fields(msgspec.to_builtins(_carrying_halves({**given, **fields}), enc_hook=plain))
+
+
+def plain(value: Any) -> object:
+    """NumPy's arrays and numbers, as a message can hold them."""
+    if not hasattr(value, "tolist"):
+        raise MessageError(f"a message cannot hold a {type(value).__name__}: use numbers, texts, lists and dicts")
+    return value.tolist()
+
+
+def _from_fields(fields: dict[str, Any]) -> Command:
     tag = fields.pop("type", "request")
     if not isinstance(tag, str) or tag.lower() not in COMMANDS:
         raise MessageError(f"`type` must be one of {', '.join(COMMANDS)}")
-    return convert(fields, COMMANDS[tag.lower()])
+    try:
+        return msgspec.convert(fields, COMMANDS[tag.lower()])
+    except (msgspec.ValidationError, RecursionError):  # it may only be spelled differently, which is slower to read
+        return convert(fields, COMMANDS[tag.lower()])
+
+
+def _carrying_halves(fields: dict[str, Any]) -> dict[str, Any]:
+    if fields.get("type") == "utterance" and isinstance(text := fields.get("text"), str):
+        return {**fields, "text": halves.carry(text)}
+    return fields
+
+
+def _with_half_an_emoji(payload: bytes) -> dict[str, Any]:
+    """The fields of a JSON utterance whose text has half of a surrogate pair, or else none."""
+    try:
+        return _decode_map(to_json(_carrying_halves(json.loads(payload))))
+    except (ValueError, AttributeError, RecursionError, MessageError):
+        return {}
 
 
 def command_id(payload: bytes) -> Id | None:

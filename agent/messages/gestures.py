@@ -28,6 +28,11 @@ InformationState = Literal["private", "shared"]
 Kind = Literal["iconic", "deictic", "beat", "metaphoric", "emblem"]
 
 
+def later(time: float, seconds: float) -> float:
+    """A time in a reply, moved by `seconds`. It is to the millisecond, and never before the reply's receipt."""
+    return max(round((time + seconds) * 1000), 0) / 1000
+
+
 class Tree(Strict, kw_only=True):
     """An imagistic description tree: an object and its parts, in metres. Its front is its -Z side."""
 
@@ -109,7 +114,7 @@ class Perform(Input, tag="perform", kw_only=True):
 
 
 class Cancel(Input, tag="cancel", kw_only=True):
-    """Drops a previewed gesture, and tells engines to stop one that is under way."""
+    """Stops an utterance or a gesture, whether it is under way, queued or only previewed."""
 
     id: Id
 
@@ -121,6 +126,7 @@ class Reset(Input, tag="reset", kw_only=True):
     subject: Name | None = None
     conversation: Name | None = None
     keep_taught: bool | None = False  # forget the subject's evidence, but not what `teach` taught of them
+    keep_visit: bool | None = False  # the subject has not left, so there is no `left` and no new `arrived`
 
 
 class Features(msgspec.Struct, gc=False):
@@ -213,6 +219,15 @@ class Gesture(Output, tag="gesture", kw_only=True):
     emotion: dict[str, float] | None = None
     referent: Features | None = None
     why: Why = msgspec.field(default_factory=Why)
+
+    def shifted(self, seconds: float) -> "Gesture":
+        """With all its times so much later."""
+        if not (self.timing and seconds):
+            return self
+        replace = msgspec.structs.replace
+        times = [None if time is None else later(time, seconds) for time in msgspec.structs.astuple(self.timing)]
+        strokes = {side: [replace(at, t=later(at.t, seconds)) for at in path] for side, path in self.strokes.items()}
+        return replace(self, timing=Timing(*times), strokes=strokes)  # type: ignore[arg-type]
 
 
 class Cancelled(Output, tag="cancel", kw_only=True):

@@ -26,6 +26,7 @@ class SubjectStatus(msgspec.Struct, kw_only=True):
     label: str | None
     stance: str
     rate_hz: float
+    here: bool = True  # from the cue `arrived` to the cue `left`
     problem: str | None = None  # why the label is withheld
 
 
@@ -54,3 +55,4 @@ class Status(Output, tag="status", kw_only=True):
     problems: list[str]  # current trouble, each a sentence
     narration: bool | None = None  # null without a scene
     voice: bool = False
+    ready: bool = True  # false while sensing is being compiled

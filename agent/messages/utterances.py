@@ -1,10 +1,10 @@
 """Text for the agent to say, and the timed performance that it becomes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
-from agent.messages.gestures import MAX_TEXT, Gesture, Vector
+from agent.messages.gestures import MAX_TEXT, Gesture, Vector, later
 from agent.messages.wire import Id, Input, Integer, Name, Output, Strict
 
 MAX_SECONDS = 3600
@@ -45,7 +45,7 @@ class Utterance(Input, tag="utterance", kw_only=True):
     subject: Name | None = None
     conversation: Name | None = None
     text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
-    words: Annotated[list[Word], msgspec.Meta(max_length=MAX_TEXT)] | None = None
+    words: Annotated[list[TimedText], msgspec.Meta(max_length=MAX_TEXT)] | None = None
     mouth: Annotated[list[Viseme], msgspec.Meta(max_length=2 * MAX_TEXT)] | None = None
     more: bool | None = False
     queue: bool | None = False  # wait for the utterances before it, where it would otherwise interrupt them
@@ -77,6 +77,14 @@ class FaceMove(msgspec.Struct, kw_only=True, gc=False):
     amount: float = 1.0  # from 0 to 1
 
 
+Span = TypeVar("Span", Word, Viseme, HeadMove, FaceMove)
+
+
+def shifted_spans(spans: list[Span], seconds: float) -> list[Span]:
+    replace = msgspec.structs.replace
+    return [replace(span, start=later(span.start, seconds), end=later(span.end, seconds)) for span in spans]
+
+
 class Performance(Output, tag="performance", kw_only=True):
     """All its times are seconds from when it is received. Of streamed text, it holds the clauses that became whole."""
 
@@ -93,7 +101,21 @@ class Performance(Output, tag="performance", kw_only=True):
     gestures: list[Gesture]
     head: list[HeadMove]
     face: list[FaceMove] = msgspec.field(default_factory=list)
-    mouth: list[Viseme] = msgspec.field(default_factory=list)  # only if the utterance gave them
+    mouth: list[Viseme] = msgspec.field(default_factory=list)  # if the utterance or the voice gave them
+
+    def shifted(self, seconds: float) -> "Performance":
+        """With all its times so much later. Words that are past take no time, and all else that is past is left out."""
+        if not seconds:
+            return self
+        return msgspec.structs.replace(
+            self,
+            duration=later(self.duration, seconds),
+            words=shifted_spans(self.words, seconds),
+            gestures=[g.shifted(seconds) for g in self.gestures if g.timing and g.timing.stroke_start + seconds > 0],
+            head=[move for move in shifted_spans(self.head, seconds) if move.end],
+            face=[move for move in shifted_spans(self.face, seconds) if move.end],
+            mouth=[shape for shape in shifted_spans(self.mouth, seconds) if shape.end],
+        )
 
     def joined(self, following: "Performance") -> "Performance":
         """With the next piece of its utterance, whose times count from the same moment."""

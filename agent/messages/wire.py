@@ -1,12 +1,15 @@
 """What all messages share: the envelope of outputs, and decoding within limits."""
 
 import json
+import logging
 from collections.abc import Iterable
 from typing import Annotated, Generic, Literal, TypeVar
 
 import msgspec
 
-from agent.errors import MessageError
+from agent.errors import MessageError, UserError
+
+log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 256 * 1024
 MAX_OUTPUT_BYTES = 16 << 20  # the performance of the longest utterance is larger than any input
@@ -45,6 +48,16 @@ class Error(Output, tag="error", kw_only=True):
     id: Id | None = None
     code: str
     message: str
+
+    @classmethod
+    def of(cls, id: Id | None, error: Exception) -> "Error":
+        """An exception that is no refusal is a fault of the agent's, and is logged in full."""
+        if isinstance(error, UserError):
+            return cls(id=id, code=error.code if isinstance(error, MessageError) else "invalid", message=str(error))
+        log.error("the command %r failed", id, exc_info=error)
+        return cls(
+            id=id, code="internal", message=f"a fault in the agent ({type(error).__name__}): its log has the rest"
+        )
 
 
 class Numbering:

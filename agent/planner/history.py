@@ -55,11 +55,8 @@ class Expiring(Generic[Key, Value]):
     def get(self, key: Key) -> Value | None:
         return entry[1] if (entry := self._entries.get(key)) else None
 
-    def has_room(self, key: Key) -> bool:
-        return key in self._entries or len(self._entries) < self._limit
-
     def check_room(self, key: Key) -> None:
-        if not self.has_room(key):
+        if key not in self._entries and len(self._entries) >= self._limit:
             raise MessageError(self._refusal, "limit")
 
     def put(self, key: Key, value: Value, now: float) -> None:
@@ -70,12 +67,9 @@ class Expiring(Generic[Key, Value]):
     def drop(self, key: Key) -> None:
         self._entries.pop(key, None)
 
-    def drop_oldest(self) -> None:
-        self._entries.popitem(last=False)
-
     def items(self) -> list[tuple[Key, Value]]:
         return [(key, value) for key, (_, value) in self._entries.items()]
 
     def expire(self, now: float) -> None:
         while self._entries and now - next(iter(self._entries.values()))[0] > self._lifetime_s:
-            self.drop_oldest()
+            self._entries.popitem(last=False)

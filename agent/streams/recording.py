@@ -19,7 +19,9 @@ from agent.errors import MessageError, UserError
 from agent.files import naming, printable
 from agent.messages.commands import Command
 from agent.messages.control import Marker
-from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, StoredLessons, Tick, pack
+from agent.messages.utterances import TimedText, Utterance, shifted_spans
+from agent.messages.voicing import Sound
+from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, Id, Input, StoredLessons, Tick, pack
 from agent.motion.face import FACE
 from agent.motion.skeleton import ROW, Motion
 
@@ -27,11 +29,13 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 3
 
-Entry = Motion | Command | Tick | StoredLessons
+Entry = Motion | Command | Tick | StoredLessons | Sound
 
 _MAGIC = pack("gesture-agent recording")
 _ROWS = np.dtype("<f8")
 _LATEST_UNIX_S = 1e11
+_MAX_ENTRY_BYTES = 4 * MAX_OUTPUT_BYTES  # the sound of a clause of the longest words fits
+_decode_sound = Decoder(Sound, _MAX_ENTRY_BYTES)
 _decode_command: Decoder[Command] = Decoder(Command, MAX_OUTPUT_BYTES)  # type: ignore[arg-type]
 
 
@@ -45,6 +49,7 @@ class Header(_Version):
     model: str | None  # the folder
     fingerprint: str  # of the models' files
     scene: dict[str, Any] | None = None
+    voiced: bool = False  # whether utterances wait for `sound` entries
 
 
 class Moment(NamedTuple):
@@ -79,11 +84,13 @@ class Recorder:
         value: tuple[object, ...]
         if isinstance(entry, Motion):
             face = None if entry.face is None else _to_bytes(entry.face)
-            value = "frames", entry.subject, _to_bytes(entry.rows), entry.visit, face, entry.camera
+            value = "frames", entry.subject, _to_bytes(entry.rows), entry.visit, face, entry.camera, entry.recorded
         elif isinstance(entry, Tick):  # each has the wall clock, which goes on while a laptop sleeps
             value = "tick", entry.now, time.time()
         elif isinstance(entry, StoredLessons):
             value = "lessons", entry.subject, entry.data
+        elif isinstance(entry, Sound):
+            value = "sound", pack(entry)
         else:
             value = "command", pack(entry)
         self._append(pack((*value, elapsed_s)))
@@ -139,20 +146,23 @@ class Recording:
         values, count = self._values(), 0
         next(values)
         began_unix_s = None
+        stream_starts: dict[Id | None, float] = {}
         try:
             for value in _from_format_1(values) if self.header.format_version == 1 else values:
                 entry, elapsed_s, unix_s = _read_entry(value)
+                if self.header.format_version < 3 and isinstance(entry, Utterance):
+                    _count_from_stream_start(entry, elapsed_s, stream_starts)
                 if unix_s is not None:
                     began_unix_s = unix_s - elapsed_s
                 yield Moment(entry, elapsed_s, None if began_unix_s is None else began_unix_s + elapsed_s)
                 count += 1
-        except (ValueError, MessageError, msgpack.UnpackException) as error:
+        except (ValueError, TypeError, MessageError, msgpack.UnpackException) as error:
             log.warning("%s is damaged after %d entries (%s): the rest is left out", self._path, count, error)
 
     def _values(self) -> Iterator[Any]:
         with self._path.open("rb") as file:
             file.seek(len(_MAGIC))
-            yield from msgpack.Unpacker(file, max_buffer_size=MAX_OUTPUT_BYTES, max_array_len=4096, max_map_len=4096)
+            yield from msgpack.Unpacker(file, max_buffer_size=_MAX_ENTRY_BYTES, max_array_len=4096, max_map_len=4096)
 
 
 def _from_format_1(values: Iterator[Any]) -> Iterator[Any]:
@@ -168,17 +178,28 @@ def _from_format_1(values: Iterator[Any]) -> Iterator[Any]:
                 yield [*value, now] if isinstance(value, list) else value
 
 
+def _count_from_stream_start(piece: Utterance, elapsed_s: float, starts: dict[Id | None, float]) -> None:
+    """Before format 3, a piece's word times counted from its own receipt, and a preview's from its `perform`."""
+    if piece.words and not piece.preview and piece.id is not None:
+        seconds = elapsed_s - starts.setdefault(piece.id, elapsed_s)
+        piece.words = [TimedText(at.word, (at.start or 0) + seconds, (at.end or 0) + seconds) for at in piece.words]
+        piece.mouth = shifted_spans(piece.mouth or [], seconds) if seconds else piece.mouth
+    piece.words = piece.words or None
+    if not piece.more:
+        starts.pop(piece.id, None)
+
+
 def _read_entry(value: Any) -> Moment:
     """Only a tick comes with the wall clock's time."""
     unix_s: float | None = None
     entry: Entry
     match value:
-        case ["frames", str(subject), bytes(data), int(visit), float(elapsed_s)]:
-            entry = Motion(subject, _from_bytes(data, (-1, ROW)), visit=visit)  # before format 3
-        case ["frames", str(subject), bytes(data), int(visit), bytes() | None as face, bool(camera), float(elapsed_s)]:
-            rows = _from_bytes(data, (-1, ROW))
-            faces = None if face is None else _from_bytes(face, (len(rows), FACE))
-            entry = Motion(subject, rows, visit=visit, face=faces, camera=camera)
+        case ["frames", str(subject), bytes(data), int(visit), *more, float(elapsed_s)]:
+            entry = Motion(subject, _from_bytes(data, (-1, ROW)), visit=visit)
+            face, entry.camera, entry.recorded = more or (None, False, False)  # since format 3
+            entry.face = None if face is None else _from_bytes(face, (len(entry.rows), FACE))
+        case ["sound", bytes(payload), float(elapsed_s)]:
+            entry = _decode_sound(payload)
         case ["command", bytes(payload), float(elapsed_s)]:
             entry = _decode_command(payload)
         case ["tick", float(now), float() | None as unix_s, float(elapsed_s)]:
@@ -202,7 +223,7 @@ def describe(path: Path) -> list[str]:
         began, length_s = began or moment.time, moment.elapsed_s
         if isinstance(entry := moment.entry, Motion):
             frames[entry.subject] += len(entry.rows)
-        elif not isinstance(entry, Tick | StoredLessons):
+        elif isinstance(entry, Input):
             commands[str(entry.__struct_config__.tag)] += 1
         if isinstance(entry, Marker):
             markers.append(f"marker at {moment.elapsed_s:.1f} s: {entry.text}")

@@ -17,14 +17,25 @@ VOWELS: dict[MouthShape, str] = {
     "oh": "oɔɒ",
     "ou": "uʊ",
 }
-LIPS: dict[MouthShape, str] = {**VOWELS, "ou": VOWELS["ou"] + "w", "closed": "mbpfv"}
+CONSONANTS: dict[MouthShape, str] = {
+    "closed": "mbp",
+    "FF": "fv",
+    "TH": "θð",
+    "DD": "tdɾ",
+    "kk": "k\N{LATIN SMALL LETTER SCRIPT G}ŋ",
+    "CH": "ʃʒ",
+    "SS": "sz",
+    "nn": "nl",
+    "RR": "ɹr",
+    "ou": "w",
+}
 PAUSES = frozenset("^$,;:.!?")  # Piper's marks for the start and the end, and punctuation
 STRESSES = frozenset("\N{MODIFIER LETTER VERTICAL LINE}\N{MODIFIER LETTER LOW VERTICAL LINE}")
 LENGTH = "\N{MODIFIER LETTER TRIANGULAR COLON}"
 ONSET_S = 0.04  # measured against a speech recogniser's forced alignment, and against the rise in loudness
 
 _VOWELS = frozenset("".join(VOWELS.values()))
-_SHAPES = {symbol: shape for shape, symbols in LIPS.items() for symbol in symbols}
+_SHAPES = {symbol: shape for shape, symbols in (*VOWELS.items(), *CONSONANTS.items()) for symbol in symbols}
 
 
 class Phoneme(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from agent.errors import UserError
 from agent.messages.utterances import Speech
-from agent.voice.synthesis import SAMPLE_BYTES
+from agent.messages.voicing import SAMPLE_BYTES
 
 
 class Loudspeaker:

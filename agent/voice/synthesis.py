@@ -1,79 +1,66 @@
 """What runs in the voice's own process."""
 
 import contextlib
+import importlib.util
 import logging
 import multiprocessing
 import os
 import re
 import signal
 import threading
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.errors import UserError
-from agent.messages.utterances import Viseme, Word
+from agent.messages.voicing import SAMPLE_BYTES, Phrase, Sound
 from agent.voice.alignment import Phoneme, as_heard, lips, sounds, time_words
-from agent.voice.spelling import Phrase
 
 if TYPE_CHECKING:
+    from ctypes import c_long
     from multiprocessing.connection import Connection
 
     from piper import PiperVoice
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 HUB_REPOSITORY = "rhasspy/piper-voices"
-SAMPLE_BYTES = 2
 SENTENCE_GAP_S = 0.2
+LONGEST_PART = 200  # characters
+BEAT_S = 0.25
 
 
-@dataclass
-class Spoken:
-    """Times are from the first sample."""
-
-    rate_hz: int
-    samples: bytes = b""
-    words: list[Word] = field(default_factory=list)
-    mouth: list[Viseme] = field(default_factory=list)
-
-    @property
-    def seconds(self) -> float:
-        return len(self.samples) / SAMPLE_BYTES / self.rate_hz
-
-    def extend(self, following: "Spoken") -> None:
-        words, mouth = following.times_from(self.seconds)
-        self.words += words
-        self.mouth += mouth
-        self.samples += following.samples
-
-    def times_from(self, start: float) -> tuple[list[Word], list[Viseme]]:
-        """The words and the lips' shapes, if the first sample is played at `start`."""
-        return (
-            [Word(word.word, start + word.start, start + word.end) for word in self.words],
-            [Viseme(shape.shape, start + shape.start, start + shape.end) for shape in self.mouth],
-        )
+def check_installed() -> None:
+    if not all(map(importlib.util.find_spec, ("piper", "onnx", "huggingface_hub", "sounddevice"))):
+        raise UserError('--voice needs the extra `voice`: in the clone, run pip install ".[voice]"')
 
 
-def serve(name: str, pipe: "Connection") -> None:
-    """Answer each phrase with its `Spoken`, or with the cause of a failure. `name` is the voice's, or its folder."""
+def serve(name: str, pipe: "Connection", beats: "c_long") -> None:
+    """Answer each phrase with its `Sound`, or with the cause of a failure. `name` is the voice's, or its folder.
+
+    `beats` counts up for as long as this process runs, once the voice is loaded.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the agent acts on it
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    loaded = threading.Event()
+    threading.Thread(target=_beat, args=(beats, loaded), daemon=True).start()
     with contextlib.suppress(UserError):  # the first phrase meets it again
         _load(name)
+    loaded.set()
     with contextlib.suppress(EOFError, OSError):
         while True:
             pipe.send(_answer(name, pipe.recv()))
 
 
-def _end_with_parent() -> None:
-    """However the agent ends, and even in the middle of a download."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
+def _beat(beats: "c_long", loaded: threading.Event) -> None:
+    """Also ends this process however the agent ends, and even in the middle of a download."""
+    while (parent := multiprocessing.parent_process()) and parent.is_alive():
+        beats.value += loaded.is_set()
+        parent.join(BEAT_S)
+    os._exit(0)
 
 
-def _answer(name: str, phrase: Phrase) -> Spoken | str:
+def _answer(name: str, phrase: Phrase) -> Sound | str:
     try:
         return speak(name, phrase)
     except UserError as error:
@@ -82,29 +69,61 @@ def _answer(name: str, phrase: Phrase) -> Spoken | str:
         return f"the voice could not say a text ({type(error).__name__}: {error})"
 
 
-def speak(name: str, phrase: Phrase) -> Spoken:
-    voice = _load(name)
-    spoken, timed = Spoken(voice.config.sample_rate), []
-    text = " ".join(filter(None, phrase.spelled))
-    for chunk in voice.synthesize(text, include_alignments=True) if re.search(r"\w", text) else ():
-        if not chunk.phoneme_alignments:
+def speak(name: str | None, phrase: Phrase) -> Sound:
+    """The same phrase always gives the same sound."""
+    voice = _load(name or DEFAULT_VOICE)
+    sound = Sound(phrase.number, voice.config.sample_rate)
+    for part in short_parts(phrase):
+        sound.extend(_synthesise(voice, part))
+    return sound
+
+
+def short_parts(phrase: Phrase) -> Iterator[Phrase]:
+    """Synthesis takes memory by the square of a text's length, and cannot be stopped midway."""
+    spoken = [word[:LONGEST_PART] for word in phrase.spoken]
+    first = length = 0
+    for end, word in enumerate(spoken, 1):
+        length += len(word) + 1
+        if end == len(spoken) or length > LONGEST_PART:
+            yield Phrase(phrase.number, phrase.words[first:end], spoken[first:end], phrase.pace)
+            first, length = end, 0
+
+
+def _synthesise(voice: "PiperVoice", phrase: Phrase) -> Sound:
+    from piper import SynthesisConfig
+
+    # Piper's noise cannot be seeded, so there is none.
+    config = SynthesisConfig(length_scale=voice.config.length_scale / phrase.pace, noise_scale=0, noise_w_scale=0)
+    sound, timed = Sound(phrase.number, voice.config.sample_rate), []
+    text = " ".join(filter(None, phrase.spoken))
+    for chunk in voice.synthesize(text, config, include_alignments=True) if re.search(r"\w", text) else ():
+        if chunk.phoneme_id_samples is None:
             raise UserError("this Piper voice gives no phoneme times: choose another")
-        now = spoken.seconds
-        for alignment in chunk.phoneme_alignments:
-            end = now + int(alignment.num_samples) / spoken.rate_hz
-            timed.append(Phoneme(alignment.phoneme, now, end))
-            now = end
-        spoken.samples += chunk.audio_int16_bytes
+        timed += _time_phonemes(voice, chunk.phonemes, chunk.phoneme_id_samples.tolist(), sound.seconds)
+        sound.samples += chunk.audio_int16_bytes
         if chunk.phonemes[-1] in ".!?":
-            spoken.samples += bytes(SAMPLE_BYTES * int(SENTENCE_GAP_S * spoken.rate_hz))
+            sound.samples += bytes(SAMPLE_BYTES * int(SENTENCE_GAP_S * sound.rate_hz))
     said = sounds(as_heard(timed))
-    alone = [[symbol for part in voice.phonemize(word) for symbol in part] for word in phrase.spelled]
-    spoken.words, spoken.mouth = time_words(phrase.words, alone, said, 0.0), lips(said)
-    return spoken
+    alone = [[symbol for part in voice.phonemize(word) for symbol in part] for word in phrase.spoken]
+    sound.words = time_words(phrase.words, alone, said, 0.0)
+    sound.mouth = lips(said)
+    return sound
+
+
+def _time_phonemes(voice: "PiperVoice", phonemes: list[str], id_samples: list[int], start: float) -> Iterator[Phoneme]:
+    """Piper's own alignment gives up on a sentence with a phoneme that the voice lacks, and that it leaves unsaid."""
+    ids, samples = voice.config.phoneme_id_map, iter(id_samples)
+    for symbol in ("^", *phonemes, "$"):
+        if symbol in ids:
+            id_count = len(ids[symbol]) + len(ids["_"])  # padding follows each phoneme
+            end = start + sum(islice(samples, id_count)) / voice.config.sample_rate
+            yield Phoneme(symbol, start, end)
+            start = end
 
 
 @cache
 def _load(name: str) -> "PiperVoice":
+    check_installed()
     from piper import PiperVoice
 
     logging.getLogger("piper").setLevel(logging.ERROR)  # it warns of each sound that the voice lacks

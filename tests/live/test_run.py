@@ -64,7 +64,9 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
         run.until("reset")
         run.stop()
     *sensed, last = lines(cli("sense", write_lines(tmp_path / "take.jsonl", rows)))
-    assert [message for message in run.heard if message["type"] in ("emotion", "segment")][:-1] == sensed
+    assert [message for message in run.heard if message["type"] in ("emotion", "segment", "cue")][
+        : len(sensed)
+    ] == sensed
     assert (last["type"], last["t"], last["tracking"]) == ("emotion", rows[-1, 0], "ok")
     assert lines(cli("replay", recording)) == [message for message in run.heard if message["type"] != "status"]
     assert lines(cli("sense", recording)) == [*sensed, last]

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from agent.errors import MessageError, UserError
 from agent.messages.gestures import Referent, Request
 from agent.messages.wire import to_json
-from agent.planner import memory as limits
+from agent.planner import base
+from agent.planner import floor as limits
 from agent.planner.planner import Planner
 from agent.planner.stance import User
 
@@ -171,7 +172,7 @@ def test_a_repeated_referent_gets_fewer_smaller_simpler_gestures_until_a_reset(r
     assert planner.plan(request) != told[0]
     planner.reset("c")
     assert planner.plan(request) == told[0]
-    assert planner.plan(request, now=limits.CONVERSATION_IDLE_S + 1) == told[0]
+    assert planner.plan(request, now=base.CONVERSATION_IDLE_S + 1) == told[0]
 
 
 def test_a_preview_enters_the_history_only_when_it_is_performed(request_for):
@@ -189,7 +190,7 @@ def test_a_preview_enters_the_history_only_when_it_is_performed(request_for):
         planner.perform("a", 2 + limits.PREVIEW_S)
 
 
-@pytest.mark.parametrize(("field", "limit"), [("conversation", limits.MAX_CONVERSATIONS), ("id", limits.MAX_PREVIEWS)])
+@pytest.mark.parametrize(("field", "limit"), [("conversation", base.MAX_CONVERSATIONS), ("id", limits.MAX_PREVIEWS)])
 def test_past_a_limit_comes_a_refusal_until_time_makes_room(field, limit):
     planner = Planner()
     requests = [Request(referent=Referent(), preview=field == "id", **{field: str(i)}) for i in range(limit + 1)]

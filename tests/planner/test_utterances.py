@@ -3,17 +3,18 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.errors import MessageError
-from agent.messages.gestures import MAX_TEXT
+from agent.errors import MessageError, UserError
+from agent.messages.gestures import MAX_TEXT, Request
+from agent.messages.sensing import Emotion
 from agent.messages.utterances import Performance, Utterance, Viseme, Word
 from agent.messages.wire import Decoder, pack
-from agent.planner import memory as limits
-from agent.planner.planner import MAX_STREAM_TEXT, Planner
-from agent.planner.scene import load_scene
+from agent.planner import floor as limits
+from agent.planner.planner import Planner
 from agent.planner.stance import User
 
 ROUTE = (
@@ -91,14 +92,13 @@ def test_a_clause_is_answered_once_it_is_whole_and_follows_the_one_before(shippe
     assert late.gestures[0].timing.start >= 0
 
 
-def test_given_words_are_kept_and_end_their_piece(shipped):
-    words = [Word("turn", 1.0, 1.3), Word("left", 2.0, 2.4)]
+def test_given_words_and_lips_come_back_unchanged(shipped):
+    words = [Word("turn", 1.00004, 1.3), Word("left", 2.0, 2.4)]
     mouth = [Viseme("aa", 1.0, 1.1)]
-    for now in (5.0, 9.0):
-        reply = shipped.say(Utterance(id="w", text="Turn left", words=words, mouth=mouth, more=now == 5), now=now)
-        (point,) = [gesture for gesture in reply.gestures if gesture.name == "point"]
-        assert (reply.words, reply.mouth, point.word) == (words, mouth, 1)
-        assert point.timing.stroke_start < 2.0 < point.timing.stroke_end
+    reply = shipped.say(Utterance(id="w", text="Turn left", words=words, mouth=mouth), now=5)
+    (point,) = [gesture for gesture in reply.gestures if gesture.name == "point"]
+    assert (reply.words, reply.mouth, point.word) == (words, mouth, 1)
+    assert point.timing.stroke_start < 2.0 < point.timing.stroke_end
 
 
 def test_a_first_word_that_cannot_wait_still_gets_its_gesture(shipped):
@@ -155,10 +155,8 @@ def test_a_thing_fades_in_its_conversation_but_not_by_a_preview():
 def test_a_previewed_stream_is_performed_as_one():
     planner = Planner()
     planner.say(Utterance(id="p", text=ROUTE[:60], more=True, preview=True), now=1)
-    with pytest.raises(MessageError, match="last piece"):
-        planner.perform("p", 2)
     planner.say(Utterance(id="p", text=ROUTE[60:]), now=3)
-    performed, whole = planner.perform("p", 20), planner.say(ROUTE)
+    performed, whole = planner.perform("p", 20), Planner().say(ROUTE)
     assert (performed.words, performed.head, performed.text) == (whole.words, whole.head, whole.text)
     assert [(g.word, g.timing) for g in performed.gestures] == [(g.word, g.timing) for g in whole.gestures]
     assert len(planner.cancel("p", 20)) == len(whole.gestures)
@@ -167,27 +165,29 @@ def test_a_previewed_stream_is_performed_as_one():
 def test_cancel_names_the_gestures_that_have_not_ended_and_ends_the_stream():
     planner = Planner()
     first, *others = planner.say(Utterance(id="u", text=ROUTE + " Turn", more=True), now=100).gestures
-    assert planner.holds("u")
-    assert planner.holds(others[0].id)
     assert planner.cancel("nobody", 100) == planner.cancel(first.id, 100) == []
     assert planner.cancel("u", 100 + first.timing.end + 0.01) == [gesture.id for gesture in others]
-    assert (planner.holds("u"), planner.cancel("u", 101)) == (False, [])
+    assert planner.cancel("u", 101) == []
+    with pytest.raises(MessageError, match="was cancelled"):
+        planner.say(Utterance(id="u", text=" left."), now=102)
     assert planner.say(Utterance(id="u", text=" Fine."), now=102).text == " Fine."
 
 
 def test_streams_are_limited_in_number_length_and_idle_time():
     planner = Planner()
     for id in range(limits.MAX_STREAMS):
-        planner.say(Utterance(id=id, text="Turn ", more=True))
+        planner.say("Turn ", id=id, conversation=id, more=True)
     with pytest.raises(MessageError, match=f"limit of {limits.MAX_STREAMS} open utterances"):
-        planner.say(Utterance(id="next", text="a", more=True))
-    assert planner.say(Utterance(id="whole", text="Hello.")).gestures
-    planner.say(Utterance(id=0, text="so " * (MAX_TEXT // 3), more=True), now=50)
-    with pytest.raises(MessageError, match=f"limit of {MAX_STREAM_TEXT} characters"):
-        planner.say(Utterance(id=0, text="so, " * (MAX_TEXT // 4), more=True), now=50)
-    assert planner.say(Utterance(id=1, text="left."), now=59).text == "Turn left."
-    assert planner.say(Utterance(id=2, text="left."), now=61).text == "left."
-    assert planner.say(Utterance(id=0, text="."), now=200).words[0].start > 10  # it was still speaking
+        planner.say("a", id="next", more=True)
+    assert planner.say("Hello.", id="whole").gestures
+    for _ in range(2):
+        planner.say("so. " * 900, id=0, more=True, now=50)
+    with pytest.raises(MessageError, match=f"limit of {limits.MAX_STREAM_TEXT} characters"):
+        planner.say("so. " * 900, id=0, more=True, now=50)
+    assert planner.say("left.", id=1, now=59).text == "Turn left."
+    with pytest.raises(MessageError, match="was forgotten after 60 s"):
+        planner.say("left.", id=2, now=61)
+    assert planner.say("So.", id=0, now=200).words[0].start > 10  # it was still speaking
     with pytest.raises(MessageError, match=str(MAX_TEXT)):
         planner.say("a" * (MAX_TEXT + 1))
 
@@ -205,10 +205,6 @@ def test_a_refused_piece_leaves_its_stream_as_it_was(shipped, fields, complaint)
     with pytest.raises(MessageError, match=complaint):
         shipped.say(Utterance(id="r", text="right ", more=True, **fields))
     assert shipped.say(Utterance(id="r", text="left.")).text == "Turn left."
-
-
-def test_a_long_text_is_planned_in_many_steps(shipped):
-    assert sum(1 for _ in shipped.saying(Utterance(text="Turn left. " * 300))) > 300
 
 
 PARTS = [
@@ -244,10 +240,33 @@ def test_any_text_with_any_words_gets_a_performance_that_runs_forwards(shipped, 
     assert all(0 <= move.start < move.end for move in performance.head)
 
 
-def test_a_stream_is_open_until_it_is_cancelled_and_a_reader_knows_the_scene():
-    planner = Planner(scene=load_scene(None))
-    planner.say(Utterance(id="u", text="Well", more=True))
+def test_a_stream_is_open_until_it_is_cancelled():
+    planner = Planner()
+    planner.say("Well", id="u", more=True)
     assert planner.is_open("u")
     planner.cancel("u")
     assert not planner.is_open("u")
-    assert [clause.text for clause in planner.reader().feed("[point church] There.", False)] == ["There."]
+
+
+def test_plain_values_are_taken_and_a_mistake_in_them_is_named():
+    planner, words = Planner(), [{"word": "Turn", "start": np.float32(0.5)}, {"word": "left", "start": 1}]
+    for performance in (
+        planner.say("Turn left.", words=words, speaker="Builder"),
+        planner.say({"text": "Turn left.", "words": words, "speaker": "builder"}),
+        planner.say(Utterance(text="Turn left.", words=words), speaker="builder"),
+    ):
+        assert (performance.speaker, performance.words[1].start) == ("builder", 1)
+    assert planner.plan({"referent": {"shape": "round2d"}}).technique == "drawing"
+    assert planner.plan(Request(referent={"shape": "round2d"})).technique == "drawing"
+    for mistake, named in (({"speeker": "a"}, "speeker"), ({"user": "ann"}, "Emotion"), ({"words": {1j}}, "complex")):
+        with pytest.raises(UserError, match=named):
+            planner.say("So.", **mistake)
+    with pytest.raises(UserError, match="int is no command"):
+        planner.say(7)
+
+
+@pytest.mark.parametrize(("label", "stance"), [("agitated", "calming"), (None, "neutral")])
+def test_an_emotion_that_has_a_label_sets_the_stance(shipped, label, stance):
+    fields = {"subject": "ann", "t": 1, "tracking": "ok", "probabilities": {"agitated": 0.8}, "evidence_s": 20}
+    performance = shipped.say("So.", Emotion(label=label, activation=0.5, valence=-0.5, **fields))
+    assert (performance.subject, performance.stance) == ("ann", stance)

@@ -1,29 +1,13 @@
-"""From written words to spoken ones, and back to their times."""
+"""From the times of phonemes to those of words and lips."""
 
-import pytest
-
+from agent.messages.voicing import Phrase
 from agent.voice.alignment import ONSET_S, Phoneme, as_heard, lips, sounds, time_words
-from agent.voice.spelling import phrases, spell_out
+from agent.voice.synthesis import short_parts
 
 
-@pytest.mark.parametrize(
-    ("written", "said"),
-    [
-        ("Ask Dr. Lee, e.g., today.", "Ask|doctor|Lee,|for example,|today."),
-        ("$25.50, £1 or €0.01?", "25 dollars and 50 cents,|1 pound|or|1 cent?"),
-        ("$1,200.00 or $1.5 million.", "1,200 dollars|or|1.5|million dollars."),
-        ("St. Mary is on High St.", "saint|Mary|is|on|High|street"),
-        ("**Yes**, 😀 [[a]] https://example.org/a.", "Yes,||a|a link."),
-    ],
-)
-def test_each_written_word_has_what_is_said_for_it(written, said):
-    assert spell_out(written.split()) == said.split("|")
-
-
-def test_a_long_sentence_is_said_in_phrases_and_digits_count_for_more():
-    for word, fewest in (("letter", 1), ("123456", 4)):
-        parts = list(phrases([word] * 40))
-        assert ([word for part in parts for word in part.words], len(parts) // fewest) == ([word] * 40, 1)
+def test_a_long_phrase_is_said_in_parts_that_hold_every_word():
+    parts = list(short_parts(Phrase(1, ["77"] * 40, ["seventy-seven"] * 40)))
+    assert ([word for part in parts for word in part.words], len(parts)) == (["77"] * 40, 3)
 
 
 def test_sounds_begin_early_but_the_last_before_a_pause_is_not_cut_short():

@@ -3,8 +3,14 @@
 import pytest
 
 from agent.language.intents import Token
-from agent.messages.utterances import Word
-from agent.planner.intents.words import match
+from agent.messages.utterances import TimedText
+from agent.planner.intents.words import GivenTimes
+
+
+def match(tokens, words):
+    times = GivenTimes()
+    times.add(times.check(words), more=False)
+    return times.take(tokens, (), 0, more=False)[1]
 
 
 @pytest.mark.parametrize(
@@ -23,14 +29,16 @@ from agent.planner.intents.words import match
     ],
 )
 def test_each_token_finds_its_word(text, said, expected):
-    words = [Word(word, i, i + 0.9) for i, word in enumerate(said.split())]
-    spans = list(match([Token(token, 0.3) for token in text.split()], words))
+    words = [TimedText(word, i, i + 0.9) for i, word in enumerate(said.split())]
+    spans = match([Token(token, 0.3) for token in text.split()], words)
     assert [span.word for span in spans] == expected
     assert all(words[span.word].start <= span.start <= span.end for span in spans)
 
 
 def test_fused_words_share_their_time_and_an_expanded_one_has_it_all():
-    first, second = match([Token("on", 0.1), Token("those", 0.3)], [Word("onthose", 1, 2)])
+    first, second = match([Token("on", 0.1), Token("those", 0.3)], [TimedText("onthose", 1, 2)])
     assert (first.start, first.end, second.start, second.end) == pytest.approx((1, 1.25, 1.25, 2))
-    (number,) = match([Token("21", 0.5)], [Word("twenty", 1, 1.4), Word("one", 1.4, 1.7)])
+    (number,) = match(
+        [Token("21", 0.5, spoken="twenty-one")], [TimedText("twenty", 1, 1.4), TimedText("one", 1.4, 1.7)]
+    )
     assert (number.start, number.end) == (1, 1.7)

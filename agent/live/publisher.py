@@ -1,4 +1,4 @@
-"""Where outputs go."""
+"""Sends outputs to the subscribers, and to the MQTT mirror."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,7 +11,7 @@ from agent.streams.zeromq import Socket, send
 SKELETON_S = 0.03  # the least time between two `skeleton` messages of one subject
 
 
-class Outlet:
+class Publisher:
     """Publishing never blocks: a subscriber that does not read loses messages, as its `seq` shows."""
 
     def __init__(self, xpub: Socket) -> None:

@@ -1,0 +1,83 @@
+"""The session as the live process drives it: on the clock, recorded, and with its outputs delivered."""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from agent import models
+from agent.config import Settings
+from agent.live.lessons import LessonKeeper
+from agent.live.notices import Notices
+from agent.messages.wire import Output
+from agent.planner.scene import Scene
+from agent.session import Outcome, Session
+from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
+
+Respond = Callable[[Output], None]
+
+
+class RecordedSession:
+    """Every input of the session goes through `handle`, so that a recording holds them all."""
+
+    def __init__(self, settings: Settings, scene: Scene | None, notices: Notices) -> None:
+        self.seed = secrets.randbits(32)
+        self.session = Session(settings.model, settings.behaviour, self.seed, scene, settings.speaks)
+        self.recorder: Recorder | None = None
+        self.listeners: list[Callable[[Sequence[Output]], None]] = []  # each gets what every entry has published
+        self._settings = settings
+        self._scene = scene
+        self._notices = notices
+        self._handle: Callable[[Entry], Outcome] = self._record_and_handle
+        if settings.people:
+            self._handle = LessonKeeper(settings.people, self.session, self._record_and_handle).handle
+        self._unanswered: dict[int, Respond] = {}  # by the identity of a command, which the session holds meanwhile
+        self._began = time.perf_counter()
+
+    @property
+    def now(self) -> float:
+        """The session's clock."""
+        return time.perf_counter() - self._began
+
+    def begin(self) -> None:
+        """Starts the clock and the recording."""
+        self._began = time.perf_counter()
+        if path := self._settings.record:
+            folder = self._settings.model
+            header = Header(
+                FORMAT_VERSION,
+                self._settings.behaviour,
+                self.seed,
+                str(folder.resolve()) if folder else None,
+                models.fingerprint(folder),
+                msgspec.to_builtins(self._scene),
+                self._settings.speaks,
+            )
+            self.recorder = Recorder(path, header)
+
+    def close(self) -> None:
+        if self.recorder:
+            self.recorder.close()
+
+    def handle(self, entry: Entry, respond: Respond | None = None) -> Outcome:
+        """`respond` gets a command's reply, at once or when the voice has said it."""
+        outcome = self._handle(entry)
+        if respond and outcome.reply:
+            respond(outcome.reply)
+        elif respond:
+            self._unanswered[id(entry)] = respond
+        for command, reply in outcome.late_replies:
+            if respond_late := self._unanswered.pop(id(command), None):
+                respond_late(reply)
+        for listener in self.listeners:
+            listener(outcome.published)
+        if outcome.problem:
+            self._notices.add(outcome.problem)
+        return outcome
+
+    def _record_and_handle(self, entry: Entry) -> Outcome:
+        now = self.now
+        if self.recorder:
+            self.recorder.write(entry, now)
+        return self.session.handle(entry, now)

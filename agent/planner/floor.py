@@ -1,0 +1,379 @@
+"""Who is speaking, and until when: previews, streams, the queue, interruptions and the voice's work."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, count
+
+from agent.errors import MessageError
+from agent.messages.gestures import MAX_TEXT, Cancelled, Gesture, Perform, Request
+from agent.messages.utterances import Finished, Performance, Utterance
+from agent.messages.voicing import Phrase, Sound
+from agent.messages.wire import Error, Id, Output
+from agent.planner.base import BasePlanner
+from agent.planner.history import Expiring
+from agent.planner.manner import Manner
+from agent.planner.stance import User
+from agent.planner.turn import Turn, Unanswered, cut_phrases, to_phrase
+from agent.planner.utterance_planner import Part
+
+MAX_PREVIEWS = 1024
+PREVIEW_S = 60.0
+MAX_STREAMS = 256
+STREAM_IDLE_S = 60.0
+MAX_STREAM_TEXT = 8192  # characters that are shown, in all the pieces of one utterance
+MAX_STREAM_SOURCE = 65_536  # characters, with reasoning and markup
+MAX_QUEUED = 1024  # utterances in one queue
+MAX_UNANSWERED = 2000  # pieces of one utterance that wait for the voice
+MAX_STOPPED = 10_000  # streams whose late pieces are still known for what they are
+
+LateReply = tuple[Utterance | Perform, Output]
+
+
+class Floor:
+    """Each conversation has a queue of turns, whose first is being performed. A `voiced` floor has one queue for all.
+
+    Every `now` is seconds on the caller's clock. A call gives its command's reply, or None if that waits for the
+    voice. All else that it causes is collected until `take_events`.
+    """
+
+    def __init__(self, planner: BasePlanner, voiced: bool = False) -> None:
+        self._planner = planner
+        self._voiced = voiced
+        self._queues: dict[str | None, deque[Turn]] = {}
+        self._previews = Expiring[Id, Turn | Gesture](MAX_PREVIEWS, PREVIEW_S, "previews", "`perform` or `cancel` some")
+        self._streams: dict[Id, Turn] = {}  # turns with more pieces to come
+        self._stopped: dict[Id, str] = {}  # why each stream was ended before its last piece
+        self._unvoiced: list[Turn] = []
+        self._moving: list[Turn] = []  # finished, though their hands have not come to rest
+        self._request: tuple[Id | None, float] = None, 0.0  # the gesture on its own that ends last, and when
+        self._freed = 0.0  # when a turn last left the floor
+        self._due = math.inf  # until then, time alone changes nothing
+        self._utterance_numbers, self._phrase_numbers = count(1), count(1)
+        self._published: list[Output] = []
+        self._replies: list[LateReply] = []
+
+    @property
+    def utterances(self) -> list[Id]:
+        """Those that are being performed or wait their turn."""
+        return [turn.id for turn in self._turns()]
+
+    @property
+    def streams(self) -> list[Id]:
+        """The utterances that have more pieces to come."""
+        return list(self._streams)
+
+    @property
+    def busy_until(self) -> float:
+        """When all that has been published will have been said and shown."""
+        return max(self._freed, self._request[1], *(turn.moves_until for turn in chain(self._turns(), self._moving)))
+
+    @property
+    def awaits_sound(self) -> bool:
+        """Whether something is due to be said, and the voice has yet to give its first sound."""
+        return any(turn.began is not None and turn.unanswered[0].first_part is None for turn in self._unvoiced)
+
+    def holds(self, id: Id, now: float) -> bool:
+        """Whether `id` names a preview, an utterance that is not over, or one of its gestures."""
+        turns = chain(self._turns(), self._moving)
+        return bool(self._previews.get(id)) or any(id in (turn.id, *turn.unfinished_gestures(now)) for turn in turns)
+
+    def take_events(self) -> tuple[list[Output], list[LateReply]]:
+        """What is to be published, and the replies to commands that had to wait."""
+        events = self._published, self._replies
+        self._published, self._replies = [], []
+        return events
+
+    def advance(self, now: float) -> None:
+        """Ends what is over, starts what has waited for that, and forgets what is stale."""
+        self._planner.conversations.expire(now)
+        self._previews.expire(now)
+        if now < self._due:
+            return
+        self._due = math.inf
+        for turn in list(self._streams.values()):
+            if now >= (forgotten := max(turn.active, turn.said_by) + STREAM_IDLE_S):
+                self._stop(turn, f"was forgotten after {STREAM_IDLE_S:g} s with no piece", now)
+            else:
+                self._due = min(self._due, forgotten)
+        self._moving = [turn for turn in self._moving if turn.moves_until > now]
+        self._move_all_on(now)
+
+    def request(self, request: Request, user: User | None, now: float) -> Gesture:
+        """A gesture on its own takes no turn, and interrupts nothing."""
+        if request.conversation or request.preview:
+            self.advance(now)
+        gesture = self._planner.gesture_for(request, user)
+        if not request.preview:
+            self._show(gesture, now)
+        elif request.id is not None:
+            self._hold(request.id, gesture, now)
+        return gesture
+
+    def say(self, piece: Utterance, user: User | None, now: float) -> Performance | None:
+        """A piece that is refused changes nothing, so that its stream can go on."""
+        self.advance(now)
+        id = f"utterance-{next(self._utterance_numbers)}" if piece.id is None else piece.id
+        if why := self._stopped.get(id):
+            if not piece.more:
+                del self._stopped[id]
+            raise MessageError(f"the utterance {id!r} {why}: go on under a new `id`", "cancelled")
+        stream = self._streams.get(id)
+        source = stream.continued(piece) if stream else piece
+        manner = self._planner.manner(source, user)
+        turn = stream or Turn(id, piece, self._planner.open_utterance(piece), self._voiced and not piece.words)
+        self._check_limits(turn, piece)
+        try:
+            planned = turn.planner.read(piece) if turn.voiced else turn.planner.plan(piece, manner, turn.elapsed(now))
+        except Exception as error:
+            if stream and not isinstance(error, MessageError):  # what it has read of the piece is unknown
+                self._stop(stream, "could not be planned", now)
+                self._move_all_on(now)
+            raise
+
+        turn.subject = user.subject if user else source.subject
+        if piece.more:
+            self._streams[id] = turn
+            self._due = min(self._due, now + STREAM_IDLE_S)
+        else:
+            self._streams.pop(id, None)
+        if not stream and not turn.is_preview:
+            self._enqueue(turn, now)
+        if isinstance(planned, Part):
+            self._add(turn, planned, source, manner, user, now)
+            self._refresh(turn, now)
+            return planned.performance
+        phrases = [(to_phrase(next(self._phrase_numbers), cut, manner.pace), cut) for cut in cut_phrases(planned)]
+        self._wait_for_voice(turn, Unanswered(piece, deque(phrases), source, manner, user), now)
+        return None
+
+    def perform(self, command: Perform, now: float) -> Gesture | Performance | None:
+        """A preview begins, or joins its queue."""
+        self.advance(now)
+        offset_s = command.offset_s or 0.0
+        if not (held := self._previews.get(command.id)):
+            cause = f"no preview has the id {command.id!r}: one is held for {PREVIEW_S:g} s, for one use"
+            raise MessageError(cause, "unknown")
+        if isinstance(held, Gesture):
+            gesture = held.shifted(-min(offset_s, held.timing.stroke_start)) if held.timing else held
+            self._show(gesture, now)
+            self._previews.drop(command.id)
+            return gesture
+        if offset_s and held.voiced:
+            raise MessageError("`offset_s` is for a sound of your own, and the agent's voice will say this preview")
+        self._check_room_in_queue(held)
+        self._previews.drop(command.id)
+        held.is_preview = False
+        self._enqueue(held, now, offset_s)
+        if held.unanswered:
+            self._wait_for_voice(held, Unanswered(command, deque(), held.opening, None, None, first_part=0), now)
+            return None
+        self._refresh(held, now)
+        return held.latest or held.joined(0)
+
+    def cancel(self, id: Id, now: float) -> Cancelled:
+        """Stops every utterance and preview with this id. The reply also stops a gesture that has it."""
+        self.advance(now)
+        self._published.append(reply := Cancelled(id=id))
+        if id == self._request[0]:
+            self._request = None, min(self._request[1], now)
+        self._drop_preview(id, "was cancelled", now)
+        for turn in [turn for turn in chain(self._turns(), self._moving) if turn.id == id]:
+            self._stop(turn, "was cancelled", now, announce=False)
+        self._move_all_on(now)
+        return reply
+
+    def reset(self, conversation: str | None, subject: str | None, now: float) -> None:
+        """Forgets a conversation and stops what is said in it or to a subject. With neither, it does so for all."""
+        self.advance(now)
+
+        def is_concerned(held: Turn | Gesture) -> bool:
+            if not (conversation or subject):
+                return True
+            return (conversation and held.conversation == conversation) or (subject and held.subject == subject)
+
+        for id, held in self._previews.items():
+            if is_concerned(held):
+                self._drop_preview(id, "was reset", now)
+        for turn in list(filter(is_concerned, self._turns())):
+            self._stop(turn, "was reset", now)
+        self._move_all_on(now)
+        for name, _ in self._planner.conversations.items():
+            if name == conversation or not (conversation or subject):
+                self._planner.conversations.drop(name)
+
+    def next_phrase(self) -> Phrase | None:
+        """What the voice should say next. What is being performed goes before what is queued or previewed."""
+        turn = min(self._unvoiced, key=lambda turn: turn.began is None, default=None)
+        return turn.unanswered[0].phrases[0][0] if turn else None
+
+    def hear(self, sound: Sound, now: float) -> None:
+        """Plans the phrase that the voice has said, unless its utterance has been stopped meanwhile."""
+        self.advance(now)
+        for turn in self._unvoiced:
+            if turn.unanswered[0].phrases[0][0].number == sound.number:
+                self._voice(turn, sound, now)
+                return
+
+    def _turns(self) -> Iterator[Turn]:
+        return chain.from_iterable(self._queues.values())
+
+    def _queue_name(self, turn: Turn) -> str | None:
+        return None if self._voiced else turn.conversation
+
+    def _check_limits(self, turn: Turn, piece: Utterance) -> None:
+        if len(piece.text) > MAX_TEXT:
+            cause = f"`text` is over the limit of {MAX_TEXT} characters: send it in pieces, with `more`"
+            raise MessageError(cause, "too_large")
+        for read, limit in (turn.planner.shown, MAX_STREAM_TEXT), (turn.planner.characters, MAX_STREAM_SOURCE):
+            if read + len(piece.text) > limit:
+                cause = f"the utterance is over the limit of {limit} characters: end it, and go on under a new `id`"
+                raise MessageError(cause, "too_large")
+        if len(turn.unanswered) >= MAX_UNANSWERED:
+            raise MessageError(f"over the limit of {MAX_UNANSWERED} pieces waiting for the voice", "limit")
+        if turn.voiced and piece.words:
+            raise MessageError("the agent's voice is saying this utterance: give `words` from its first piece on")
+        if turn.id in self._streams:
+            return
+        if piece.more and len(self._streams) >= MAX_STREAMS:
+            cause = f"the limit of {MAX_STREAMS} open utterances is reached: end some with a piece that has no `more`"
+            raise MessageError(cause, "limit")
+        if turn.is_preview:
+            self._previews.check_room(turn.id)
+        else:
+            self._check_room_in_queue(turn)
+
+    def _check_room_in_queue(self, turn: Turn) -> None:
+        if turn.conversation:
+            self._planner.conversations.check_room(turn.conversation)
+        if turn.opening.queue and len(self._queues.get(self._queue_name(turn), ())) >= MAX_QUEUED:
+            raise MessageError(f"the limit of {MAX_QUEUED} queued utterances is reached: wait for `finished`", "limit")
+
+    def _show(self, gesture: Gesture, now: float) -> None:
+        self._planner.remember(gesture.conversation, [gesture], now)
+        self._published.append(gesture)
+        if gesture.timing and now + gesture.timing.end > self._request[1]:
+            self._request = gesture.id, now + gesture.timing.end
+
+    def _hold(self, id: Id, preview: Turn | Gesture, now: float) -> None:
+        if self._previews.get(id) is not preview:
+            self._drop_preview(id, "was replaced", now)
+        self._previews.put(id, preview, now)
+
+    def _drop_preview(self, id: Id, why: str, now: float) -> None:
+        if isinstance(held := self._previews.get(id), Turn):
+            self._stop(held, why, now)
+        self._previews.drop(id)
+
+    def _enqueue(self, turn: Turn, now: float, offset_s: float = 0.0) -> None:
+        """The one rule for interrupting: unless a turn is queued, it stops all the others in its queue."""
+        queue = self._queues.setdefault(self._queue_name(turn), deque())
+        while queue and not turn.opening.queue:
+            self._stop(queue[0], f"was interrupted by {turn.id!r}", now)
+        if not queue:
+            turn.began = now - offset_s
+        queue.append(turn)
+
+    def _wait_for_voice(self, turn: Turn, unanswered: Unanswered, now: float) -> None:
+        if not turn.unanswered:
+            self._unvoiced.append(turn)
+        turn.unanswered.append(unanswered)
+        self._voice(turn, None, now)
+
+    def _voice(self, turn: Turn, sound: Sound | None, now: float) -> None:
+        """Plans the turn's next phrase by its `sound`, then any that need none, and answers each piece that is done."""
+        try:
+            while turn.unanswered:
+                waiting = turn.unanswered[0]
+                if waiting.phrases and waiting.manner:
+                    phrase, clauses = waiting.phrases[0]
+                    if phrase.words and not sound:
+                        break
+                    if sound and sound.words:
+                        part = turn.planner.plan_voiced(clauses, sound, waiting.manner, turn.elapsed(now))
+                        turn.add_sound(sound, part.sound_start)
+                    else:
+                        part = turn.planner.plan_estimated(clauses, waiting.manner, turn.elapsed(now))
+                    sound = None
+                    waiting.phrases.popleft()
+                    waiting.first_part = len(turn.parts) if waiting.first_part is None else waiting.first_part
+                    self._add(turn, part, waiting.source, waiting.manner, waiting.user, now)
+                else:
+                    self._replies.append((waiting.command, turn.joined(waiting.first_part or 0)))
+                    turn.unanswered.popleft()
+        except Exception as error:
+            self._refuse_unanswered(turn, error)
+            self._stop(turn, "could not be planned", now)
+            self._move_all_on(now)
+            return
+        if not turn.unanswered:
+            self._unvoiced.remove(turn)
+        self._refresh(turn, now)
+
+    def _add(self, turn: Turn, part: Part, source: Utterance, manner: Manner, user: User | None, now: float) -> None:
+        self._planner.label(part.performance, turn.id, source, manner, user)
+        part.performance.more = turn.id in self._streams or any(waiting.phrases for waiting in turn.unanswered)
+        turn.parts.append((turn.elapsed(now), part.performance))
+        turn.things += part.things
+        self._published += turn.publish(now)
+
+    def _refresh(self, turn: Turn, now: float) -> None:
+        """After anything has been added to a turn."""
+        turn.active = now
+        if turn.is_preview:
+            self._hold(turn.id, turn, now)
+        else:
+            self._planner.remember(turn.conversation, turn.things, now)
+            turn.things = []
+            self._move_on(self._queue_name(turn), now)
+
+    def _move_all_on(self, now: float) -> None:
+        for name in list(self._queues):
+            self._move_on(name, now)
+
+    def _move_on(self, name: str | None, now: float) -> None:
+        """Publishes what is due of a queue's first turn. When that is over, the next begins."""
+        queue = self._queues[name]
+        while queue:
+            turn = queue[0]
+            turn.began = now if turn.began is None else turn.began
+            self._published += turn.publish(now)
+            if turn.unanswered or self._streams.get(turn.id) is turn:
+                return
+            if now < turn.said_by:
+                self._due = min(self._due, turn.said_by)
+                return
+            self._published.append(Finished(id=turn.id, interrupted=False, heard=turn.planner.text.strip()))
+            self._freed = now
+            queue.popleft()
+            if turn.moves_until > now:
+                self._moving.append(turn)
+                self._due = min(self._due, turn.moves_until)
+        del self._queues[name]
+
+    def _stop(self, turn: Turn, why: str, now: float, announce: bool = True) -> None:
+        """Takes a turn off the floor before its end. The caller then lets its queue move on."""
+        if self._streams.get(turn.id) is turn:
+            del self._streams[turn.id]
+            self._stopped[turn.id] = why
+            if len(self._stopped) > MAX_STOPPED:
+                del self._stopped[next(iter(self._stopped))]
+        self._refuse_unanswered(turn, MessageError(f"the utterance {turn.id!r} {why}", "cancelled"))
+        if turn.is_preview:
+            if self._previews.get(turn.id) is turn:
+                self._previews.drop(turn.id)
+            return
+        is_finished = turn in self._moving
+        (self._moving if is_finished else self._queues[self._queue_name(turn)]).remove(turn)
+        self._freed = now
+        if turn.latest:
+            self._published += [Cancelled(id=id) for id in [turn.id] * announce + list(turn.unfinished_gestures(now))]
+        if turn.parts and not is_finished:
+            heard = turn.planner.heard(turn.elapsed(now)) if turn.latest else ""
+            self._published.append(Finished(id=turn.id, interrupted=True, heard=heard))
+
+    def _refuse_unanswered(self, turn: Turn, error: Exception) -> None:
+        if turn in self._unvoiced:
+            self._unvoiced.remove(turn)
+        self._replies += [(waiting.command, Error.of(waiting.command.id, error)) for waiting in turn.unanswered]
+        turn.unanswered.clear()
