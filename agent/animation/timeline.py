@@ -25,8 +25,10 @@ def one_after_another(messages: Iterable[Gesture | Performance]) -> Timeline:
         frame += round(busy_s(message) * FPS)
 
 
-def busy_s(message: Gesture | Performance) -> float:
+def busy_s(message: Output) -> float:
     """The seconds until it has been said and its hands relax."""
+    if not isinstance(message, Gesture | Performance):
+        return 0.0
     gestures = message.gestures if isinstance(message, Performance) else [message]
     said = [message.duration, *(move.end for move in message.head)] if isinstance(message, Performance) else []
     return max([0.0, *said, *(read_timing(gesture).relax for gesture in gestures if hands_in_use(gesture))])
