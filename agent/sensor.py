@@ -1,20 +1,16 @@
 """Sensing for a program that embeds it: a view of `People` with no clock and no stances."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
-
-import msgspec
-import numpy as np
 
 from agent.config import EMOTION_RATE, check_emotion_rate
 from agent.errors import MessageError
 from agent.messages.frame import Frame
 from agent.messages.sensing import Emotion
-from agent.messages.wire import Numbering, Output, pack
-from agent.motion.frames import decode_frame, from_frame
-from agent.motion.skeleton import ROW, Motion
+from agent.messages.wire import Numbering, Output
+from agent.motion.given import as_motion
+from agent.motion.skeleton import Motion
 from agent.people import People, Person
 from agent.planner.stance import NEUTRAL
 from agent.sensing.model import EmotionModel
@@ -32,7 +28,7 @@ class Sensor:
 
     def feed(self, motion: Motion | Frame | Mapping[str, Any] | bytes | str) -> list[Sensed]:
         """Takes a `Motion`, or one `frame` message as a dict, as JSON or as msgpack."""
-        messages, _ = self.people.feed(_as_motion(motion))
+        messages, _ = self.people.feed(as_motion(motion))
         return self._numbered(messages)
 
     def problem(self, subject: str) -> str | None:
@@ -58,27 +54,3 @@ class Sensor:
     def _numbered(self, messages: Sequence[Output]) -> list[Sensed]:
         self._numbering.stamp(messages)
         return cast(list[Sensed], messages)  # a stance that never changes gives no `strategy`
-
-
-def _as_motion(given: object) -> Motion:
-    match given:
-        case Motion():
-            rows = np.ascontiguousarray(given.rows, np.float64)
-            if rows.shape[1:] != (ROW,):
-                raise MessageError(f"motion rows have shape {rows.shape}, where (frames, {ROW}) is needed")
-            return given if rows is given.rows else replace(given, rows=rows)
-        case Frame():
-            return from_frame(given)
-        case Mapping():
-            return decode_frame(pack(msgspec.to_builtins(dict(given), enc_hook=_listed)))
-        case bytes():
-            return decode_frame(given)
-        case str() if given.lstrip().startswith("{"):
-            return decode_frame(given.encode(errors="replace"))
-    raise MessageError(f"a {type(given).__name__} is no motion: give one `frame` as a dict, or what `read_bvh` returns")
-
-
-def _listed(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    raise MessageError(f"a frame cannot hold a {type(value).__name__}: give numbers, lists and dicts")

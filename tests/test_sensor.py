@@ -236,3 +236,27 @@ def test_subjects_are_independent_and_limited(monkeypatch):
     assert [m.probabilities for m in heard if m.type == "emotion"] == [m.probabilities for m in emotions(b)]
     with pytest.raises(MessageError, match="limit of 2 subjects"):
         sensor.feed(Motion("c", a))
+
+
+@pytest.mark.parametrize(("t", "count"), [(40, 1), (0.2, 1), (-1 / 30, 1), (-5, 1), (40, 3)])
+def test_stray_frames_before_a_take_have_no_effect(t, count):
+    stray, rows = standing(1, fps=30)[:count], rows_of(6)
+    stray[:, TIME] += t
+    assert sense(stray, rows) == sense(rows)
+
+
+def test_a_frame_may_be_a_dict_or_json_and_may_hold_arrays():
+    rows = rows_of(1)
+    frames = [
+        {"t": row[TIME], "joints": dict(zip(skeleton.JOINTS, joints, strict=True)), "head_rotation": row[ROTATION:]}
+        for row, joints in zip(rows, positions(rows), strict=True)
+    ]
+    for given_as in (dict, lambda frame: json.dumps(frame, default=list)):
+        sensor = Sensor(shipped())
+        assert [message for frame in frames for message in sensor.feed(given_as(frame))] == sense(rows)
+
+
+@pytest.mark.parametrize("wrong", [None, "take.bvh", [1, 2], {}, {"t": 1}, {"t": 10**30}, {"t": object()}, {(1, 2): 3}])
+def test_what_is_no_motion_is_a_user_error(wrong):
+    with pytest.raises(MessageError):
+        Sensor(shipped()).feed(wrong)

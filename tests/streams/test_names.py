@@ -55,3 +55,10 @@ def test_feeds_share_the_names_and_stamp_each_frame_with_its_visit(monkeypatch):
         clock.perf_counter = lambda now=now: now
         feed.frame(Motion(own, None), body)
     assert got == [("P01", False), ("P01", False), ("P01", True)]  # P01-2 is another process's
+
+
+@pytest.mark.parametrize(("first", "second"), [("P02", "p02"), ("Zo\u00eb", "Zoe\u0308")])
+def test_two_spellings_of_a_name_are_one_name(first, second):
+    registry = NameRegistry()
+    assert [registry.holder(name, name, 0).name for name in (first, second)] == [first, f"{second}-2"]
+    assert Names([first]).serves(second)
