@@ -1,7 +1,7 @@
 """One gesture for each speaker, chosen so that their styles can be told apart."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +10,8 @@ from agent.messages.gestures import Gesture, Request
 
 SAMPLES = 24  # for each speaker
 
+Plan = Callable[[Request], Awaitable[Gesture]]
+
 
 class Choice(NamedTuple):
     gesture: Gesture
@@ -17,9 +19,9 @@ class Choice(NamedTuple):
     likeliest: bool  # it is what the speaker does by default
 
 
-def compare(plan: Callable[[Request], Gesture], request: Request, speakers: Sequence[str]) -> list[Choice]:
+async def compare(plan: Plan, request: Request, speakers: Sequence[str]) -> list[Choice]:
     """Speakers often share their likeliest form. It goes to whoever favours it most, and the others take their next."""
-    options = [(speaker, option) for speaker in speakers for option in _options(plan, request, speaker)]
+    options = [(speaker, option) for speaker in speakers for option in await _options(plan, request, speaker)]
     options.sort(key=lambda pair: (pair[1].likeliest, pair[1].probability), reverse=True)
     chosen: dict[str, Choice] = {}
     for speaker, option in options:
@@ -30,9 +32,10 @@ def compare(plan: Callable[[Request], Gesture], request: Request, speakers: Sequ
     return [chosen[speaker] for speaker in speakers]
 
 
-def _options(plan: Callable[[Request], Gesture], request: Request, speaker: str) -> list[Choice]:
+async def _options(plan: Plan, request: Request, speaker: str) -> list[Choice]:
     asked = replace(request, speaker=speaker, preview=True)
-    gestures = [plan(asked), *(plan(replace(asked, mode="sample", seed=seed)) for seed in range(SAMPLES))]
+    samples = [replace(asked, mode="sample", seed=seed) for seed in range(SAMPLES)]
+    gestures = [await plan(variant) for variant in (asked, *samples)]
     return [Choice(gesture, _probability(gesture), gesture is gestures[0]) for gesture in gestures]
 
 

@@ -2,15 +2,15 @@
 
 import time
 
-from agent.dashboard.orders import POSE_POINTS, Pose
+from agent.dashboard.page_messages import POSE_POINTS, Pose
 from agent.dashboard.takes import Take
 from agent.errors import UserError
-from agent.messages.frame import Frame, TrackerPoint
+from agent.messages.frame import Frame
 from agent.messages.wire import pack
 from agent.streams.zeromq import Socket, send
 
 MAX_POSES_PER_S = 120
-EMPTY_S = 1.0  # how long a camera's empty pictures are passed on; without them the agent forgets whoever has left
+END_STEP_S = 1 / 30  # from a video's last picture to the frame that ends it
 
 
 class PoseRelay:
@@ -19,23 +19,25 @@ class PoseRelay:
     def __init__(self, take: Take, sender: Socket) -> None:
         self.take, self._sender = take, sender
         self._second = self._poses = 0
-        self._empty_since: float | None = None
+        self._latest_t: float | None = None
 
     def add(self, pose: Pose) -> None:
         if len(pose.points) not in (0, POSE_POINTS):
             raise UserError(f"a pose has {POSE_POINTS} points or none, not {len(pose.points)}")
-        if self._is_within_rate() and self.take.state == "playing" and not self._is_deserted(pose):
-            points: list[TrackerPoint] = [list(point) for point in pose.points]
-            frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", points=points)
-            send(self._sender, [b"frame"], pack(frame))
+        if self._is_within_rate() and self.take.state == "playing":
+            self._latest_t = pose.t
+            self._send(pose, recorded=self.take.kind == "video")
 
-    def _is_deserted(self, pose: Pose) -> bool:
-        if pose.points or self.take.kind != "camera":
-            self._empty_since = None
-            return False
-        if self._empty_since is None:
-            self._empty_since = pose.t
-        return pose.t - self._empty_since > EMPTY_S
+    def close(self) -> None:
+        """Tells the agent that nobody is in view any more, since it would wait long for a video's next picture."""
+        if self._latest_t is not None:
+            self._send(Pose(self._latest_t + END_STEP_S, []), recorded=False)
+
+    def _send(self, pose: Pose, recorded: bool) -> None:
+        frame = Frame(subject=self.take.subject, t=pose.t, layout="mediapipe", recorded=recorded or None)
+        frame.points = [list(point) for point in pose.points]
+        frame.face_points = list(pose.face_points) if pose.face_points else None
+        send(self._sender, [b"frame"], pack(frame))
 
     def _is_within_rate(self) -> bool:
         second = int(time.monotonic())

@@ -13,18 +13,19 @@ from agent.errors import UserError
 from agent.messages.wire import MAX_MESSAGE_BYTES, to_json
 
 if TYPE_CHECKING:
-    from agent.dashboard.stand import Stand
+    from agent.dashboard.hub import Hub
 
 STATIC = Path(__file__).parent / "static"
 MAX_PAGES = 16
 MAX_FILE_BYTES = 128 << 20
-HEADERS = {
-    # An avatar's textures and a dropped video are blobs. Nothing may be fetched from elsewhere, whatever a file names.
-    "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; "
-    "media-src blob:; connect-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+# An avatar's textures are blobs. Nothing may be fetched from elsewhere, whatever a file names.
+POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+)
+# MediaPipe's face mesh builds functions from text. Its worker sees only pictures, and nothing else may do that.
+WORKER, WORKER_POLICY = "/static/camera/worker.js", f"{POLICY}; script-src 'self' 'unsafe-eval'"
+HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 
 
 async def serve(
@@ -32,21 +33,22 @@ async def serve(
     publish: str,
     requests: str,
     frames: str,
+    scratch: Path,
     model: Path | None,
     scene: Path | None,
     listening: Callable[[str], object],
 ) -> None:
     """Serve the page for ever. Its files are served at once, and the rest as soon as that has loaded."""
-    stand: asyncio.Future[Stand] = asyncio.get_running_loop().create_future()
+    loaded: asyncio.Future[Hub] = asyncio.get_running_loop().create_future()
     pages = asyncio.Semaphore(MAX_PAGES)
 
-    def load() -> "Stand":
-        from agent.dashboard.stand import Stand  # takes seconds after an install
+    def load() -> "Hub":
+        from agent.dashboard.hub import Hub  # takes seconds after an install
 
-        return Stand(publish, requests, frames, model, scene)
+        return Hub(publish, requests, frames, scratch, model, scene)
 
-    async def index(_: web.Request) -> web.StreamResponse:
-        return web.FileResponse(STATIC / "index.html")
+    async def index(request: web.Request) -> web.StreamResponse:
+        return web.FileResponse(STATIC / ("stage.html" if _is_stage_view(request) else "index.html"))
 
     async def live(request: web.Request) -> web.StreamResponse:
         socket = web.WebSocketResponse(heartbeat=20, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
@@ -56,16 +58,20 @@ async def serve(
             await socket.close()
             return socket
         async with pages:
-            await (await asyncio.shield(stand)).serve(socket)
+            hub = await asyncio.shield(loaded)
+            from agent.dashboard.connection import Connection
+
+            await Connection(socket, hub, _is_stage_view(request)).serve()
         return socket
 
     async def motion(request: web.Request) -> web.StreamResponse:
-        takes = (await asyncio.shield(stand)).takes
+        takes = (await asyncio.shield(loaded)).takes
         subject = await takes.open_file(request.query.get("name", ""), request.read, request.query.get("replaces"))
         return web.json_response({"subject": subject})
 
     async def avatar(request: web.Request) -> web.StreamResponse:
-        fitting = await (await asyncio.shield(stand)).fit_avatar(await request.read())
+        hub = await asyncio.shield(loaded)
+        fitting = await hub.fit_avatar(await request.read(), request.query.get("mapping"))
         return web.json_response(body=to_json(fitting))
 
     app = web.Application(middlewares=[_own_page_only, _plain_refusals], client_max_size=MAX_FILE_BYTES)
@@ -79,8 +85,16 @@ async def serve(
         cause = error.strerror if isinstance(error, OSError) else error
         raise UserError(f"cannot serve the page on port {port} ({cause}): choose another port") from None
     listening(f"http://127.0.0.1:{runner.addresses[0][1]}/")
-    stand.set_result(await asyncio.to_thread(load))
+    loaded.set_result(await asyncio.to_thread(load))
+    await loaded.result().end_pauses(None)  # those of a server that was killed
     await asyncio.Event().wait()
+
+
+def _is_stage_view(request: web.Request) -> bool:
+    """A mistyped view is refused, since the full page would show a participant what they must not see."""
+    if request.query.get("view", "stage") != "stage":
+        raise UserError("there is no such view: open /?view=stage for the agent alone, or / for the whole page")
+    return "view" in request.query
 
 
 @web.middleware
@@ -92,6 +106,7 @@ async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamRe
         raise web.HTTPForbidden(text="open this page at the address that the agent printed")
     response = await handler(request)
     response.headers.update(HEADERS)
+    response.headers["Content-Security-Policy"] = WORKER_POLICY if request.path == WORKER else POLICY
     return response
 
 

@@ -2,23 +2,25 @@
 
 import asyncio
 import secrets
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Container, Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 
 import msgspec
 
-from agent.dashboard.uploads import read_upload
+from agent.dashboard.uploads import read_motion
 from agent.messages.frame import Frame
 from agent.streams.frame_source import in_order, play
 from agent.streams.zeromq import Socket
 
 MAX_FILES_PLAYING = 4
 MAX_REMEMBERED = 32  # takes that are over
+LAST_FRAME_S = 2.0  # the agent has read all of a take this long after its end
 MAX_STEM = 100  # leaves room in a subject's name for a number
 
-State = Literal["playing", "ended", "interrupted", "dismissed"]
+State = Literal["playing", "ended", "interrupted", "dismissed", "released"]
 
 
 class Take(msgspec.Struct, tag="take", kw_only=True):
@@ -28,13 +30,14 @@ class Take(msgspec.Struct, tag="take", kw_only=True):
     kind: Literal["camera", "video", "file"]
     state: State = "playing"
     warnings: list[str] = []
+    ended: float | None = None  # on the monotonic clock
 
 
 class Takes:
-    def __init__(self, sender: Socket, tracked: Container[str], announce: Callable[[Take], None]) -> None:
-        """`tracked` has the names that the agent knows already."""
+    def __init__(self, sender: Socket, tracked: Container[str], announce: Callable[[Take], None], folder: Path) -> None:
+        """`tracked` has the names that the agent knows already. A file lies in `folder` while it is read."""
         self.by_subject: dict[str, Take] = {}
-        self._sender, self._tracked, self._announce = sender, tracked, announce
+        self._sender, self._tracked, self._announce, self._folder = sender, tracked, announce, folder
         self._names: Counter[str] = Counter()
         self._reading = asyncio.Lock()  # one file at a time
         self._players: dict[str, asyncio.Task[None]] = {}  # by subject; the people of one file share a player
@@ -42,7 +45,7 @@ class Takes:
     async def open_file(self, name: str, content: Callable[[], Awaitable[bytes]], replaces: str | None) -> str:
         """Play a file once, in real time, and give the subject of its first person."""
         async with self._reading:
-            blocks = await asyncio.to_thread(read_upload, PurePath(name), await content())
+            blocks = await asyncio.to_thread(read_motion, PurePath(name), await content(), self._folder)
         if replaces:
             self.stop(replaces, "interrupted")
         while len(set(self._players.values())) >= MAX_FILES_PLAYING:
@@ -72,10 +75,19 @@ class Takes:
             self._players.pop(name, None)
             take = self.by_subject.get(name)
             if take and (take.state == "playing" or state == "dismissed"):
-                take.state = state
+                take.state, take.ended = state, take.ended or time.monotonic()
                 self._announce(take)
         if player:
             player.cancel()
+
+    def release(self, subject: str) -> bool:
+        """Call this when `subject` is tracked. If a take of that name is long over, it gives the name up to them."""
+        take = self.by_subject.get(subject)
+        if not take or not take.ended or time.monotonic() < take.ended + LAST_FRAME_S:
+            return False
+        self.by_subject.pop(subject).state = "released"
+        self._announce(take)
+        return True
 
     def dismiss_files(self) -> None:
         for take in list(self.by_subject.values()):

@@ -5,6 +5,7 @@ import logging
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -22,6 +23,11 @@ async def keep_page(port: int, arguments: list[str], opened: Callable[[str], obj
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         raise UserError(f"cannot serve the dashboard on port {port} ({error.strerror}): choose another") from None
+    with tempfile.TemporaryDirectory(prefix="gesture-agent-", ignore_cleanup_errors=True) as scratch:
+        await _restart_forever(port, [*arguments, "--scratch", scratch], opened)
+
+
+async def _restart_forever(port: int, arguments: list[str], opened: Callable[[str], object]) -> None:
     first = True
     while True:
         command = [sys.executable, "-P", "-m", "agent.dashboard", "--port", str(port), *arguments]

@@ -13,12 +13,16 @@ from tests.live.harness import PATIENCE_S
 expect.set_options(timeout=1000 * PATIENCE_S)
 
 OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]  # or Chromium phones home
-FLAGS = ["--disable-quic", "--enable-unsafe-swiftshader", *OFFLINE]
+FLAGS = ["--disable-quic", "--disable-background-networking", "--enable-unsafe-swiftshader", *OFFLINE]
 WITHOUT_STAGE = """
 const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
   return kind === "2d" ? getContext.call(this, kind, ...more) : null;
 };"""
+DISMISS_ALL = """async () => {
+  const [{ send }, { state }] = await Promise.all(["link", "store"].map((name) => import(`/static/state/${name}.js`)));
+  for (const subject of state.takes.keys()) send({ type: "dismiss", subject });
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -35,12 +39,13 @@ def rig(running_rig):
 
 
 @pytest.fixture(scope="session")
-def start_server(running_rig):
+def start_server(running_rig, tmp_path_factory):
     """Starts the page's process, and gives it with the line that it printed."""
     started = []
 
     def start(port=0, **more):
-        options = [f"--{name}={value}" for name, value in {"port": port, **running_rig.endpoints, **more}.items()]
+        values = {"port": port, "scratch": tmp_path_factory.mktemp("page"), **running_rig.endpoints, **more}
+        options = [f"--{name}={value}" for name, value in values.items()]
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         started.append(subprocess.Popen([sys.executable, "-m", "agent.dashboard", *options], text=True, **pipes))
         return started[-1], started[-1].stdout.readline().strip()
@@ -55,6 +60,17 @@ def start_server(running_rig):
 @pytest.fixture(scope="session")
 def url(start_server):
     return start_server()[1]
+
+
+@pytest.fixture
+def ffmpeg(program, tmp_path):
+    """Makes a file of this name, with these options."""
+
+    def make(name, *options):
+        subprocess.run([program("ffmpeg"), "-v", "error", "-y", *options, tmp_path / name], check=True)
+        return tmp_path / name
+
+    return make
 
 
 @pytest.fixture(scope="module")
@@ -89,12 +105,14 @@ def visit(context, rig, url):
         page.add_init_script(script if stage else WITHOUT_STAGE + script)
         page.on("websocket", lambda socket: socket.once("framereceived", lambda _: rig.repeat_status()))
         page.goto(address)
-        expect(page.locator("#link")).to_have_text(until)
+        expect(page.locator("#link")).to_have_text(until) if until else page.wait_for_selector(".booth")
         page.locator("#notice").dispatch_event("click")
         return page
 
     yield visit
     for page in context.pages:
+        if page.url.startswith(url) and page.locator("#dismiss").count():
+            page.evaluate(DISMISS_ALL)  # the server keeps files for a while, in case of a reload
         page.close()
     context.clear_permissions()
     assert not faults  # which includes any attempt to load something from elsewhere

@@ -31,10 +31,6 @@ def stored(page, path):
     return page.evaluate(f"import('/static/state/store.js').then(({{ state }}) => state.{path})")
 
 
-def let_a_minute_pass(page):
-    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 60_000 }")
-
-
 def lit_landmark(page):
     return page.locator("#landmarks [aria-pressed=true]")
 

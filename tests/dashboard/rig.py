@@ -19,7 +19,7 @@ from tests.live.harness import PATIENCE_S
 
 FPS = 30
 # Its narration need not wait politely for the test before.
-AGENT = "import agent.live.host as host, agent.cli.main as cli; host.POLITE_S = 1; cli.main()"
+AGENT = "import agent.live.unprompted as unprompted, agent.cli.main as cli; unprompted.POLITE_S = 1; cli.main()"
 
 
 def frame(subject, t, vigour=1.0, aside=0.0, **changed):
@@ -78,6 +78,7 @@ class Rig(threading.Thread):
 
     def afresh(self):
         self.people, self.edit = {}, lambda message: message
+        wait_for(lambda: self._status and self._status["ready"])
         self.client.configure(narration=False, greet=False)
         self.client.reset()
         self.heard, self._status = [], self._status and self._status | {"subjects": [], "narration": False}

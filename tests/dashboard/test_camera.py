@@ -3,16 +3,13 @@
 import re
 import subprocess
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.looking import press
-from tests.dashboard.rig import wait_for
-
-SPY = """
-  window.sent = [];
-  const send = WebSocket.prototype.send;
-  WebSocket.prototype.send = function (data) { sent.push(data); send.call(this, data); };"""
+from tests.dashboard.films import SPY, poses_of, signer, turned
+from tests.dashboard.looking import press, stored
+from tests.dashboard.rig import clock, motion_file, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +43,18 @@ def test_the_camera_is_read_and_only_landmarks_leave_the_browser(visit, rig, fil
     expect(page.locator("#name")).to_have_text("You")
     subject = wait_for(lambda: rig.published("emotion", tracking="ok"))[0]["subject"]
     assert subject.startswith("camera-")
-    expect(page.locator("#verdict")).to_have_text(re.compile("Your movement looks|Not sure yet"))
+    expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure yet"))
     joints = rig.published("skeleton")[-1]["frame"]["joints"]
     assert joints["head"][1] > joints["left_shoulder"][1]
     assert 0.25 < joints["left_shoulder"][0] - joints["right_shoulder"][0] < 0.45  # facing us, in metres
-    assert max(map(len, page.evaluate("sent"))) < 4000
+    poses = poses_of(page.evaluate("sent"))
+    assert {field for pose in poses for field in pose} == {"type", "t", "points", "face_points"}
+    assert 478 in {len(pose["face_points"] or []) for pose in poses}
+    expect(page.locator("#smile")).to_be_visible()
+
+    page.set_input_files("#file", {"name": "broken.mp4", "mimeType": "video/mp4", "buffer": bytes(1000)})
+    expect(page.locator("#notice")).to_contain_text("Cannot use broken.mp4")
+    expect(page.locator("#name")).to_have_text("You")
 
     press(page, "Stop my camera")
     expect(page.locator("#verdict")).to_have_text("Nobody here yet")
@@ -85,16 +89,64 @@ def test_a_blocked_or_missing_camera_is_named(visit):
     expect(page.locator("#notice")).to_contain_text("No camera was found")
 
 
-def test_a_video_is_read_at_its_own_times(visit, rig, shared, program, tmp_path):
-    thinned = ["-i", shared / "captures/webcam/book.mkv", "-t", "2", "-r", "12", tmp_path / "signer.mp4"]
-    subprocess.run([program("ffmpeg"), "-v", "error", *thinned], check=True)
-    page = visit(script=SPY)
-    page.set_input_files("#file", tmp_path / "signer.mp4")
+def read_to_the_end(page, video):
+    page.set_input_files("#file", video)
+    page.wait_for_function("name => document.querySelector('.who').innerText.includes(name)", arg=video.stem)
     expect(page.locator("#verdict")).to_contain_text("Ended")
-    times = page.evaluate("sent.map((text) => JSON.parse(text)).filter(({ points }) => points).map(({ t }) => t)")
-    assert times == pytest.approx([i / 12 for i in range(24)], abs=0.002)
-    wait_for(lambda: rig.published("emotion", subject="signer", tracking="ok"))
+    return poses_of(page.evaluate("sent.splice(0)"))
+
+
+def test_a_video_from_a_phone_is_read_as_the_same_pictures_untagged_and_at_its_own_times(visit, ffmpeg, shared):
+    page, video = visit(script=SPY), signer(ffmpeg, shared, seconds=1)
+    plain, tagged = read_to_the_end(page, video), read_to_the_end(page, turned(ffmpeg, video))
+    assert [pose["t"] for pose in tagged] == pytest.approx([i / 12 for i in range(12)], abs=0.002)
+    assert np.abs(np.subtract(plain[-1]["face_points"], tagged[-1]["face_points"])).mean() < 2
     expect(page.locator("#verdict-detail")).not_to_contain_text("Warning")
+
+
+def test_a_tab_that_stalls_changes_nothing_in_a_videos_reading(visit, rig, ffmpeg, shared):
+    stall_once = """
+      const passOn = WebSocket.prototype.send;
+      WebSocket.prototype.send = function (data) {
+        const stalls = window.mustStall && JSON.parse(data).t > 1;
+        for (const until = performance.now() + 3500; stalls && performance.now() < until; ) window.mustStall = false;
+        passOn.call(this, data);
+      };"""
+    page = visit(script=SPY + stall_once)
+    read_to_the_end(page, signer(ffmpeg, shared, name="steady.mp4"))
+    page.evaluate("window.mustStall = true")
+    read_to_the_end(page, signer(ffmpeg, shared, name="stalled.mp4"))
+    wait_for(lambda: rig.published("cue", subject="stalled", name="left"))
+
+    def readings(subject):
+        tracked = rig.published("emotion", subject=subject, tracking="ok")
+        return [(emotion["t"], emotion["evidence_s"], emotion["probabilities"]) for emotion in tracked]
+
+    assert readings("stalled") == readings("steady") != []
+    assert len(rig.published("cue", subject="stalled", name="arrived")) == 1
+
+
+def test_a_dark_video_is_not_read_and_the_page_says_why(visit, rig, ffmpeg, shared):
+    page = visit(script=SPY)
+    dimmed = signer(ffmpeg, shared, seconds=1, name="dark.mp4", look="colorchannelmixer=rr=0.15:gg=0.15:bb=0.15")
+    assert not any(pose["points"] for pose in read_to_the_end(page, dimmed))
+    expect(page.locator("#verdict")).to_have_text("Ended with no reading")
+    expect(page.locator("#verdict-detail")).to_contain_text("too dark")
+    page.locator("#show-reading").click()
+    expect(page.locator("#probabilities")).to_contain_text("positive")
+    expect(page.locator("#probabilities")).not_to_contain_text("%")
+
+
+def test_a_video_stops_a_motion_file_and_starts_again_after_a_restart(visit, rig, ffmpeg):
+    page = visit(script=SPY)
+    page.set_input_files("#file", motion_file("first.jsonl", clock(0, 100)))
+    expect(page.locator("#name")).to_have_text("first")
+    page.set_input_files("#file", ffmpeg("long.mp4", "-f", "lavfi", "-i", "color=gray:s=64x48:r=2:d=500"))
+    expect(page.locator("#advice")).to_have_text("Nobody is in this part of the video")
+    assert stored(page, "takes.get('first').state") == "interrupted"
+    rig.edit = lambda message: message | {"run_id": "another"} if message["type"] == "status" else message
+    expect(page.locator("#notice")).to_contain_text("long.mp4 is read again from its start")
+    wait_for(lambda: [pose["t"] for pose in poses_of(page.evaluate("sent"))].count(0) == 2)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.looking import let_a_minute_pass, press, stored, type_and_send
+from tests.dashboard.looking import press, stored, type_and_send
 from tests.dashboard.rig import wait_for
 
 
@@ -13,15 +13,28 @@ def lessons_and_tests(rig):
     return [message["type"] for message in rig.heard if message["type"] in ("taught", "reset") and message["subject"]]
 
 
-def hurry_through(page, rig):
+def hurry_until(page, rig, index):
     """In leaps that are shorter than any example, each once the page and the agent have dealt with the one before."""
     steps = stored(page, "lesson.steps")
     sends = [(step["part"], step["phase"]) in (("teach", "act"), ("check", "ready")) for step in steps]
-    while (index := stored(page, "lesson.index")) < len(steps):
-        wait_for(lambda: len(lessons_and_tests(rig)) >= sum(sends[:index]))
-        until = rig.t + 5
-        rig.skip(5)
-        wait_for(lambda until=until: stored(page, "person.emotions.at(-1)?.t ?? 0") > until - 0.2)
+    while (reached := stored(page, "lesson.index")) < index:
+        wait_for(lambda: len(lessons_and_tests(rig)) >= sum(sends[:reached]))
+        leap(page, rig)
+
+
+def leap(page, rig):
+    until = rig.t + 5
+    rig.skip(5)
+    wait_for(lambda: stored(page, "person.emotions.at(-1)?.t ?? 0") > until - 0.2)
+    wait_for(lambda: not stored(page, "lesson.isAwaitingReply"))
+
+
+def begin_with_ann(visit, rig, **options):
+    rig.people = {"Ann": {}}
+    page = visit(**options)
+    expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure"))
+    press(page, "Teach it me")
+    return page
 
 
 def test_teaching_needs_a_real_person(visit, rig):
@@ -52,7 +65,7 @@ def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(vi
     press(page, "Teach it me")
     expect(page.locator("#lesson-ask")).to_have_text(f"Get ready to be {classes[0]}")
     expect(page.locator("#lesson-count")).to_have_text(re.compile("[123]"))
-    hurry_through(page, rig)
+    hurry_until(page, rig, stored(page, "lesson.steps.length"))
     expect(page.locator("#lesson-ask")).to_have_text(f"In this test, {finding}")
     counts = (len(classes), 1) if right == "probabilities" else (1, len(classes))
     expect(page.locator("#lesson-hint")).to_contain_text(re.compile(r"got {} of .* and {} without".format(*counts)))
@@ -62,6 +75,37 @@ def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(vi
     type_and_send(page, "Thank you.")
     expect(page.locator("#lesson")).to_be_hidden()
     expect(page.locator("#words")).to_be_visible()
+    press(page, "Forget that")
+    expect(page.locator("#taught")).to_be_hidden()
+    assert [cue["name"] for cue in rig.published("cue") if cue["name"] in ("arrived", "left")] == ["arrived"]
+
+
+def test_a_lead_of_one_test_is_no_claim(visit):
+    page = visit()
+    pairs = [("a", "a", "a"), ("b", "b", "a"), ("c", "a", "a"), ("d", "a", "a")]
+    scores = [dict(zip(("label", "taught", "untaught"), pair, strict=True)) for pair in pairs]
+    show = "(lesson) => import('/static/state/store.js').then(({ set }) => set({ lesson }))"
+    page.evaluate(show, {"subject": None, "steps": [], "index": 0, "scores": scores})
+    expect(page.locator("#lesson-ask")).to_have_text("In this test, it made no clear difference")
+
+
+def test_a_step_that_fails_is_tried_again_and_half_a_lesson_is_dropped(visit, rig):
+    spoil_the_first = """
+      const passOn = WebSocket.prototype.send;
+      WebSocket.prototype.send = function (data) {
+        const spoils = !window.hasSpoilt && JSON.parse(data).type === "teach";
+        window.hasSpoilt ||= spoils;
+        passOn.call(this, spoils ? data.replace('"label":"', '"label":"no ') : data);
+      };"""
+    page = begin_with_ann(visit, rig, script=spoil_the_first)
+    while not page.evaluate("window.hasSpoilt"):
+        leap(page, rig)
+    expect(page.locator("#lesson-hint")).to_contain_text("let us try that again")
+    expect(page.locator("#lesson-step")).to_contain_text("1 of")
+    hurry_until(page, rig, 2)
+    wait_for(lambda: rig.published("emotion")[-1]["untaught"])
+    press(page, "Stop")
+    wait_for(lambda: not rig.published("emotion")[-1]["untaught"])
 
 
 def test_nothing_talks_over_a_lesson_and_it_stops_when_the_visitor_leaves(visit, rig):
@@ -75,7 +119,6 @@ def test_nothing_talks_over_a_lesson_and_it_stops_when_the_visitor_leaves(visit,
 
     rig.people = {}
     expect(page.locator("#lesson-ask")).to_have_text("Come back into view")
-    let_a_minute_pass(page)
     expect(page.locator("#notice")).to_contain_text("The lesson has stopped")
     expect(page.locator("#say")).not_to_have_attribute("inert", "")
     wait_for(lambda: rig.client.configure().greet)

@@ -8,52 +8,64 @@ import numpy as np
 import pytest
 from numpy.linalg import norm
 
-from agent.body.vrm import parse_vrm
+from agent.animation.face import FACE, VISEMES
+from agent.body import rig
+from agent.body.avatar import parse_avatar
+from agent.body.proportions import STANDARD
 from agent.dashboard import clips
 from agent.messages.gestures import Cancelled
-from agent.messages.utterances import Viseme
-from tests.animation.samples import CIRCLE, HANDSHAPES, LEFT, hand_gap, make, playing, say
-from tests.body.avatars import BUILDS, vrm
+from tests.animation.samples import CIRCLE, LEFT, make, playing, say
+from tests.body.avatars import vrm
+from tests.body.characters import VARIANTS, character
 
 STATIC = Path(clips.__file__).parent / "static"
-SET_UP = """async (welcome) => {
+SET_UP = """async (rig) => {
   const { Player } = await import("/stage/player.js");
   Object.assign(window, await import("/stage/avatar.js"), await import("/vendor/three.js"));
-  Object.assign(window, { welcome, player: new Player(welcome) });
+  Object.assign(window, { rig, player: new Player(rig) });
 }"""
-JOINTS = """async ({ fitting, animation, times }) => {
-  const avatar = await loadAvatar(await (await fetch("/avatar.vrm")).arrayBuffer(), welcome.rig, fitting);
+WEAR = """async (fitting) => {
+  window.avatar = await loadAvatar(await (await fetch("/avatar.glb")).arrayBuffer(), rig, fitting);
   player.wear(avatar);
-  player.play(animation);
-  const bone = (name) => avatar.vrm.humanoid.getRawBoneNode(name);
-  const node = (name) => (name.endsWith("End") ? bone(name.replace("End", "Distal"))?.children[0] : bone(name));
-  const names = welcome.rig.names.filter((name) => /Hand|Thumb|Index|Middle|Ring|Little/.test(name));
+}"""
+PLACES = """({ motion, times, nodes }) => {
+  player.add(motion);
   return times.map((time) => {
-    player.update(time, 7 * time);
-    return Object.fromEntries(names.map((name) => [name, node(name).getWorldPosition(new Vector3()).toArray()]));
+    player.update(time);
+    return nodes.map((node) => avatar.nodes[node].getWorldPosition(new Vector3()).toArray());
   });
 }"""
-EXPRESSIONS = """async ({ fitting, animation }) => {
-  const avatar = await loadAvatar(await (await fetch("/avatar.vrm")).arrayBuffer(), welcome.rig, fitting);
-  player.wear(avatar);
-  player.play(animation);
-  return [[0.5, 0], [1.5, 0], [0.5, 1.3]].map(([time, now]) => {
-    player.update(time, now);
-    return ["aa", "blink"].map((name) => Math.round(avatar.vrm.expressionManager.getValue(name)));
+MORPHS = """(motion) => {
+  player.add(motion);
+  player.update(0);
+  const raised = [];
+  avatar.root.traverse(({ morphTargetDictionary: names = {}, morphTargetInfluences: weights }) => {
+    raised.push(...Object.keys(names).filter((name) => weights[names[name]] > 0.5));
   });
+  return raised;
 }"""
-FACE_PIXELS = """({ animation, time, now }) => {
-  player.play(animation);
-  player.update(time, now);
+FACE_PIXELS = """(motion) => {
+  player.add(motion);
+  player.update(0);
   const { image } = player.root.getObjectByName("face").material.map;
   const { data } = image.getContext("2d").getImageData(0, 0, image.width, image.height);
-  const inked = (half) => half.filter((alpha, i) => i % 4 === 3 && alpha === 255).length;
-  return { eyes: inked(data.slice(0, data.length / 2)), mouth: inked(data.slice(data.length * 0.65 & ~3)) };
+  return data.filter((_, i) => i % 4 === 1).join();
 }"""
 TRACES = """(time) => {
-  player.update(time, 0);
+  player.update(time);
   return player.root.children.filter((part) => part.ids && part.visible).map((trace) => trace.geometry.drawRange.count);
 }"""
+
+
+def motion(animator, now=0):
+    return {"clip": clips.clip(animator, now), "traces": clips.traces(animator, now)}
+
+
+def making_a_face(**channels):
+    """A still clip. The lips are at rest unless a viseme is given."""
+    channels.setdefault("sil", float(not channels.keys() & set(VISEMES)))
+    clip = clips.clip(playing(), 0, 0)
+    return {"clip": clip | {"face": [[channels.get(name, 0) for name in FACE]]}, "traces": []}
 
 
 @pytest.fixture(scope="module")
@@ -73,53 +85,52 @@ def run(tab):
     def run(script, argument):
         return tab.evaluate(f"(json) => ({script})(JSON.parse(json))", msgspec.json.encode(argument).decode())
 
-    run(SET_UP, clips.figure(playing()))
+    run(SET_UP, clips.RIG)
     return run
 
 
-@pytest.mark.parametrize("build", ["cc0", "slight", "big-handed"])
-def test_an_avatars_fingertips_are_on_the_line_and_its_hands_apart(tab, run, shared, build):
-    data = vrm(**BUILDS[build]) if build in BUILDS else (shared / "data/avatar-cc0.vrm").read_bytes()
-    tab.route("**/avatar.vrm", lambda route: route.fulfill(body=data))
-    body = parse_vrm(data)
-    gesture = make(np.add(CIRCLE[:13], (0.17, 0, 0)), LEFT, both=True, movement_type="curved")  # the hands meet
-    [line, _] = clips.animate(playing(), gesture, 0)["traces"]  # as the built-in figure draws it
-    animation, times = clips.animate(playing(body=body), gesture, 0), np.linspace(0.4, 1.4, 20).tolist()
-    found = run(JOINTS, {"fitting": clips.fitting(body, HANDSHAPES), "animation": animation, "times": times})
-    points = {name: np.array([frame[name] for frame in found]) for name in found[0]}
-    assert norm(points["leftIndexEnd"] - line["points"][::5], axis=1).max() < 0.02
-    assert hand_gap(points) > 0.015
+@pytest.fixture
+def wear(tab, run):
+    def wear(data):
+        tab.route("**/avatar.glb", lambda route: route.fulfill(body=data))
+        avatar = parse_avatar(data)
+        run(WEAR, clips.fitting(avatar))
+        return avatar
+
+    return wear
 
 
-@pytest.mark.parametrize("version", [0, 1])
-def test_an_avatars_own_expressions_move_its_lips_and_eyelids(tab, run, version):
-    tab.route("**/avatar.vrm", lambda route: route.fulfill(body=vrm(version)))
-    fitting = clips.fitting(parse_vrm(vrm(version)), HANDSHAPES)
-    animation = clips.animate(playing(), say(mouth=[Viseme("aa", 1, 2)]), 0)
-    assert run(EXPRESSIONS, {"fitting": fitting, "animation": animation}) == [[0, 0], [1, 0], [0, 1]]
+@pytest.mark.parametrize("build", [0, 1, "mixamo-centimetres", "rigify", "lying-giant"])
+def test_an_avatars_bones_go_where_the_animator_puts_its_joints(run, wear, build):
+    avatar = wear(character(**VARIANTS[build]) if build in VARIANTS else vrm(build))
+    gesture = make(np.add(CIRCLE[:13], (0.17, 0, 0)), LEFT, both=True, movement_type="curved")
+    animator, times = playing(gesture, body=avatar.body), np.linspace(0, 1.4, 12)
+    asked = {"motion": motion(animator), "times": times.tolist(), "nodes": list(avatar.bones.values())}
+    planned = animator.frames(times).positions(avatar.body)[:, [rig.INDEX[name] for name in avatar.bones]]
+    assert norm(run(PLACES, asked) - planned - STANDARD.origin, axis=-1).max() < 0.01
 
 
-def test_the_figures_lips_open_and_its_eyes_blink(run):
-    animation = clips.animate(playing(), say(mouth=[Viseme("aa", 1, 2)]), 0)
-    quiet, speaking, blinking = (
-        run(FACE_PIXELS, {"animation": animation, "time": time, "now": now})
-        for time, now in ((0.5, 0), (1.5, 0), (0.5, 1.3))
-    )
-    assert speaking["mouth"] > 3 * quiet["mouth"] > 0
-    assert blinking["eyes"] < quiet["eyes"] / 2
+def test_a_glbs_own_shapes_make_its_face(run, wear):
+    wear(character(shapes=["viseme_aa", "viseme_PP", "eyeBlinkLeft", "mouthSmileLeft", "eyeLookOutLeft"]))
+    assert run(MORPHS, making_a_face()) == []
+    assert run(MORPHS, making_a_face(PP=1, blink=1)) == ["viseme_PP", "eyeBlinkLeft"]
+    assert run(MORPHS, making_a_face(aa=1, eyesLeft=0.4)) == ["viseme_aa", "eyeLookOutLeft"]
+
+
+def test_the_figure_shows_every_channel_of_the_face(run):
+    faces = [run(FACE_PIXELS, making_a_face(**{name: 0.3 if name.startswith("eyes") else 1})) for name in FACE]
+    pixels = np.array([face.split(",") for face in faces], int)
+    differing = (np.abs(pixels[:, None] - pixels) > 40).sum(-1)
+    assert differing[np.triu_indices(len(FACE), 1)].min() > 20
 
 
 def test_a_long_performance_comes_in_pieces_and_a_cancel_stops_its_line(run):
     animator = playing()
-    performance = say("word " * 200, [make(start=0.5 + 4 * i, movement_type="curved") for i in range(25)])
-    animation = clips.animate(animator, performance, 100)
-    assert animation["clip"]["times"][-1] < 3
-    assert clips.animate(animator, performance.gestures[0], 100) is None
-    run("(animation) => player.play(animation)", animation)
-    [whole] = run(TRACES, 1.6)
+    animator.follow(say("word " * 200, [make(start=0.5 + 4 * i, movement_type="curved") for i in range(25)]), 100)
+    run("(motion) => player.add(motion)", motion(animator, 100))
+    [whole] = run(TRACES, 101.6)
     for now in (101, 102, 103, 104):
-        run("(motion) => player.extend(motion)", clips.upcoming(animator, now))
-    assert run(TRACES, 5) == [pytest.approx(whole / 2, rel=0.05)]
-    run("(animation) => player.play(animation)", clips.animate(animator, Cancelled(id="u"), 105))
-    assert run(TRACES, 0.6) == [pytest.approx(whole / 2, rel=0.05)]
-    assert clips.upcoming(animator, 106) is None
+        run("(motion) => player.add(motion)", motion(animator, now))
+    assert run(TRACES, 105) == [pytest.approx(whole / 2, rel=0.05)]
+    run("(cause) => player.follow(cause, 105)", Cancelled(id="u"))
+    assert run(TRACES, 105.6) == [pytest.approx(whole / 2, rel=0.05)]

@@ -1,5 +1,7 @@
 import asyncio
 import contextlib
+import json
+import re
 import signal
 import socket
 import subprocess
@@ -7,12 +9,15 @@ import sys
 from urllib.parse import urlsplit
 
 import aiohttp
+import msgpack
 import psutil
 import pytest
+import zmq
 
 from agent.animation.export import export
 from agent.dashboard.poses import MAX_POSES_PER_S
 from agent.messages.sensing import Strategy
+from agent.streams.zeromq import bound_endpoint, open_socket
 from tests.animation.samples import make
 from tests.dashboard.rig import wait_for
 from tests.live.harness import PATIENCE_S
@@ -54,9 +59,12 @@ async def test_only_the_static_folder_is_served(http, url):
         assert "default-src 'self'" in script.headers["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize(
-    "stop", [lambda server: server.stdout.close(), lambda server: server.send_signal(signal.SIGINT)]
-)
+STOPS = [lambda server: server.stdout.close()]
+if sys.platform != "win32":  # where one process cannot be sent a Ctrl-C
+    STOPS.append(lambda server: server.send_signal(signal.SIGINT))
+
+
+@pytest.mark.parametrize("stop", STOPS)
 def test_it_listens_on_loopback_and_ends_quietly(start_server, stop):
     server, url = start_server()
     listening = [c.laddr for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"]
@@ -154,31 +162,91 @@ async def test_each_page_is_its_own_subject_and_its_poses_have_limits(http, url,
         assert MAX_POSES_PER_S - 1 <= passed < 10 * MAX_POSES_PER_S
 
 
-async def test_a_camera_that_sees_nobody_falls_silent_so_that_the_agent_forgets_who_left(http, url, rig):
-    def frames():
-        rig.heard.clear()
-        return wait_for(lambda: rig.published("status"))[0]["sources"][-1]["frames"]
+async def test_a_video_is_marked_as_recorded_until_the_frame_that_ends_it(http, start_server):
+    with open_socket(zmq.SUB, "tcp://127.0.0.1:*", bind=True) as frames:
+        frames.subscribe(b"")
+        async with http.ws_connect(start_server(frames=bound_endpoint(frames))[1] + "live") as page:
+            await page.send_json({"type": "capture", "video": "a.mp4"})
+            await next_of(page, "capturing")
+            while not frames.poll(50):  # until the subscription has reached the server
+                await page.send_json({"type": "pose", "t": 1, "points": [], "face_points": [[1, 2, 3]] * 478})
+        frame = msgpack.unpackb(frames.recv_multipart()[1])
+        assert (frame["recorded"], frame["face_points"][477]) == (True, [1, 2, 3])
+        while frame.get("recorded"):
+            assert frames.poll(1000 * PATIENCE_S)
+            frame = msgpack.unpackb(frames.recv_multipart()[1])
+        assert (frame["points"], frame["t"] > 1) == ([], True)
 
-    async with http.ws_connect(url + "live") as page:
-        before = frames()
-        await page.send_json({"type": "capture"})
-        for i in range(50):
-            await page.send_json({"type": "pose", "t": i / 4, "points": []})
-        await page.send_json({"type": "pose", "t": 13, "points": [[0, 0, 0, 1]] * 33})
-        wait_for(lambda: frames() - before == 5 + 1)
+
+async def pause(page, wanted, setting="greet"):
+    """Gives the setting as it then stands."""
+    await page.send_json({"type": "pause", "setting": setting, "wanted": wanted})
+    await page.send_json({"type": "configure"})
+    return (await next_of(page, "reply"))["reply"][setting]
 
 
-async def test_the_agent_is_hushed_until_the_last_page_that_asked_for_it_has_left(http, url, rig):
-    async def hush(page, wanted):
-        await page.send_json({"type": "hush", "wanted": wanted})
-        await page.send_json({"type": "configure"})
-        return (await next_of(page, "reply"))["reply"]["greet"]
-
+async def test_a_setting_is_paused_until_the_last_page_that_asked_for_it_has_left(http, url, rig):
     async with http.ws_connect(url + "live") as page, http.ws_connect(url + "live") as other:
-        assert [await hush(page, True), await hush(page, False)] == [False, False]  # it never greeted
-        rig.client.configure(greet=True)
-        assert [await hush(page, True), await hush(other, True), await hush(page, False)] == [False] * 3
+        assert [await pause(page, True), await pause(page, False)] == [False, False]  # it never greeted
+        rig.client.configure(greet=True, narration=True)
+        assert [await pause(page, True), await pause(other, True), await pause(page, False)] == [False] * 3
+        assert not await pause(page, True, "narration")
+    wait_for(lambda: rig.client.configure().greet and rig.client.configure().narration)
+
+
+async def test_the_server_after_a_killed_one_restores_the_greeting_and_deletes_its_upload(
+    http, rig, start_server, tmp_path
+):
+    rig.client.configure(greet=True)
+    server, url = start_server(scratch=tmp_path)
+    async with http.ws_connect(url + "live") as page:
+        assert not await pause(page, True)
+        (left := tmp_path / "uploads" / "take.bvh").touch()
+        server.kill()
+        server.wait()
+    start_server(scratch=tmp_path)
     wait_for(lambda: rig.client.configure().greet)
+    assert not left.exists()
+
+
+async def test_the_stage_views_socket_is_sent_no_reading_stance_or_reason(http, url, rig):
+    rig.people = {"Ann": {}}
+    async with http.ws_connect(url + "live?view=stage") as page:
+        received = []
+
+        async def until(kind):
+            async with asyncio.timeout(PATIENCE_S):
+                received.append(await page.receive_str())
+                while not received[-1].startswith(f'{{"type":"{kind}"'):
+                    received.append(await page.receive_str())
+
+        await until("status")
+        for asked in ({"type": "watch", "subject": "Ann"}, {"type": "configure"}):
+            await page.send_json(asked)
+            await until("error")
+        rig.inject(Strategy(subject="Ann", stance="gentle", reason="Ann looks subdued."))
+        rig.client.say("Go past the round window.", stance="lively")
+        for kind in ("animation", "motion", "status"):
+            await until(kind)
+    assert {json.loads(text)["type"] for text in received} == {"welcome", "status", "motion", "animation", "error"}
+    assert not re.search("Ann|stance|lively|gentle|subdued|reason|why|probabilities", "".join(received))
+    async with http.get(url + "?view=stag") as mistyped:
+        assert mistyped.status == 400
+
+
+async def test_a_new_page_or_avatar_joins_in_mid_sentence(http, url, rig):
+    async with http.ws_connect(url + "live") as page:
+        await next_of(page, "status")
+        rig.client.say("Go past the round window, and turn left at the tall tower. " * 30)
+        await next_of(page, "animation")
+        async with http.ws_connect(url + "live") as late:
+            assert (await next_of(late, "motion"))["clip"]["end"] > 10
+            await late.send_json({"type": "wear", "body": None})
+            await late.send_json({"type": "watch", "subject": None})
+            await next_of(late, "history")
+            assert (await next_of(late, "motion"))["clip"]["end"] > 10
+            await late.send_json({"type": "stop"})
+            assert (await next_of(page, "finished"))["interrupted"]
 
 
 async def test_a_dropped_bvh_is_played_to_the_agent(http, url, rig):

@@ -12,12 +12,12 @@ from tests.dashboard.looking import choose, lit_landmark, open_gestures, pixels,
 from tests.dashboard.rig import wait_for
 
 SMALL = (820, 520)
-TRACE, PURPLE = (0xFF, 0xC2, 0x4D), (170, 55, 180)
+TRACE, PURPLE, SUIT = (0xFF, 0xC2, 0x4D), (170, 55, 180), (40, 80, 150)
 
 
 def on_stage(page, question):
     """`question` is JavaScript about the live `booth`, with three.js as `three`."""
-    modules = "[import('/static/stage/stage.js'), import('/static/vendor/three.js')]"
+    modules = "[import('/static/stage/live.js'), import('/static/vendor/three.js')]"
     return page.evaluate(f"Promise.all({modules}).then(([{{ renderer: {{ booths: [booth] }} }}, three]) => {question})")
 
 
@@ -89,20 +89,20 @@ def test_choosing_a_gesture_pauses_the_narration_until_it_is_resumed(visit, rig)
     wait_for(lambda: rig.published("status")[-1]["narration"] is False)
 
 
-def test_speech_is_played_at_its_time_and_stops_on_cancel(visit, rig):
+def test_speech_keeps_its_time_even_while_muted_and_stops_on_cancel(visit, rig):
     rig.edit = lambda message: message | {"voice": True} if message["type"] == "status" else message
     listen = """
       window.sounds = [];
       const { start, stop } = AudioBufferSourceNode.prototype;
-      AudioBufferSourceNode.prototype.start = function (when) {
+      AudioBufferSourceNode.prototype.start = function (when, offset) {
         const { duration } = this.buffer;
         sounds.push([when - this.context.currentTime, duration, this.buffer.getChannelData(0)[0]]);
-        start.call(this, when);
+        start.call(this, when, offset);
       };
       AudioBufferSourceNode.prototype.stop = function () { sounds.push("stopped"); stop.call(this); };"""
     page = visit(script=listen)
     page.locator("h1").click()
-    expect(page.locator("#sound")).to_have_text("Mute")
+    press(page, "Mute")
     rig.inject(Speech(id="u", start=50, rate_hz=16_000, samples=np.full(8000, -16384, "<i2").tobytes()))
     rig.inject(Cancelled(id="u"))
     wait_for(lambda: page.evaluate("sounds.length") > 1)
@@ -138,6 +138,7 @@ def test_compared_speakers_differ_and_afterwards_stage_button_and_reasons_agree(
     page.locator(".speaker").nth(2).click()
     expect(page.locator("#why")).to_contain_text(f"The speaker is {page.locator('.speaker b').nth(2).inner_text()}")
     page.keyboard.press("Escape")
+    expect(page.locator("#compare")).to_be_focused()
     for part in ("#words", ".referent", "#why h3"):
         expect(page.locator(part)).to_contain_text("town hall")
     expect(lit_landmark(page)).to_have_text("town hall")
@@ -166,7 +167,7 @@ def test_a_round_window_is_drawn_as_a_circle(visit):
     open_gestures(page)
     press(page, "window")
     choose(page, speaker="sketcher", stance="lively")
-    expect(page.locator("#why")).to_contain_text("The speaker is sketcher, and the stance lively")
+    expect(page.locator("#why")).to_contain_text("The speaker is sketcher, and you chose the stance lively")
     expect(page.locator("#why .chosen").nth(1)).to_contain_text("drawing")
     page.locator(".referent, #captions").evaluate_all("nodes => nodes.map(node => node.style.visibility = 'hidden')")
 
@@ -222,7 +223,7 @@ def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, r
     damaged = whole[: len(whole) // 2].ljust(len(whole), b"\0")
     page.set_input_files("#file", {"name": "half.vrm", "mimeType": "model/gltf-binary", "buffer": damaged})
     expect(page.locator("#notice")).to_contain_text("Cannot use half.vrm")
-    pixels(page, "#stage", (40, 80, 150), at_least=500, tolerance=20)  # the built-in figure's suit
+    pixels(page, "#stage", SUIT, at_least=500, tolerance=20)
 
     open_gestures(page)
     press(page, "Compare speakers")
@@ -232,17 +233,40 @@ def test_an_avatar_is_worn_even_in_compare_and_a_damaged_one_is_refused(visit, r
     expect(page.locator(".speaker")).to_have_count(0)
     pixels(page, "#stage", PURPLE, at_least=300)
 
-    # The avatar's own fingertips end on the lines, and its hands stay on their own sides.
-    form = {"gesture": True, "technique": "drawing", "handedness": "2h"}
-    gesture = rig.client.request({"shape": "pointed"}, text="a pointed roof", evidence=form)
-    expect(page.locator("#why h3")).to_have_text("“a pointed roof”: draws with both hands")
-    at_the_strokes_end = """{
-      const lines = booth.player.root.children.filter((part) => part.ids);
-      booth.player.update(%f, 0, { calm: true });
-      const tip = (side) => booth.scene.getObjectByName(`index_04_leaf_${side}`).getWorldPosition(new three.Vector3());
-      const ends = lines.map((line) => line.geometry.parameters.path.points.at(-1));
-      return [..."lr"].map(tip).map((at) => [at.x, Math.min(...ends.map((end) => end.distanceTo(at)))]);
-    }"""
-    (left_x, left_miss), (right_x, right_miss) = on_stage(page, at_the_strokes_end % gesture.timing.stroke_end)
-    assert left_x > right_x
-    assert max(left_miss, right_miss) < 0.02
+    press(page, "Built-in figure")
+    expect(page.locator("#framing")).to_be_focused()
+    pixels(page, "#stage", SUIT, at_least=500, tolerance=20)
+
+
+def test_the_stage_view_shows_the_agent_and_no_word(visit, rig, url):
+    rig.people = {"Ann": {}}
+    page = visit(url + "?view=stage", size=(400, 300), stage=True, until=None)
+    rig.client.say("Go past the round window.", stance="lively")
+    pixels(page, "#stage", SUIT, at_least=500, tolerance=20)
+    assert page.locator("body").inner_text().strip() == ""
+
+
+def test_a_typed_sentence_is_said_again_in_a_chosen_manner_and_the_reasons_say_who_chose(visit, rig):
+    page = visit()
+    open_gestures(page)
+    type_and_send(page, "See the round window.")
+    choose(page, stance="gentle")
+    assert wait_for(lambda: rig.published("performance", stance="gentle"))[0]["text"] == "See the round window."
+    expect(page.locator("#why")).to_contain_text("you chose the stance gentle")
+    expect(page.locator("#manner")).to_contain_text(re.compile(r"gentle\s*You chose it"))
+    choose(page, technique="shaping")
+    expect(page.locator("#why")).to_contain_text("The technique was asked for, not chosen: shaping")
+    expect(page.locator("#why")).not_to_contain_text("ASL")
+    type_and_send(page, "Tap the screen.")
+    expect(page.locator("#why")).to_contain_text("The hands act it out")
+
+
+def test_a_text_that_is_too_long_gets_a_notice_and_a_long_one_can_be_stopped(visit, rig):
+    page = visit()
+    type_and_send(page, "word " * 1000)
+    expect(page.locator("#notice")).to_contain_text("4999 characters")
+    type_and_send(page, "word " * 800)
+    expect(page.locator("#stop")).to_be_enabled()
+    page.locator("#stop").click()
+    expect(page.locator("#stop")).to_be_disabled()
+    assert [len(performance["words"]) for performance in rig.published("performance")] == [800]

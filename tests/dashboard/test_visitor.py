@@ -8,11 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from agent.messages.gestures import Features
-from agent.messages.sensing import Strategy
+from agent.messages.sensing import Cue, Strategy
 from agent.streams.zeromq import free_endpoint
-from tests.animation.samples import make
+from tests.animation.samples import make, say
 from tests.dashboard.looking import (
-    let_a_minute_pass,
     lit_landmark,
     open_gestures,
     percentages,
@@ -146,14 +145,41 @@ def test_the_chosen_person_is_lost_and_then_back_with_their_own_stance_and_histo
 
     del rig.people["Bob"]
     expect(page.locator("#verdict")).to_have_text("Lost from view")
-    let_a_minute_pass(page)
     rig.heard.clear()
     wait_for(lambda: len(rig.published("status")) > 1)
     expect(page.locator("#subject")).to_have_value("Bob")
     rig.people["Bob"] = {}
     expect(page.locator("#verdict")).to_contain_text("subdued")
+    expect(page.locator("#manner")).not_to_contain_text("lost")
+    rig.heard.clear()
     press(page, "Next visitor")
-    assert wait_for(lambda: rig.published("reset"))[0]["subject"] == "Bob"
+    wait_for(lambda: {cue["subject"] for cue in rig.published("cue", name="arrived")} == {"Ann", "Bob"})
+
+
+def test_cues_and_measures_are_shown_as_they_happen_and_the_page_turns_away_from_whoever_left(visit, rig):
+    measures = {"energy": 0.4, "smile": 0.9, "facing": False}
+    rig.people, rig.edit = {"Ann": {}}, lambda message: message | measures if message["type"] == "emotion" else message
+    page = visit()
+    expect(page.locator("#signs")).to_have_text(re.compile(r"Energy\s*40%\s*Smile\s*90%\s*Turned away"))
+    page.evaluate("() => { window.setTimeout = () => {} }")  # so that no cue fades
+    rig.inject(Cue(subject="Bob", name="nod", t=1, start=0))
+    rig.inject(Cue(subject="Ann", name="shake", t=1, start=0))
+    expect(page.locator("#cues")).to_contain_text("Shook the head")
+    expect(page.locator("#cues")).not_to_contain_text("Nodded")
+    rig.people = {"Bob": {}}
+    expect(page.locator("#name")).to_have_text("Bob")
+    assert rig.published("cue", subject="Ann", name="left")
+
+
+def test_a_files_reading_outlasts_a_reload_and_gives_its_name_up_to_a_live_person(visit, rig):
+    page = visit()
+    page.set_input_files("#file", motion_file("joy.jsonl", clock(0, 1)))
+    expect(page.locator("#verdict")).to_have_text(ENDED)
+    page.reload()
+    expect(page.locator("#verdict")).to_have_text(ENDED)
+    rig.people = {"joy": {}}
+    expect(page.locator("#verdict")).to_have_text(re.compile("^(The .* looks|Not sure)"))
+    expect(page.locator("#dismiss")).to_be_hidden()
 
 
 def test_next_visitor_starts_everything_afresh_in_every_tab(visit, rig):
@@ -175,11 +201,9 @@ def test_next_visitor_starts_everything_afresh_in_every_tab(visit, rig):
 
     rig.people = {}
     page.set_input_files("#file", motion_file("long.jsonl", clock(0, 100)))
-    wait_for(lambda: rig.published("emotion", subject="long"))
+    wait_for(lambda: rig.published("cue", subject="long", name="arrived"))
     press(other, "Next visitor")
-    wait_for(
-        lambda: rig.published("emotion", subject="long", tracking="lost") or rig.published("reset", subject="long")
-    )
+    wait_for(lambda: rig.published("cue", subject="long", name="left"))
     expect(page.locator("#visitor")).not_to_contain_text("long")
 
 
@@ -273,6 +297,6 @@ def test_names_and_texts_stay_text(visit, rig):
     open_gestures(page)
     rig.inject(make(text=MARKUP, speaker=MARKUP, technique=MARKUP, referent=Features(name=MARKUP, shape=MARKUP)))
     expect(page.locator("#why")).to_contain_text(MARKUP)
-    type_and_send(page, f"Look at {MARKUP} now.")
+    rig.inject(say(f"Look at {MARKUP} now."))
     expect(page.locator("#words")).to_contain_text("onerror")
     assert page.locator("img").count() == 0

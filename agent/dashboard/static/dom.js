@@ -39,3 +39,17 @@ export const capital = (text) => text.replace(/^./, (letter) => letter.toUpperCa
 export function button(className, onclick, ...children) {
   return Object.assign(element("button", className, ...children), { type: "button", onclick });
 }
+
+export const suffixOf = (file) => file.name.toLowerCase().match(/\.[^.]*$/)?.[0];
+
+/** Calls `open` with the files that are dropped anywhere on the page. */
+export function onDrop(open) {
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dropping", type === "dragover");
+      if (type === "drop") open([...event.dataTransfer.files]);
+    });
+  }
+}

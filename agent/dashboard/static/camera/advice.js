@@ -1,6 +1,6 @@
 // What would help the camera to see someone.
 
-const DARK = 0.12; // mean brightness
+const DARK = 0.2; // the brightness of the light parts around the head
 const SETTLE_S = 0.7; // advice changes only when its cause has lasted this long
 const SLOW_HZ = 10; // below this, readings part from those at the camera's full rate
 const RECOVERED_HZ = 12;
@@ -10,15 +10,31 @@ const ELBOWS = [13, 14];
 
 export const isSeen = ({ visibility }) => visibility > 0.5;
 
-export function cameraAdvice({ landmarks, brightness }) {
-  const sees = (i) => isSeen(landmarks[i]);
-  if (brightness < DARK) return "It is too dark: turn on a light, or face one";
-  if (!landmarks.length) return "Nobody in view: step in front of the camera";
-  if (!SHOULDERS.every(sees)) return "Step back to show both shoulders";
-  return ELBOWS.some(sees) ? "" : "Step back to show your arms";
-}
+export const isDark = ({ brightness }) => brightness < DARK;
 
-export const videoAdvice = ({ landmarks }) => (landmarks.length ? "" : "Nobody is in this part of the video");
+export const cameraAdvice = adviceFrom({
+  dark: "It is too dark: turn on a light, or face one",
+  nobody: "Nobody in view: step in front of the camera",
+  shoulders: "Step back to show both shoulders",
+  arms: "Step back to show your arms",
+});
+
+export const videoAdvice = adviceFrom({
+  dark: "This part of the video is too dark to be read",
+  nobody: "Nobody is in this part of the video",
+  shoulders: "The shoulders are outside the picture",
+  arms: "The arms are outside the picture",
+});
+
+function adviceFrom(texts) {
+  return (picture) => {
+    const sees = (i) => isSeen(picture.landmarks[i]);
+    if (isDark(picture)) return texts.dark;
+    if (!picture.landmarks.length) return texts.nobody;
+    if (!SHOULDERS.every(sees)) return texts.shoulders;
+    return ELBOWS.some(sees) ? "" : texts.arms;
+  };
+}
 
 /** Gives `adviceFor` a picture, but without the flicker. */
 export function steadied(adviceFor) {

@@ -45,9 +45,13 @@ function landmarkOf(gesture) {
   return landmarks().indexOf(named.sort((a, b) => b.text.length - a.text.length)[0]);
 }
 
+// A typed sentence is said again in the new manner. The other controls apply only to landmarks.
 form.onchange = form.onsubmit = (event) => {
   event.preventDefault();
-  perform();
+  const appliesToText = event.target === form || event.target.name in manner();
+  if (appliesToText && state.asked?.type === "utterance")
+    say({ type: "utterance", text: state.asked.text, ...manner() });
+  else perform();
 };
 $("compare").onclick = () => (state.comparing ? leaveComparison() : compareSpeakers());
 addEventListener("keydown", ({ key }) => key === "Escape" && leaveComparison());

@@ -1,5 +1,6 @@
 // The details of the reading: probabilities, charts, and the health of the sources.
 import { $, bar, element } from "../dom.js";
+import { isTracked } from "../state/people.js";
 import { on, state } from "../state/store.js";
 import { classesOf, drawPlane, drawTimeline, style } from "./charts.js";
 
@@ -8,16 +9,19 @@ function draw() {
   const { emotions, segments } = state.status ? state.person : { emotions: [], segments: [] };
   const classes = classesOf(state.status);
   const names = classes.map(([name]) => name);
-  const latest = emotions.at(-1);
+  // Probabilities are shown only for someone who is seen, or who was seen in a file that is over.
+  const isOver = (state.takes.get(state.shown)?.state ?? "playing") !== "playing";
+  const latest = (isOver || isTracked()) && emotions.findLast(({ tracking }) => tracking === "ok");
   const bars = names.map((name, i) => {
-    const row = bar(`${style(i).mark} ${name}`, latest?.probabilities[name] ?? 0);
+    const row = bar(`${style(i).mark} ${name}`, latest ? latest.probabilities[name] : 0);
     row.style.setProperty("--colour", style(i).colour);
     if (!latest) row.lastChild.textContent = "–";
     return row;
   });
   $("probabilities").replaceChildren(...bars);
-  drawPlane($("plane"), classes, emotions);
-  drawTimeline($("timeline"), names, emotions, segments);
+  const seen = emotions.filter(({ tracking }) => tracking === "ok");
+  drawPlane($("plane"), classes, seen);
+  drawTimeline($("timeline"), names, seen, segments);
 }
 
 function health({ sources, latency_ms: { frame }, dropped, rejected, problems }) {
@@ -30,7 +34,7 @@ function health({ sources, latency_ms: { frame }, dropped, rejected, problems })
   return [...lines, ...timing, `${dropped} frames dropped · ${rejected} messages rejected`, ...problems];
 }
 
-on(["person", "status", "panel"], draw);
+on(["person", "status", "panel", "takes"], draw);
 new ResizeObserver(draw).observe($("reading"));
 
 on(["status"], ({ status }) => {

@@ -1,10 +1,11 @@
 // The text box, a few things to try, and the narration's button.
 import { $, button, setText } from "../dom.js";
 import { hear } from "../state/link.js";
-import { say, setNarration } from "../state/playing.js";
-import { on, state } from "../state/store.js";
+import { say, setNarration, stop } from "../state/playing.js";
+import { notify, on, state } from "../state/store.js";
 import { manner } from "./controls.js";
 
+const MAX_CHARACTERS = 4096;
 const SAMPLES = {
   Directions: "Go past the round window, and turn left at the tall tower.",
   Welcome: "Hello, and welcome! I am so glad that you came.",
@@ -19,10 +20,18 @@ function speak(text) {
   say({ type: "utterance", text, ...manner() });
 }
 
+/** Says so if the text is too long, and leaves it whole for the user to shorten. */
+function checkLength() {
+  const { length } = [...$("text").value.trim()];
+  if (length > MAX_CHARACTERS) notify(`This text has ${length} characters. Shorten it to ${MAX_CHARACTERS} or fewer.`);
+  return length <= MAX_CHARACTERS;
+}
+
+$("text").oninput = checkLength;
 $("say").onsubmit = (event) => {
   event.preventDefault();
   const text = $("text").value.trim();
-  if (text) speak(text);
+  if (text && checkLength()) speak(text);
   $("text").select(); // Enter says it again, and typing replaces it
 };
 
@@ -33,6 +42,11 @@ for (const [name, text] of Object.entries(SAMPLES)) {
 }
 
 hear("afresh", () => $("say").reset());
+
+$("stop").onclick = stop;
+on(["isSpeaking"], ({ isSpeaking }) => {
+  $("stop").ariaDisabled = !isSpeaking; // a disabled button would drop the focus
+});
 
 $("narration").onclick = () => setNarration(!state.status.narration);
 on(["status"], ({ status }) => {

@@ -1,28 +1,31 @@
 // The reasons for the gesture in focus: what called for it, the network's choices, and the rules that fired.
 import { $, bar, capital, element } from "../dom.js";
-import { inFocus } from "../state/playing.js";
+import { inFocus, isStanceChosen } from "../state/playing.js";
 import { on, state } from "../state/store.js";
-import { describe, HANDS, KINDS, TECHNIQUES } from "./wording.js";
+import { describe, meaningOf, plainValue } from "./wording.js";
 
-const WORDS = new Map(Object.entries({ ...HANDS, true: "yes", false: "no" }));
 const MAX_BARS = 3;
 
 const note = (text) => element("p", "quiet", text);
 const title = (node) => capital(node.replaceAll("_", " "));
 
 function explain(gesture) {
-  const { posteriors, rules, replanned, reason } = gesture.why;
+  const { posteriors, rules, replanned, reason, evidence } = gesture.why;
   const words = state.comparing ? gesture.text : state.playing.words[gesture.word]?.word;
-  const meaning = gesture.gesture
-    ? [KINDS[gesture.kind], gesture.kind === "iconic" && TECHNIQUES[gesture.technique]]
-    : [];
-  const choices = Object.entries(posteriors).map(([node, shares]) => posterior(node, shares, gesture[node]));
+  const isFixed = (node) => node in evidence;
+  const nodes = Object.keys(posteriors);
+  const fixed = nodes.filter((node) => isFixed(node) && node !== "gesture" && evidence[node] === String(gesture[node]));
+  const choices = nodes
+    .filter((node) => !isFixed(node))
+    .map((node) => posterior(node, posteriors[node], gesture[node]));
   const fired = Object.entries(rules).map(([node, text]) => rule(node, gesture[node], text));
+  const manner = isStanceChosen() ? `you chose the stance ${gesture.stance}` : `its stance is ${gesture.stance}`;
   return [
     element("h3", "", `“${(words ?? "").replace(/^\p{P}+|\p{P}+$/gu, "")}”: ${describe(gesture)}`),
     reason && element("p", "", capital(reason)),
-    note(
-      [`The speaker is ${gesture.speaker}, and the stance ${gesture.stance}.`, ...meaning].filter(Boolean).join(" "),
+    note([`The speaker is ${gesture.speaker}, and ${manner}.`, ...meaningOf(gesture)].join(" ")),
+    ...fixed.map((node) =>
+      element("p", "fixed", `The ${node} was asked for, not chosen: ${plainValue(gesture[node])}.`),
     ),
     replanned.length && element("p", "rejection", rejection(gesture)),
     choices.length &&
@@ -48,7 +51,7 @@ function posterior(node, shares, choice) {
     .sort((a, b) => b[1] - a[1])
     .filter(([value], rank) => rank < MAX_BARS || isChosen(value))
     .map(([value, share]) => {
-      const row = bar(WORDS.get(value)?.replace("the ", "") ?? value, share);
+      const row = bar(plainValue(value), share);
       row.classList.toggle("chosen", isChosen(value));
       return row;
     });
@@ -57,7 +60,12 @@ function posterior(node, shares, choice) {
 
 function rule(node, value, text) {
   const heading = element("h4", "", `${title(node)}: `, element("b", "", [value ?? []].flat().join(", ") || "none"));
-  return element("div", "rule", heading, note(text.replace(`${node}.csv, `, "")));
+  return element(
+    "div",
+    "rule",
+    heading,
+    note(text.replace(`${node}.csv, `, "").replace(/ASL-[\w-]+|\b(rh|lh|2h)\b/g, plainValue)),
+  );
 }
 
 let explained = null;

@@ -1,5 +1,6 @@
 // One agent with its light and camera, and a model of the thing that it describes.
 import { element } from "../dom.js";
+import { now, state } from "../state/store.js";
 import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, Vector3 } from "../vendor/three.js";
 import { Player } from "./player.js";
 import { Referent } from "./referent.js";
@@ -7,6 +8,7 @@ import { Referent } from "./referent.js";
 const FOV = 24; // degrees
 const EYE_LEVEL = 0.12; // the camera's usual elevation, in radians
 const HALF_HEIGHT_M = 0.66;
+const LEGS_M = 0.85; // how much further down the view of the whole body reaches
 const HALF_WIDTH_M = { alone: 0.56, withModel: 0.72 };
 const CENTRE = new Vector3(0, 1.26, 0.15);
 const BETWEEN_SHOULDERS = new Vector3(0, 1.43, 0); // where a gesture's positions are counted from
@@ -18,9 +20,8 @@ const SIDE_VIEW = 0.9; // radians between the camera and a pointing arm, at the 
 export class Booth {
   scene = new Scene();
   camera = new PerspectiveCamera(FOV, 1, 0.5, 20);
-  started = 0;
+  clockOffset = 0; // from the page's clock to that of the clips
   pause = { at: Infinity, until: Infinity };
-  moving = true;
   #described = null;
   #model = null;
   #appeared = 0;
@@ -29,10 +30,11 @@ export class Booth {
   #wrists = []; // how far to the side they will go
   #updated = 0;
 
-  constructor(welcome) {
-    this.player = new Player(welcome);
+  constructor(rig) {
+    this.player = new Player(rig);
     this.label = element("p", "referent");
-    this.node = element("div", "booth", this.label);
+    this.view = element("div", "view", this.label);
+    this.node = element("div", "booth", this.view);
     this.scene.add(this.player.root, new HemisphereLight(0xe8eeff, 0x6a6480, 1.3));
     this.keyLight = this.#light(0xfff1dd, 2.3, [-1.3, 3.3, 2.4]);
     const { shadow } = this.keyLight;
@@ -42,20 +44,20 @@ export class Booth {
     this.#light(0xb9a8ff, 1.3, [-2.5, 1.6, -1.4]);
   }
 
-  play(animation, now) {
-    this.player.play(animation);
-    this.started = now;
+  /** Whether the agent is speaking or gesturing. */
+  get isPerforming() {
+    return now() + this.clockOffset < Math.min(this.pause.at, this.player.end);
   }
 
   /** Put up the model of this gesture's referent, or with nothing, take it down. */
-  describe(gesture, now) {
+  describe(gesture) {
     if (gesture === this.#described) return;
     this.#described = gesture;
     this.#model?.dispose();
     this.#model = gesture ? new Referent(gesture) : null;
     this.label.textContent = gesture?.referent.name ?? "";
     if (!gesture) return;
-    this.#appeared = now;
+    this.#appeared = now();
     this.scene.add(this.#model);
     const hand = gesture.technique === "indexing" && Object.values(gesture.strokes)[0]?.at(-1);
     this.#wanted = hand ? this.#placeWherePointed(hand) : this.#placeBeside(gesture.referent);
@@ -72,20 +74,21 @@ export class Booth {
     this.#wanted = frontView();
   }
 
-  /** With `calm`, nothing moves but the gesture. */
-  update(now, aspect, calm) {
-    const elapsed = now - this.started;
+  /** With `calm`, the camera and the model do not glide. */
+  update(aspect, calm) {
+    const elapsed = now() + this.clockOffset;
     const time = Math.min(elapsed, this.pause.at) + Math.max(0, elapsed - this.pause.until);
-    this.moving = elapsed < Math.min(this.pause.at, this.player.duration);
-    this.#model?.update(now - this.#appeared, calm);
-    const share = calm ? 1 : 1 - Math.exp(-4 * (now - this.#updated));
-    this.#updated = now;
+    this.#model?.update(now() - this.#appeared, calm);
+    const share = calm ? 1 : 1 - Math.exp(-4 * (now() - this.#updated));
+    this.#updated = now();
     this.#view.target.lerp(this.#wanted.target, share);
     const reaches = this.#wrists.map((x) => Math.abs(x - this.#wanted.target.x) + HAND_M);
-    const wanted = { ...this.#wanted, halfWidth: Math.max(this.#wanted.halfWidth, ...reaches) };
-    for (const key of ["elevation", "azimuth", "halfWidth"]) this.#view[key] += share * (wanted[key] - this.#view[key]);
+    const halfWidth = Math.max(this.#wanted.halfWidth, ...reaches);
+    const wanted = { ...this.#wanted, halfWidth, legs: state.isWholeBody && !state.comparing ? 1 : 0 };
+    for (const key of ["elevation", "azimuth", "halfWidth", "legs"])
+      this.#view[key] += share * (wanted[key] - this.#view[key]);
     this.#aim(aspect);
-    this.player.update(time, now, { calm, visitor: this.camera.position });
+    this.player.update(time, { isStill: calm, visitor: this.camera.position });
   }
 
   /** The model stands on the side where the agent sees it. Gives the view of them both. */
@@ -110,8 +113,11 @@ export class Booth {
   }
 
   #aim(aspect) {
-    const { target, elevation, azimuth, halfWidth } = this.#view;
-    const distance = Math.max(HALF_HEIGHT_M, halfWidth / aspect) / Math.tan((FOV * Math.PI) / 360);
+    const { elevation, azimuth, halfWidth, legs } = this.#view;
+    const target = this.#view.target.clone();
+    target.y -= (legs * LEGS_M) / 2;
+    const distance =
+      Math.max(HALF_HEIGHT_M + (legs * LEGS_M) / 2, halfWidth / aspect) / Math.tan((FOV * Math.PI) / 360);
     this.camera.position.setFromSphericalCoords(distance, Math.PI / 2 - elevation, azimuth).add(target);
     this.camera.lookAt(target);
     this.camera.aspect = aspect;
@@ -132,5 +138,5 @@ export class Booth {
 }
 
 function frontView() {
-  return { target: CENTRE.clone(), elevation: EYE_LEVEL, azimuth: 0, halfWidth: HALF_WIDTH_M.alone };
+  return { target: CENTRE.clone(), elevation: EYE_LEVEL, azimuth: 0, halfWidth: HALF_WIDTH_M.alone, legs: 0 };
 }

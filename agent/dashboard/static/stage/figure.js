@@ -1,14 +1,20 @@
-// The built-in figure: rigid parts on the rig's joints. Pale hands on a dark suit read from the back of a room.
+// The built-in figure: simple solids on the rig's joints. Pale hands on a dark suit read from the back of a room.
 import {
-  Group,
+  Float32BufferAttribute,
   LatheGeometry,
+  MathUtils,
   Mesh,
   MeshStandardMaterial,
+  Skeleton,
+  SkinnedMesh,
   SphereGeometry,
   TorusGeometry,
+  Uint16BufferAttribute,
   Vector2,
+  Vector3,
 } from "../vendor/three.js";
 import { Face } from "./face.js";
+import { buildSkeleton } from "./skeleton.js";
 import { limb, loft } from "./solids.js";
 
 const SHELL = new MeshStandardMaterial({ color: 0xf3ece2, emissive: 0x2e2620, roughness: 0.55 });
@@ -16,6 +22,7 @@ const SUIT = new MeshStandardMaterial({ color: 0x3f66ad, roughness: 0.72 });
 const TRIM = new MeshStandardMaterial({ color: 0x8fb4f0, roughness: 0.6 });
 const DARK = new MeshStandardMaterial({ color: 0x25345a, roughness: 0.7 });
 
+// Cross-sections from the chest's joint: [height, half width, half depth]. The torso bends with the spine.
 const TORSO = [
   [-0.272, 0, 0],
   [-0.27, 0.14, 0.09],
@@ -29,6 +36,7 @@ const TORSO = [
   [0.291, 0.06, 0.04],
   [0.295, 0, 0],
 ];
+const SPINE = ["hips", "spine", "chest"];
 const PELVIS = [
   [-0.17, 0, 0],
   [-0.165, 0.11, 0.045],
@@ -67,18 +75,13 @@ export class Figure {
   #face = new Face();
 
   constructor(rig) {
-    this.joints = rig.offsets.map((offset) => {
-      const joint = new Group();
-      joint.position.fromArray(offset);
-      return joint;
-    });
-    for (const [i, parent] of rig.parents.entries()) this.joints[parent]?.add(this.joints[i]);
-    this.root = this.joints[0];
+    Object.assign(this, buildSkeleton(rig.parents, rig.offsets));
     for (const [i, name] of rig.names.entries()) this.#dress(this.joints[i], name.replace(/^(left|right)/, ""));
+    this.root.add(torso(SPINE.map((name) => this.joints[rig.names.indexOf(name)])));
   }
 
   /** Called after the joints have been turned. */
-  update(_seconds, face) {
+  show(face) {
     this.#face.show(face);
   }
 
@@ -96,7 +99,6 @@ export class Figure {
     } else if (name === "hips") {
       add(loft(PELVIS, 3), DARK);
     } else if (name === "chest") {
-      add(loft(TORSO, 2.4), SUIT);
       add(new TorusGeometry(0.047, 0.012, 12, 32).rotateX(Math.PI / 2 + 0.18).translate(0, 0.289, 0.002), TRIM);
     } else if (name === "Shoulder") {
       add(limb(end.clone().multiplyScalar(0.95), [0.03, 0.045, 0.05], 24), SUIT);
@@ -117,6 +119,29 @@ export class Figure {
       add(hair(), SUIT);
     }
   }
+}
+
+/** One surface over the joints of the spine. Each point follows the two joints between which it lies. */
+function torso(joints) {
+  const places = joints.map((joint) => joint.getWorldPosition(new Vector3()));
+  const geometry = loft(TORSO, 2.4).translate(...places.at(-1));
+  const points = geometry.getAttribute("position");
+  const [indices, weights] = [[], []];
+  for (let i = 0; i < points.count; i++) {
+    const lower = points.getY(i) < places[1].y ? 0 : 1;
+    const share = MathUtils.smoothstep(points.getY(i), places[lower].y, places[lower + 1].y);
+    indices.push(lower, lower + 1, 0, 0);
+    weights.push(1 - share, share, 0, 0);
+  }
+  geometry.setAttribute("skinIndex", new Uint16BufferAttribute(indices, 4));
+  geometry.setAttribute("skinWeight", new Float32BufferAttribute(weights, 4));
+  const mesh = Object.assign(new SkinnedMesh(geometry, SUIT), {
+    castShadow: true,
+    receiveShadow: true,
+    frustumCulled: false,
+  });
+  mesh.bind(new Skeleton(joints));
+  return mesh;
 }
 
 /** A cap over the top and back of the skull, with its edge tucked in. */

@@ -1,4 +1,4 @@
-// Plays the server's clips on the built-in figure or on an avatar, with idle life and the lines that the hands draw.
+// Plays the server's clips on the built-in figure or on an avatar, with the lines that the hands draw.
 import { Euler, Group, MathUtils, Quaternion, Vector3 } from "../vendor/three.js";
 import { Figure } from "./figure.js";
 import { Trace } from "./trace.js";
@@ -6,26 +6,27 @@ import { Trace } from "./trace.js";
 const EYES = new Vector3(0, 1.66, 0.05); // on the stage
 const HEAD_SHARE = 0.6; // of the turn towards the visitor; the eyes do the rest
 const MAX_TURN = 0.6; // radians
+const MAX_CLIPS = 8;
 
+/** All its times are on the server's clock. A figure has a `root`, the rig's `joints` and `show(face, time)`. */
 export class Player {
   root = new Group();
-  #welcome;
+  #rig;
   #builtIn;
   #figure;
-  #rest;
-  #clip;
-  #playedAt = 0; // on the server's clock
+  #clips = []; // each takes over from the one before it at its own `now`
   #traces = [];
 
-  constructor(welcome) {
-    this.#welcome = welcome;
-    this.#builtIn = new Figure(welcome.rig);
+  constructor(rig) {
+    this.#rig = rig;
+    this.#builtIn = new Figure(rig);
     this.wear(null);
   }
 
-  /** The time up to which it has motion. */
-  get duration() {
-    return this.#clip.now - this.#playedAt + this.#clip.times.at(-1);
+  /** When speech and gestures are over. */
+  get end() {
+    const clip = this.#clips.at(-1);
+    return clip ? clip.now + clip.end : -Infinity;
   }
 
   /** An avatar from `loadAvatar`, or null for the built-in figure. */
@@ -33,32 +34,30 @@ export class Player {
     this.#figure?.root.removeFromParent();
     this.#figure?.dispose?.();
     this.#figure = avatar ?? this.#builtIn;
-    this.#rest = avatar?.rest ?? this.#welcome.rest;
     this.root.add(this.#figure.root);
-    this.clear();
   }
 
   clear() {
-    this.#clip = { ...this.#rest, now: this.#playedAt };
+    this.#clips = [];
+    this.eraseLines();
+  }
+
+  eraseLines() {
     this.#dropTraces(() => true);
   }
 
-  /** The motion that a message caused. The time that `update` is given starts again from 0. */
-  play(animation) {
-    const { cause, clip } = animation;
-    this.#playedAt = clip.now;
-    if (cause.type === "cancel") {
-      for (const trace of this.#traces) if (trace.ids.includes(cause.id)) trace.stop(clip.now);
+  /** A performance, a gesture or a cancel has come at `now`. Its motion follows in a clip. */
+  follow({ type, id }, now) {
+    if (type === "cancel") {
+      for (const trace of this.#traces) if (trace.ids.includes(id)) trace.stop(now);
     } else {
       // The next clause of a streamed text arrives while the hands are still drawing the one before.
-      this.#dropTraces((trace) => cause.type !== "performance" || !trace.ids.includes(cause.id));
+      this.#dropTraces((trace) => type !== "performance" || !trace.ids.includes(id));
     }
-    this.extend(animation);
   }
 
-  /** More of the same motion. */
-  extend({ clip, traces }) {
-    this.#clip = clip;
+  add({ clip, traces }) {
+    this.#clips = [...this.#clips.filter(({ now }) => now < clip.now).slice(1 - MAX_CLIPS), clip];
     this.#dropTraces((trace) => trace.start >= clip.now || trace.until < clip.now);
     for (const fields of traces) {
       const trace = new Trace(fields, clip.now);
@@ -67,37 +66,34 @@ export class Player {
     }
   }
 
-  /** `time` counts from the last `play`, and `now` runs on regardless. With `calm` there is no idle life. */
-  update(time, now, { calm = false, visitor = null } = {}) {
-    const { rig, sway } = this.#welcome;
-    const serverTime = this.#playedAt + time;
-    const face = Object.fromEntries(rig.face.map((name) => [name, 0]));
-    this.#apply(this.#clip, serverTime - this.#clip.now, face);
-    this.#apply(sway, calm ? 0 : now % sway.times.at(-1), face);
+  /** With `isStill` this picture may stay for long, so the eyes are open in it. */
+  update(time, { isStill = false, visitor = null } = {}) {
+    const clip = this.#clips.findLast(({ now }) => now <= time) ?? this.#clips[0];
+    this.root.visible = Boolean(clip);
+    if (!clip) return;
+    const face = this.#pose(clip, time - clip.now);
+    if (isStill) face.blink = 0;
     if (visitor) this.#turnTo(visitor, face);
-    this.#figure.update(now, face);
-    for (const trace of this.#traces) trace.update(serverTime);
+    this.#figure.show(face, time);
+    for (const trace of this.#traces) trace.update(time);
   }
 
-  /** Turn the joints as the keyframes have them at `time`, and add to the face. */
-  #apply({ times, joints, rotations, face: faces }, time, face) {
-    const i = Math.max(
-      times.findLastIndex((t) => t <= time),
-      0,
-    );
-    const next = Math.min(i + 1, times.length - 1);
-    const share = MathUtils.clamp((time - times[i]) / (times[next] - times[i] || Infinity), 0, 1);
+  /** Turns the joints as the clip has them after these seconds, and gives the face. */
+  #pose({ fps, rotations, hips, face }, seconds) {
+    const place = MathUtils.clamp(seconds * fps, 0, rotations.length - 1);
+    const [before, after, share] = [Math.floor(place), Math.ceil(place), place % 1];
+    const between = (rows) => rows[before].map((value, k) => MathUtils.lerp(value, rows[after][k], share));
+    const { joints, hipsAtRest } = this.#figure;
     const later = new Quaternion();
-    for (const [k, joint] of joints.entries()) {
-      const { quaternion } = this.#figure.joints[joint];
-      quaternion
-        .fromArray(rotations[i], 4 * k)
-        .slerp(later.fromArray(rotations[next], 4 * k), share)
+    for (const [k, joint] of this.#rig.bones.entries()) {
+      later.fromArray(rotations[after], 4 * k);
+      joints[joint].quaternion
+        .fromArray(rotations[before], 4 * k)
+        .slerp(later, share)
         .normalize();
     }
-    for (const [k, name] of this.#welcome.rig.face.entries()) {
-      face[name] += MathUtils.lerp(faces[i][k], faces[next][k], share);
-    }
+    joints[0].position.fromArray(between(hips)).add(hipsAtRest);
+    return Object.fromEntries(between(face).map((value, k) => [this.#rig.face[k], value]));
   }
 
   /** Clips take the visitor to be straight ahead. */
@@ -105,7 +101,7 @@ export class Player {
     const { x, y, z } = visitor.clone().sub(EYES);
     const turn = MathUtils.clamp(Math.atan2(x, z), -MAX_TURN, MAX_TURN);
     const nod = MathUtils.clamp(Math.atan2(-y, Math.hypot(x, z)), -MAX_TURN, MAX_TURN);
-    const head = this.#figure.joints[this.#welcome.rig.names.indexOf("head")];
+    const head = this.#figure.joints[this.#rig.names.indexOf("head")];
     head.quaternion.premultiply(
       new Quaternion().setFromEuler(new Euler(HEAD_SHARE * nod, HEAD_SHARE * turn, 0, "YXZ")),
     );

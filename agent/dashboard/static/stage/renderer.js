@@ -41,7 +41,7 @@ export class Renderer {
   }
 
   #isMoving() {
-    return !CALM.matches || this.booths.some((booth) => booth.moving);
+    return !CALM.matches || this.booths.some((booth) => booth.isPerforming);
   }
 
   /** After each of the camera's pictures, or after fewer of them when they come too slowly to be read well. */
@@ -71,12 +71,12 @@ export class Renderer {
     this.#webgl.clear();
     this.#webgl.setScissorTest(true);
     for (const booth of this.booths) {
-      const { left, bottom, width, height } = booth.node.getBoundingClientRect();
+      const { left, bottom, width, height } = booth.view.getBoundingClientRect();
       this.#webgl.setViewport(left - frame.left, frame.bottom - bottom, width, height);
       this.#webgl.setScissor(left - frame.left, frame.bottom - bottom, width, height);
       booth.keyLight.castShadow = !this.#isModest;
       if (this.#isSoftware) booth.scene.traverse(makeMatte);
-      booth.update(now(), width / height, CALM.matches);
+      booth.update(width / height, CALM.matches);
       this.#webgl.render(booth.scene, booth.camera);
     }
   }

@@ -1,32 +1,17 @@
-// The live agent's booth, or a booth for each speaker that is compared.
+// What the whole page adds to the live agent: models of what it describes, and a booth for each compared speaker.
 import { $, button, element, percent } from "../dom.js";
 import { describe } from "../panels/wording.js";
-import { hear, send } from "../state/link.js";
 import { focusIndex } from "../state/playing.js";
 import { notify, now, on, set, state } from "../state/store.js";
 import { Booth } from "./booth.js";
-import { CALM, Renderer } from "./renderer.js";
+import { live, renderer, show, wear } from "./live.js";
+import { CALM } from "./renderer.js";
 
 const HOLD_S = 2; // compared speakers hold their strokes' ends together
 const REST_S = 1.3; // and then rest, before they start again
 
-export const renderer = new Renderer();
 const spares = [];
-let live = null;
 let repeating;
-
-/** Put on a VRM, with the fitting that the server made for it. */
-export async function wear(bytes, fitting) {
-  const { loadAvatar } = await import("./avatar.js");
-  live.player.wear(await loadAvatar(bytes, state.welcome.rig, fitting));
-  set({ avatar: fitting });
-}
-
-function show(booths) {
-  renderer.booths = booths;
-  renderer.redraw();
-  $("booths").replaceChildren(...booths.map(({ node }) => node));
-}
 
 const hasModel = (gesture) => Boolean(gesture?.referent?.shape || gesture?.referent?.extents);
 
@@ -34,21 +19,22 @@ function compare(animations) {
   const strokeEnd = ({ cause }) => cause.timing?.stroke_end ?? 0;
   const holdEnd = Math.max(...animations.map(strokeEnd)) + HOLD_S;
   const booths = animations.map((animation, i) => {
-    spares[i] ??= new Booth(state.welcome);
+    spares[i] ??= new Booth(state.welcome.rig);
     const booth = spares[i];
     booth.player.clear();
+    booth.player.add(animation);
     booth.centre();
     booth.makeRoomFor([animation.cause]);
-    booth.play(animation, now());
-    booth.describe(hasModel(animation.cause) ? animation.cause : null, now());
+    booth.describe(hasModel(animation.cause) ? animation.cause : null);
     booth.pause = { at: strokeEnd(animation), until: CALM.matches ? Infinity : holdEnd };
-    booth.node.replaceChildren(speakerButton(animation, i));
+    booth.node.replaceChildren(booth.view, speakerButton(animation, i));
     return booth;
   });
-  const again = () => {
-    for (const booth of booths) booth.started = now();
+  const start = () => {
+    for (const booth of booths) booth.clockOffset = -now();
   };
-  if (!CALM.matches) repeating = setInterval(again, 1000 * (holdEnd + REST_S));
+  start();
+  if (!CALM.matches) repeating = setInterval(start, 1000 * (holdEnd + REST_S));
   show(booths);
 }
 
@@ -58,13 +44,13 @@ function speakerButton({ cause, probability, likeliest }, index) {
   return button("speaker", () => set({ selected: index }), ...lines);
 }
 
-on(["welcome", "comparison"], ({ welcome, comparison }) => {
-  if (!welcome) return;
-  live ??= new Booth(welcome);
+on(["comparison"], ({ comparison }) => {
   clearInterval(repeating);
   document.body.classList.toggle("comparing", comparison.length > 0);
+  const hadFocus = $("booths").contains(document.activeElement);
   if (comparison.length) compare(comparison);
-  else if (renderer.booths[0] !== live) show([live]);
+  else if (live) show([live]);
+  if (hadFocus) $("compare").focus();
 });
 
 on(["selected", "comparison"], ({ selected }) => {
@@ -80,33 +66,24 @@ on(["playing", "progress", "selected", "comparing"], ({ playing, comparing }) =>
   if (comparing) return;
   const soFar = playing?.gestures.slice(0, focusIndex() + 1) ?? [];
   const latest = soFar.findLast(({ kind }) => kind !== "beat");
-  live?.describe(hasModel(latest) ? latest : null, now());
+  live?.describe(hasModel(latest) ? latest : null);
   if (!soFar.some(hasModel)) live?.centre(); // between two models of one sentence, the camera holds still
   renderer.redraw();
 });
 
 on(["playing"], ({ playing }) => {
   live?.makeRoomFor(playing?.gestures ?? []);
-  if (!playing) live?.player.clear();
+  if (!playing) live?.player.eraseLines();
 });
 
-on(["avatar", "welcome"], ({ avatar, welcome }) => {
-  if (welcome) send({ type: "wear", body: avatar?.body ?? null });
+on(["avatar", "isWholeBody"], ({ avatar, isWholeBody }) => {
   $("undress").hidden = !avatar;
+  $("framing").textContent = isWholeBody ? "Close up" : "Whole body";
   renderer.redraw();
 });
 
+$("framing").onclick = () => set({ isWholeBody: !state.isWholeBody });
 $("undress").onclick = () => {
-  live.player.wear(null);
-  set({ avatar: null });
+  $("framing").focus();
+  wear(null);
 };
-
-hear("animation", (animation) => {
-  live.play(animation, now());
-  renderer.redraw();
-});
-
-hear("motion", (motion) => {
-  live.player.extend(motion);
-  renderer.redraw();
-});

@@ -1,20 +1,19 @@
 // "Teach it me": an example of each class, which is taught, and then another of each, which is only scored.
 // It runs on the person's own clock, so it waits while they are out of view.
 import { hear, isLive, send } from "./link.js";
-import { isTracked, SYNTHETIC } from "./people.js";
+import { SYNTHETIC } from "./people.js";
 import { holdNarration } from "./playing.js";
-import { notify, now, on, set, state } from "./store.js";
+import { notify, on, set, state } from "./store.js";
 
 const SECONDS = { teach: { ready: 2, act: 13 }, check: { ready: 2, act: 7 } };
-const LEFT_S = 10; // someone who is out of view for this long has left, and the next person must not finish their lesson
 
-let lastSeen = 0;
-
-/** Undefined once the lesson has its result, or has failed. */
+/** Undefined once the lesson has its result. */
 export function currentStep() {
-  const { lesson } = state;
-  return lesson?.failure ? undefined : lesson?.steps[lesson.index];
+  return state.lesson?.steps[state.lesson.index];
 }
+
+/** Whether the agent holds lessons of the person who is shown. */
+export const isTaught = () => Boolean(state.person.emotions.at(-1)?.untaught);
 
 export function startLesson() {
   const kind = state.takes.get(state.shown)?.kind ?? "tracker";
@@ -28,39 +27,54 @@ export function startLesson() {
     ),
   );
   holdNarration();
-  send({ type: "hush", wanted: true });
-  set({ lesson: { subject: state.shown, steps, index: 0, began: null, elapsed: 0, readings: [], scores: [] } });
+  send({ type: "pause", setting: "greet", wanted: true });
+  const lesson = { subject: state.shown, steps, scores: [], hadLessons: isTaught(), hasTaught: false };
+  set({ lesson: atStep(lesson, 0) });
 }
 
+/** Half a lesson would tilt the reading to the classes that it reached, so it is dropped, unless older ones would go too. */
 export function closeLesson() {
-  if (state.lesson) send({ type: "hush", wanted: false });
+  const { lesson } = state;
+  if (!lesson) return;
+  if (currentStep()?.part === "teach" && lesson.hasTaught && !lesson.hadLessons) sendForget(lesson.subject);
+  send({ type: "pause", setting: "greet", wanted: false });
   set({ lesson: null });
 }
 
-export function forgetLesson() {
-  send({ type: "reset", subject: state.lesson.subject });
+export function forgetLessons() {
+  sendForget(state.shown);
   closeLesson();
+}
+
+function sendForget(subject) {
+  send({ type: "reset", subject, keep_visit: true });
+}
+
+function atStep(lesson, index, isRetry = false) {
+  return { ...lesson, index, isRetry, began: null, elapsed: 0, isAwaitingReply: false };
 }
 
 function follow(emotion) {
   const { lesson } = state;
   const step = currentStep();
-  if (!step || emotion.subject !== lesson.subject) return;
+  if (!step || lesson.isAwaitingReply || emotion.subject !== lesson.subject) return;
   if (emotion.tracking !== "ok" || emotion.t < lesson.began) {
-    return set({ lesson: { ...lesson, began: null, elapsed: 0, readings: [] } });
+    return set({ lesson: atStep(lesson, lesson.index, lesson.isRetry) });
   }
   const began = lesson.began ?? emotion.t;
-  const going = { ...lesson, began, elapsed: emotion.t - began, readings: [...lesson.readings, emotion] };
-  set({ lesson: going.elapsed < step.seconds ? going : conclude(going, step) });
+  const going = { ...lesson, began, elapsed: Math.min(emotion.t - began, step.seconds) };
+  set({ lesson: going.elapsed < step.seconds ? going : conclude(going, step, emotion) });
 }
 
-function conclude(lesson, { part, phase, label, seconds }) {
-  const { subject, readings } = lesson;
-  const scores = [...lesson.scores];
-  if (part === "teach" && phase === "act") send({ type: "teach", subject, label, seconds });
-  if (part === "check" && phase === "ready") send({ type: "reset", subject, keep_taught: true });
-  if (part === "check" && phase === "act") scores.push(score(label, readings.at(-1)));
-  return { ...lesson, index: lesson.index + 1, began: null, elapsed: 0, readings: [], scores };
+function conclude(lesson, { part, phase, label, seconds }, emotion) {
+  const { subject, index, scores } = lesson;
+  if (phase === "ready") {
+    if (part === "check") send({ type: "reset", subject, keep_taught: true });
+    return atStep(lesson, index + 1, lesson.isRetry);
+  }
+  if (part === "check") return atStep({ ...lesson, scores: [...scores, score(label, emotion)] }, index + 1);
+  send({ type: "teach", subject, label, seconds });
+  return { ...lesson, hasTaught: true, isAwaitingReply: true };
 }
 
 /** What the same motion was taken for, with the lessons and without them. */
@@ -71,9 +85,19 @@ function score(label, { probabilities, untaught }) {
 
 hear("emotion", follow);
 
-hear("error", ({ about, message }) => {
-  if (about === "teach" && state.lesson) set({ lesson: { ...state.lesson, failure: message } });
+hear("reply", ({ reply }) => {
+  const { lesson } = state;
+  if (reply.type === "taught" && lesson?.isAwaitingReply) set({ lesson: atStep(lesson, lesson.index + 1) });
 });
+
+hear("error", ({ about, message }) => {
+  const { lesson } = state;
+  if (about !== "teach" || !lesson?.isAwaitingReply) return;
+  console.warn(`The agent refused an example: ${message}`);
+  set({ lesson: atStep(lesson, lesson.index - 1, true) });
+});
+
+addEventListener("pagehide", closeLesson);
 
 hear("afresh", closeLesson);
 
@@ -81,9 +105,9 @@ on(["shown", "link"], ({ lesson, shown }) => {
   if (lesson && (!isLive() || shown !== lesson.subject)) closeLesson();
 });
 
-on(["status"], ({ lesson }) => {
-  if (!lesson || isTracked()) lastSeen = now();
-  if (now() - lastSeen < LEFT_S) return;
+// Whoever comes next must not finish this person's lesson.
+hear("cue", ({ subject, name }) => {
+  if (name !== "left" || subject !== state.lesson?.subject) return;
   if (currentStep()) notify("The lesson has stopped, because nobody was in view.");
   closeLesson();
 });

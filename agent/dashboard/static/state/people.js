@@ -4,13 +4,11 @@ import { nobody, now, set, state } from "./store.js";
 
 export const HISTORY_S = 30;
 export const SYNTHETIC = "synthetic";
-const PATIENCE_S = 5; // someone whom the user did not choose keeps the view this long after they are lost
-
-let lastTracked = 0;
 
 /** Show this person until the user asks for another, or they are gone for good. With null, the page picks. */
 export function choose(subject) {
   set({ chosen: subject });
+  sessionStorage.setItem("chosen", subject ?? ""); // for a reload of this tab
   decide();
 }
 
@@ -30,15 +28,14 @@ export function isTracked() {
   return state.link === "live" && state.person.emotions.at(-1)?.tracking === "ok";
 }
 
-/** The subjects that can be chosen: whoever is tracked, files and videos that have played, and whoever is shown. */
+/** The subjects that can be chosen: whoever is here, files and videos that have played, and whoever is shown. */
 export function offered() {
   const played = [...state.takes.values()].filter((take) => take.kind !== "camera" && take.state !== "dismissed");
-  return [...new Set([...tracked(), ...played.map(({ subject }) => subject), state.shown])].filter(Boolean).sort();
+  return [...new Set([...present(), ...played.map(({ subject }) => subject), state.shown])].filter(Boolean).sort();
 }
 
-function tracked() {
-  const present = state.status?.subjects.filter(({ subject, tracking }) => tracking === "ok" && !isOver(subject));
-  return present?.map(({ subject }) => subject) ?? [];
+function present() {
+  return [...state.here].filter((subject) => !isOver(subject));
 }
 
 function isOver(subject) {
@@ -48,28 +45,26 @@ function isOver(subject) {
 function isGone(subject) {
   const take = state.takes.get(subject);
   if (take) return take.state === "dismissed" || (take.kind === "camera" && take.state !== "playing");
-  return !state.status.subjects.some((person) => person.subject === subject);
+  return !state.here.has(subject) && !state.status.subjects.some((person) => person.subject === subject);
 }
 
 function decide() {
   if (!state.status) return;
-  if (state.chosen && isGone(state.chosen)) set({ chosen: null });
+  if (state.chosen && isGone(state.chosen)) return choose(null);
   const next = state.chosen ?? pick();
   if (next === state.shown) return;
   set({ shown: next, person: nobody(), skeleton: null });
-  lastTracked = now();
   send({ type: "watch", subject: next });
 }
 
 /** A real person comes before the synthetic performer, and whoever is shown comes before a newcomer. */
 function pick() {
   const { shown, status } = state;
-  const real = tracked().filter((subject) => subject !== SYNTHETIC);
-  if (real.includes(shown)) lastTracked = now();
-  const stays = shown && shown !== SYNTHETIC && !isGone(shown);
-  if (stays && now() - lastTracked < PATIENCE_S) return shown;
-  const unread = status.subjects.filter(({ subject }) => !state.takes.has(subject));
-  return real[0] ?? tracked()[0] ?? (stays ? shown : (unread.at(-1)?.subject ?? null));
+  const real = present().filter((subject) => subject !== SYNTHETIC);
+  if (real.includes(shown)) return shown;
+  // Someone whose frames are unusable never arrives, and is shown for the sake of the cause.
+  const troubled = status.subjects.find(({ subject, problem }) => problem && !state.takes.has(subject));
+  return real[0] ?? troubled?.subject ?? present()[0] ?? null;
 }
 
 function add(message, { isNews }) {
@@ -100,15 +95,32 @@ hear("history", ({ subject, messages }) => {
 });
 
 hear("welcome", ({ takes }) => {
+  set({ chosen: sessionStorage.getItem("chosen") || null });
   set({ takes: new Map(takes.map((take) => [take.subject, take])), shown: null, person: nobody(), skeleton: null });
 });
 
 hear("take", (take) => {
-  set({ takes: new Map(state.takes).set(take.subject, take) });
+  const takes = new Map(state.takes).set(take.subject, take);
+  if (take.state === "released") takes.delete(take.subject); // a tracked person has its name now
+  if (take.state === "released" && take.subject === state.shown) set({ person: nobody() });
+  set({ takes });
   decide();
 });
 
-hear("status", decide);
+hear("status", ({ subjects }) => {
+  set({
+    here: new Set(subjects.filter(({ here }) => here).map(({ subject }) => subject)),
+  });
+  decide();
+});
+
+hear("cue", ({ subject, name }) => {
+  if (name === "arrived") set({ here: new Set(state.here).add(subject) });
+  if (name === "left") set({ here: new Set([...state.here].filter((other) => other !== subject)) });
+  decide();
+});
+
+hear("afresh", () => choose(state.capture?.subject ?? null));
 
 hear("reset", ({ subject, conversation }) => {
   if (subject ? subject === state.shown : !conversation) set({ person: nobody(), skeleton: null });

@@ -24,13 +24,26 @@ export function focusIndex() {
 /** Send an utterance or a request, which takes the place of whatever is playing. */
 export function say(message) {
   holdNarration();
-  set({ comparing: false, comparison: [], selected: null });
-  send({ subject: state.shown, ...message });
+  const asked = { subject: state.shown, ...message, id: `page-${crypto.randomUUID().slice(0, 8)}` };
+  set({ asked, comparing: false, comparison: [], selected: null });
+  send(asked);
+}
+
+export function stop() {
+  holdNarration();
+  send({ type: "stop" });
+}
+
+/** Whether what is on the stage has a stance that this page's user chose. */
+export function isStanceChosen() {
+  const { asked, comparing, playing } = state;
+  return Boolean(asked?.stance) && (comparing || asked.id === playing?.id);
 }
 
 export function compare(request, speakers) {
   holdNarration();
   set({ comparing: true, selected: state.comparing ? state.selected : Math.max(0, speakers.indexOf(request.speaker)) });
+  set({ asked: request });
   send({ type: "compare", request: { subject: state.shown, ...request }, speakers });
 }
 
@@ -41,18 +54,23 @@ export function select(index) {
 }
 
 export function setNarration(narration) {
-  clearTimeout(idle);
-  idle = null;
   if (narration) set({ selected: state.comparing ? state.selected : null });
   send({ type: "configure", narration });
+  releaseNarration();
 }
 
-/** Pause the narration for as long as someone is using the page. */
+/** Pause the narration for as long as someone is using the page. The server resumes it if the page closes. */
 export function holdNarration() {
-  if (state.status?.narration) setNarration(false);
+  if (state.status?.narration) send({ type: "pause", setting: "narration", wanted: true });
   else if (idle === null) return;
   clearTimeout(idle);
-  idle = setTimeout(() => (state.lesson ? holdNarration() : setNarration(true)), IDLE_MS);
+  idle = setTimeout(() => (state.lesson ? holdNarration() : releaseNarration()), IDLE_MS);
+}
+
+function releaseNarration() {
+  if (idle !== null) send({ type: "pause", setting: "narration", wanted: false });
+  clearTimeout(idle);
+  idle = null;
 }
 
 for (const type of ["pointermove", "keydown"]) addEventListener(type, () => idle !== null && holdNarration());
@@ -68,32 +86,20 @@ function begin(cause) {
   }));
   const { id, more, speaker, stance } = cause;
   set({
+    isSpeaking: cause.type === "performance", // a lone gesture gets no `finished`
     playing: { id, more, speaker, stance, words: [...words, ...added], gestures: [...gestures, ...newGestures] },
     selected: state.comparing || words.length ? state.selected : null,
   });
 }
 
-/** A lone gesture's text has no word times, so it stands as one word. So does a text of nothing but tags. */
-function phrase({ text, referent }) {
-  return { word: text || referent?.name || "…", start: 0, end: 0 };
+/** A lone gesture's text has no word times, so it stands as one word. A text of nothing but tags has no word at all. */
+function phrase({ type, text, referent }) {
+  return { word: (type === "gesture" && (text || referent?.name)) || "…", start: 0, end: 0 };
 }
 
-/** Each word with the punctuation around it, as the text has it. */
-function timedWords({ text, words }) {
-  const starts = [];
-  let from = 0;
-  for (const { word } of words) {
-    const found = text.indexOf(word, from);
-    if (found < 0) break;
-    const opening = text.slice(from, found).match(/\s([^\s]*)$/)?.[1] ?? "";
-    starts.push(starts.length ? found - opening.length : 0);
-    from = found + word.length;
-  }
-  return words.map(({ word, start, end }, i) => ({
-    word: starts.length === words.length ? text.slice(starts[i], starts[i + 1]).trim() : word,
-    start: now() + start,
-    end: now() + end,
-  }));
+/** `words` holds only what is said, as it is written: no tags, markup or reasoning. */
+function timedWords({ words }) {
+  return words.map(({ word, start, end }) => ({ word, start: now() + start, end: now() + end }));
 }
 
 /** What was still to come stays on show, with its reasons, but its time never comes. */
@@ -119,7 +125,7 @@ function advance() {
 }
 
 function clear() {
-  set({ playing: null, comparing: false, comparison: [], selected: null, landmark: 0 });
+  set({ playing: null, isSpeaking: false, asked: null, comparing: false, comparison: [], selected: null, landmark: 0 });
   advance();
 }
 
@@ -128,6 +134,10 @@ hear("animation", ({ cause }) => {
   else begin(cause);
   advance();
 });
+
+hear("finished", ({ id }) => id === state.playing?.id && set({ isSpeaking: false }));
+
+hear("attend", (message) => set({ attention: message.state }));
 
 hear("comparison", ({ animations }) => state.comparing && set({ comparison: animations }));
 
@@ -139,7 +149,7 @@ hear("configure", ({ narration }) => {
 
 hear("afresh", () => {
   clear();
-  if (idle !== null) setNarration(true);
+  releaseNarration();
 });
 
 on(["link"], () => isLive() || clear());

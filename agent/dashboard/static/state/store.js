@@ -1,4 +1,4 @@
-// The page's one memory. The other modules in this folder change it, and the panels only draw it.
+// All the page's state. The other modules in this folder change it, and the panels only draw it.
 
 export const nobody = () => ({ emotions: [], segments: [], strategy: null, changedAt: null });
 
@@ -6,11 +6,13 @@ export const state = {
   link: "connecting", // or starting, live, silent, down, full
   welcome: null, // what the server offers: landmarks, the rig, kinds of file
   status: null,
+  restarts: 0, // how often the server or the agent has gone, and with it all that it knew of this page
   notice: "",
   panel: null, // the open details: reading or gestures
 
   // Who is shown
   takes: new Map(), // cameras, videos and files of all pages, by subject
+  here: new Set(), // the subjects that have arrived and not left
   chosen: null, // the subject that the user asked for
   shown: null,
   person: nobody(), // the history of whoever is shown
@@ -23,12 +25,16 @@ export const state = {
 
   // What is playing, and what is selected
   playing: null, // {id, words, gestures, more}, with times on the clock of `now`
+  isSpeaking: false, // from its performance until it has `finished`
   progress: { word: -1, saying: false, gesture: -1 }, // how far it has come
   comparing: false,
   comparison: [], // an animation for each speaker
   selected: null, // the index of a gesture of `playing`, or of `comparison`
+  asked: null, // the utterance or request that this page sent last
+  attention: "idle", // what the agent does while it is not speaking
   landmark: 0, // what the controls describe
-  avatar: null, // the fitting of an opened VRM
+  avatar: null, // the fitting of an opened avatar
+  isWholeBody: false, // whether the stage shows the agent down to its feet
 };
 
 const listeners = [];

@@ -44,8 +44,8 @@ class History:
             self.segments.popleft()
 
 
-class People(dict[str, History]):
-    """Histories by subject."""
+class Histories(dict[str, History]):
+    """The history of each subject."""
 
     def add(self, message: Personal) -> None:
         subject = subject_of(message)

@@ -1,11 +1,10 @@
-// What surrounds the rest: the state of the link, notices, the details' buttons and "Next visitor".
+// What surrounds the rest: the state of the link, the details' buttons and "Next visitor".
 import { $, setText } from "../dom.js";
 import { hear, isLive, send } from "../state/link.js";
 import { notify, on, set, state } from "../state/store.js";
 
 const PANELS = ["reading", "gestures"];
-const FIRST_START =
-  "The first start after an install compiles the agent's code, which can take a minute. Later starts are quick.";
+const FIRST_START = "The first start after an install takes longer than later ones.";
 
 // The pill's text, and the title and explanation that cover the stage.
 const LINK = {
@@ -31,8 +30,6 @@ on(["link"], ({ link }) => {
   for (const control of document.querySelectorAll(".needs-agent")) control.disabled = !isLive();
 });
 
-on(["notice"], ({ notice }) => setText($("notice"), notice));
-$("notice").onclick = () => notify("");
 hear("error", ({ about, message }) => about !== "teach" && notify(message));
 
 on(["panel"], ({ panel }) => {
@@ -52,5 +49,5 @@ for (const name of PANELS) {
   };
 }
 
-$("reset").onclick = () => send({ type: "next_visitor", subject: state.shown });
+$("reset").onclick = () => send({ type: "next_visitor" });
 hear("afresh", () => notify("Ready for the next visitor"));

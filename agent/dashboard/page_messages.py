@@ -6,6 +6,7 @@ import msgspec
 
 from agent.body.proportions import Body
 from agent.messages.control import Configure, Teach
+from agent.messages.frame import MAX_POINTS
 from agent.messages.gestures import Request, Reset
 from agent.messages.utterances import Utterance
 from agent.messages.wire import Decoder, Name, Strict
@@ -14,6 +15,7 @@ MAX_COMPARED = 6
 POSE_POINTS = 33
 
 Landmark = tuple[float, float, float, float]  # x, y and z in metres, and visibility
+Pausable = Literal["greet", "narration"]
 
 
 class Watch(Strict, tag="watch"):
@@ -31,13 +33,15 @@ class Capture(Strict, tag="capture"):
     """Poses follow: those of the video file with this name, or else the camera's."""
 
     video: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+    replaces: Name | None = None  # the subject of a motion file, which stops
 
 
 class Pose(Strict, tag="pose"):
-    """MediaPipe's world landmarks, or none when nobody is in view. It names no subject: the server gives that."""
+    """MediaPipe's world landmarks, or none when nobody is in view, and at times its face mesh in pixels."""
 
     t: float
     points: Annotated[list[Landmark], msgspec.Meta(max_length=POSE_POINTS)]
+    face_points: Annotated[list[tuple[float, float, float]], msgspec.Meta(max_length=MAX_POINTS)] | None = None
 
 
 class EndCapture(Strict, tag="end_capture"):
@@ -57,17 +61,22 @@ class Wear(Strict, tag="wear"):
     body: Body | None
 
 
-class Hush(Strict, tag="hush"):
-    """The agent says nothing by itself for as long as this page wants that, and stays open."""
+class Pause(Strict, tag="pause"):
+    """A setting of the agent is off for as long as this page wants that and stays open."""
 
+    setting: Pausable
     wanted: bool
 
 
+class Stop(Strict, tag="stop"):
+    """Cancels whatever the agent is saying or showing."""
+
+
 class NextVisitor(Strict, tag="next_visitor"):
-    subject: Name | None
+    """Everyone and everything starts afresh."""
 
 
-Question = Compare | Hush | NextVisitor | Request | Utterance | Teach | Reset | Configure  # these wait for the agent
-Order = Watch | Capture | Pose | EndCapture | Dismiss | Wear | Question
+Question = Compare | Pause | Stop | NextVisitor | Request | Utterance | Teach | Reset | Configure  # for the agent
+PageMessage = Watch | Capture | Pose | EndCapture | Dismiss | Wear | Question
 
-decode_order: Decoder[Order] = Decoder(Order)  # type: ignore[arg-type]
+decode: Decoder[PageMessage] = Decoder(PageMessage)  # type: ignore[arg-type]
