@@ -44,6 +44,8 @@ def command(
     numbering, lines = Numbering(), msgspec.json.Encoder().encode_lines
     for file in files:  # each stands alone, even where two share a subject's name
         if is_recording(file):
+            if up:
+                log.warning("%s: --up does not apply to a recording", printable(str(file)))
             steps = _replayed(file, model, emotion_rate)
         else:
             blocks = read_blocks(file, fps=fps, mapping=mapping, up=up)
