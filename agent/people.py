@@ -7,8 +7,7 @@ from agent.messages.sensing import Cue, Emotion, Strategy
 from agent.messages.wire import Output
 from agent.motion.skeleton import Motion
 from agent.motion.subject_names import is_anonymous, name_key
-from agent.motion.timeouts import ABSENT_S as ABSENT_S
-from agent.motion.timeouts import LEFT_S, NOBODY_S, PAUSED_S, STALL_S
+from agent.motion.timeouts import ABSENT_S, LEFT_S, NOBODY_S, PAUSED_S, STALL_S
 from agent.planner.stance import NEUTRAL, User
 from agent.sensing.judge.judge import BAD_TIMES as BAD_TIMES
 from agent.sensing.model import EmotionModel

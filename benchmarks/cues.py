@@ -2,6 +2,7 @@
 
 It needs the reference data, in `../shared` or the folder that GESTURE_AGENT_SHARED names. The rules were written on
 the training corpora, and then widened on the "seen" half of each test corpus of waves and raised hands.
+To measure smiles too, name the folder of frames that `python -m benchmarks.faces` wrote.
 """
 
 import csv
@@ -20,6 +21,7 @@ import numpy as np
 
 from agent import Sensor, decode_frame
 from agent.messages.sensing import Cue
+from agent.motion.face import SMILE
 from agent.motion.kinematics import rotate
 from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, TIME, Motion, joined, positions
 from agent.sensing.model import EmotionModel
@@ -34,10 +36,17 @@ ARCHIVES = {  # and the column that says what a take holds
     "data/signals.tar.xz": "signal",
     "data/other-labs.tar.xz": "activity",
 }
-EXPECTED = {"wave": "wave", "wave-both-hands": "wave", "raised_hand": "hand_raised", "nod": "nod", "shake": "shake"}
+EXPECTED = {
+    "wave": "wave",
+    "wave-both-hands": "wave",
+    "raised_hand": "hand_raised",
+    "nod": "nod",
+    "shake": "shake",
+    "happy": "smile",
+}
 # These takes signal with the hands now and then, so that a cue in them is neither expected nor false.
 SIGNALLING = ("direct-wave-point", "hand-signals", "cheer", "call", "respond")
-NAMES = ("wave", "hand_raised", "nod", "shake")
+NAMES = ("wave", "hand_raised", "nod", "shake", "smile")
 
 
 class Take(NamedTuple):
@@ -64,6 +73,9 @@ def takes(folder: Path) -> Iterator[Take]:
         yield Take("webcam", "talk", joined([decode_frame(line) for line in lines.splitlines()]))
     for path in sorted(SHARED.glob("captures/kinect-v2/Ges*.csv")):
         yield Take("kinect-v2", "wave" if "wave" in path.name else "call", _kinect(path))
+    for faces in map(Path, sys.argv[1:]):
+        for row in csv.DictReader((faces / "labels.csv").read_text(encoding="utf-8").splitlines()):
+            yield Take("faces", row["emotion"], read_motion(faces / row["file"])[0])
 
 
 def _kinect(path: Path) -> Motion:
@@ -75,12 +87,16 @@ def _kinect(path: Path) -> Motion:
     return joined([decode_frame(json.dumps(frame).encode()) for frame in frames])
 
 
-def plain_at(cue: Cue, rows: np.ndarray) -> float:
+def plain_at(cue: Cue, motion: Motion) -> float:
     """When anyone could see the cue, found with hindsight and without the detector's rules.
 
-    That is when a raised wrist first comes within 5 cm of its greatest height, and for the others the third turning
-    point from the cue's start, which ends one whole movement to and fro. It may be later than the cue.
+    That is when a raised wrist first comes within 5 cm of its greatest height, or a frame first shows a smile.
+    For the others it is the third turning point from the cue's start, which ends one whole movement to and fro, and
+    may be later than the cue.
     """
+    rows = motion.rows
+    if cue.name == "smile":
+        return float(rows[np.argmax(motion.face[:, SMILE] > 0.5), TIME])
     rows = rows[(rows[:, TIME] > cue.start - 0.5) & (rows[:, TIME] < cue.t + 1.5)]
     joints, t = positions(rows), rows[:, TIME]
     wrists = joints[:, [LEFT_SHOULDER + 2, RIGHT_SHOULDER + 2]] - joints[:, [LEFT_SHOULDER, RIGHT_SHOULDER]]
@@ -118,7 +134,7 @@ def main() -> None:
                 first = next((cue for cue in cues if cue.name == expected), None)
                 noticed[corpus, expected].append(first is not None)
                 if first:
-                    delays[expected].append(first.t - plain_at(first, motion.rows))
+                    delays[expected].append(first.t - plain_at(first, motion))
             elif doing not in SIGNALLING:
                 false[corpus].update(cue.name for cue in cues)
                 seconds[corpus] += np.ptp(motion.rows[:, TIME])

@@ -12,7 +12,6 @@ from agent.cli.options import EmotionRate, Model
 from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
 from agent.config import EMOTION_RATE, Behaviour
 from agent.errors import UserError
-from agent.files import printable
 
 if TYPE_CHECKING:
     from agent.messages.wire import Output
@@ -45,7 +44,7 @@ def command(
     for file in files:  # each stands alone, even where two share a subject's name
         if is_recording(file):
             if up:
-                log.warning("%s: --up does not apply to a recording", printable(str(file)))
+                log.warning("%s: --up does not apply to a recording", file)
             steps = _replayed(file, model, emotion_rate)
         else:
             blocks = read_blocks(file, fps=fps, mapping=mapping, up=up)
@@ -91,11 +90,11 @@ def _with_warnings(file: Path, steps: Iterator["Step"]) -> Iterator[list["Output
         for warning in warnings:
             if warning not in said:
                 said.add(warning)
-                log.warning("%s", printable(f"{file}: {warning}"))
+                log.warning("%s: %s", file, warning)
     if people is None or not frames:
         raise UserError(f"{file} holds no frames: record while a tracker is sending")
     if people.refused:
-        log.warning("%s: skipped %d frames whose `t` is %s", printable(str(file)), people.refused, BAD_TIMES)
+        log.warning("%s: skipped %d frames whose `t` is %s", file, people.refused, BAD_TIMES)
     if (usable := frames - people.refused) < 2:
         raise UserError(f"{file} is too short to sense: {usable} frame of motion, where two are the least")
     yield [people.finish(name) for name in list(people)]

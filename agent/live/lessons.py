@@ -10,7 +10,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from agent.errors import MessageError, UserError
-from agent.files import naming, printable, write_whole
+from agent.files import naming, write_whole
 from agent.messages.control import Taught, Teach
 from agent.messages.gestures import Reset
 from agent.messages.wire import MAX_OUTPUT_BYTES, StoredLessons
@@ -119,7 +119,7 @@ class LessonKeeper:
         if person and not is_anonymous(person.name):
             self._folder.check_writable()
             if problem := self._recall(person):
-                log.warning("%s", printable(problem))
+                log.warning("%s", problem)
 
     def _recall(self, person: Person) -> str | None:
         """Gives the person what their file holds now, if that has changed. Says why, if it cannot be used."""
