@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,10 +21,10 @@ import zmq
 
 from agent.messages.gestures import MAX_TEXT
 from agent.motion.skeleton import Motion
-from agent.sensing.sensor import Sensor
+from agent.sensor import Sensor
 from agent.streams.zeromq import free_endpoint
 from benchmarks.timing import Result, python, race
-from tests.live.harness import Running, agent_process, connect, frames_of, mosquitto
+from tests.live.harness import Running, connect, frames_of, mosquitto
 from tests.motion.takes import performer
 from tests.sensing.motions import rows_of
 from tests.streams.test_mqtt import peer
@@ -60,6 +59,7 @@ def measure() -> Iterator[Result]:
     yield from latency()
     yield from clauses()
     yield longest_utterance()
+    yield from turns()
     yield from start_up()
     yield from capacity()
     yield from trackers()
@@ -163,6 +163,37 @@ def clauses() -> Iterator[Result]:
         yield Result(what, np.median(times), "budget", budget_s)
 
 
+def turns() -> Iterator[Result]:
+    """With the voice, on texts whose first clause is the same."""
+    if not importlib.util.find_spec("piper"):
+        return
+    long = " ".join(100 * CLAUSES)[:4000]
+    times: dict[str, list[float]] = defaultdict(list)
+    with Running("--voice") as run, connect(zmq.DEALER, run.requests) as client:
+        for n in range(9):
+            for name, text in (("short", CLAUSES[0]), ("long", long)):
+                id, began = f"{name}-{n}", time.perf_counter()
+                client.send_json({"type": "utterance", "id": id, "text": text})
+                speech = run.until("speech", lambda speech, id=id: speech["id"] == id)
+                times[name].append(time.perf_counter() - began + speech["start"])
+                performance = run.until("performance")
+                last_word = time.perf_counter() + performance["words"][-1]["end"]
+                if name == "long":
+                    time.sleep(0.1)
+                    run.catch_up()
+                    began = time.perf_counter()
+                    client.send_json({"type": "cancel", "id": id})
+                run.until("finished", lambda finished, id=id: finished["id"] == id)
+                times["cancel" if name == "long" else "finished"].append(
+                    time.perf_counter() - (began if name == "long" else last_word)
+                )
+                time.sleep(0.5)
+    yield Result("`cancel` to `finished` while the voice synthesises, worst of 9", max(times["cancel"]), "budget", 0.02)
+    yield Result("The last word to `finished`, worst of 9", max(times["finished"]), "budget", 0.3)
+    first_sounds = np.median(times["long"]), "a text of one clause", np.median(times["short"])
+    yield Result("First sound of 4,000 characters, with the silence before it, median", *first_sounds)
+
+
 def longest_utterance() -> Result:
     """Frames that each cause an `emotion` go back to back, from the sending of the text until it is all published."""
     frames, waits = iter(frames_of(rows_of(600, fps=10))), []
@@ -177,7 +208,7 @@ def longest_utterance() -> Result:
             run.requester.recv()
             waits.append(max(times))
     return Result(
-        "The longest wait of a frame during the longest utterance, median of 9", np.median(waits), "budget", 0.01
+        "The longest wait of a frame during the longest utterance, median of 9", np.median(waits), "a frame", 1 / 30
     )
 
 
@@ -191,17 +222,19 @@ def start_up() -> Iterator[Result]:
         "`run` to first `status`, kernels cached", ours, "importing scikit-learn's svm and pgmpy's models", theirs
     )
 
-    endpoints = [word for option in ("--source", "--publish", "--requests") for word in (option, free_endpoint())]
     with tempfile.TemporaryDirectory() as cache:
-        began, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
-        with agent_process("run", *endpoints, "--dashboard", 0, stderr=subprocess.PIPE, env=environment) as run:
-            url = next(line for line in run.stderr if line.startswith("dashboard")).split()[-1]
-            urllib.request.urlopen(url).read()
-            page_s = time.perf_counter() - began
-            next(line for line in run.stderr if line.startswith("ready"))
-            ready_s = time.perf_counter() - began
-            run.terminate()
-    yield Result("First start, with no cached kernels, to the page", page_s, "to the agent's being ready", ready_s)
+        began = time.perf_counter()
+        run = Running(env=os.environ | {"NUMBA_CACHE_DIR": cache})
+        try:
+            run.ask({"type": "utterance", "text": CLAUSES[0]})
+            yield Result(
+                "First start, with no cached kernels, to a `performance`", time.perf_counter() - began, "aim", 2
+            )
+            run.sender.recv()
+            run.show(rows_of(0.5))
+            yield Result("First start, with no cached kernels, to an `emotion`", time.perf_counter() - began, "aim", 8)
+        finally:
+            run.__exit__()
 
 
 def capacity() -> Iterator[Result]:

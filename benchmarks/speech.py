@@ -10,8 +10,7 @@ import numpy as np
 
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
-from agent.animation.poses import positions
-from agent.body.rig import INDEX, SIDES
+from agent.body.rig import INDEX
 from agent.messages.gestures import Gesture, Referent, Request
 from agent.messages.utterances import Performance, Utterance
 from agent.planner.planner import Planner
@@ -26,7 +25,6 @@ REPLIES = [
 ]
 GRW_LEAD_S, GRW_LENGTH_S = (0.4, 0.68, 0.88), (1.08, 1.44, 1.96)  # quartiles of 17,340 depictive gestures
 QUARTILES = ("lower quartile", "median", "upper quartile")
-RAISED_M = 0.1  # a wrist this far above its resting height is taking part
 DIRECTIONS = 300
 
 
@@ -45,18 +43,14 @@ def depictive_timing(performances: list[Performance]) -> tuple[list[float], list
     return leads, lengths
 
 
-def share_with_arms(performances: list[Performance], handshapes: Handshapes) -> tuple[float, float]:
-    """The part of the speech that lies within a gesture, and the part during which a wrist is raised."""
-    within, raised, wrists = [], [], [INDEX[f"{side}Hand"] for side in SIDES]
-    rest = positions(Animator(handshapes).poses(np.zeros(1)))[0, wrists, 1].max()
+def share_with_arms(performances: list[Performance]) -> float:
+    """The part of the speech that lies within a gesture."""
+    within = []
     for performance in performances:
         times = np.arange(performance.words[0].start, performance.words[-1].end, 0.05)
         spans = [(g.timing.start or 0, g.timing.end) for g in performance.gestures if g.timing]
         within += [any(start <= time <= end for start, end in spans) for time in times]
-        animator = Animator(handshapes)
-        animator.follow(performance, 0.0)
-        raised += list(positions(animator.poses(times))[:, wrists, 1].max(1) > rest + RAISED_M)
-    return statistics.fmean(within), statistics.fmean(raised)
+    return statistics.fmean(within)
 
 
 def pointing_errors(planner: Planner, handshapes: Handshapes, count: int = DIRECTIONS) -> list[float]:
@@ -71,7 +65,8 @@ def pointing_errors(planner: Planner, handshapes: Handshapes, count: int = DIREC
         assert gesture.timing
         animator = Animator(handshapes)
         animator.follow(gesture, 0.0)
-        joints, side = positions(animator.poses(np.array([gesture.timing.relax])))[0], next(iter(gesture.strokes))
+        joints = animator.frames(np.array([gesture.timing.relax])).positions()[0]
+        side = next(iter(gesture.strokes))
         finger = joints[INDEX[f"{side}IndexEnd"]] - joints[INDEX[f"{side}IndexProximal"]]
         errors.append(float(np.degrees(np.arccos(min(finger @ direction / np.linalg.norm(finger), 1)))))
     return errors
@@ -105,9 +100,7 @@ def measure() -> Iterator[Result]:
         inside = statistics.fmean(theirs[0] <= value <= theirs[2] for value in ours)
         yield Result(f"{what}, within GRW's quartiles", 100 * inside, "people, in GRW", 50, "%")
 
-    within, raised = share_with_arms(performances, handshapes)
-    yield Result("Speech within a gesture", 100 * within, "the aim", 200 / 3, "%")
-    yield Result("Speech with a wrist raised", 100 * raised, "the aim", 200 / 3, "%")
+    yield Result("Speech within a gesture", 100 * share_with_arms(performances), "the aim", 200 / 3, "%")
     for field, names in (("speaker", planner.speakers[1:]), ("stance", planner.stances.names[1:])):
         for name in names:
             rate = per_100_words(performed(planner, **{field: name}))

@@ -10,6 +10,7 @@ from agent import models
 from agent.config import Settings
 from agent.live.lessons import LessonKeeper
 from agent.live.notices import Notices
+from agent.messages.gestures import Cancel
 from agent.messages.wire import Output
 from agent.planner.scene import Scene
 from agent.session import Outcome, Session
@@ -63,13 +64,14 @@ class RecordedSession:
     def handle(self, entry: Entry, respond: Respond | None = None) -> Outcome:
         """`respond` gets a command's reply, at once or when the voice has said it."""
         outcome = self._handle(entry)
-        if respond and outcome.reply:
-            respond(outcome.reply)
+        replies = [(self._unanswered.pop(id(command), None), reply) for command, reply in outcome.late_replies]
+        if outcome.reply:  # replies keep the order of their commands, but a `cancel` goes before what it has stopped
+            replies.insert(0 if isinstance(entry, Cancel) else len(replies), (respond, outcome.reply))
         elif respond:
             self._unanswered[id(entry)] = respond
-        for command, reply in outcome.late_replies:
-            if respond_late := self._unanswered.pop(id(command), None):
-                respond_late(reply)
+        for send, reply in replies:
+            if send:
+                send(reply)
         for listener in self.listeners:
             listener(outcome.published)
         if outcome.problem:

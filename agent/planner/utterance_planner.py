@@ -131,8 +131,8 @@ class UtterancePlanner:
         """A piece whose text ends with its last timed word ends that word, whether or not a space follows."""
         text, entries = piece.text, piece.words or []
         by_word = not times.by_character or any(len(entry.word) > 1 for entry in entries)
-        said = letters("".join(entry.word for entry in entries[-2:]))
-        word_ended = bool(entries) and letters(text).endswith(said) and not text[-1:].isspace()
+        said = [word for entry in entries[-2:] for word in entry.word.split() if letters(word)]
+        word_ended = bool(said) and letters(text.rpartition(" ")[2]) == letters(said[-1])
         ends_clause = bool(piece.more) and by_word and word_ended and text.endswith(tuple(",;:.!?"))
         if self._space_added:
             text = text.removeprefix(" ")

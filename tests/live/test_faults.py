@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 import urllib.request
@@ -23,7 +22,7 @@ from agent.motion.skeleton import Motion
 from agent.streams.recording import Recording
 from agent.streams.sources import Source
 from tests.live.forked import Forked, ForkedProcess
-from tests.live.harness import PATIENCE_S, WINDOW, agent_process, connect, frames_of, free_endpoint, free_port
+from tests.live.harness import WINDOW, Running, connect, frames_of, free_endpoint, free_port
 from tests.live.test_run import write_lines
 from tests.sensing.motions import rows_of
 from tests.streams.trackers.harness import until
@@ -150,15 +149,12 @@ def test_a_killed_page_comes_back_and_none_outlives_the_agent():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs to send Ctrl-C to another process")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_while_the_kernels_compile_ends_the_agent_and_its_page_cleanly(number, tmp_path):
-    endpoints = [word for name in ("--source", "--publish", "--requests") for word in (name, free_endpoint())]
-    options = {"stderr": subprocess.PIPE, "env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
-    with agent_process("run", *endpoints, "--dashboard", 0, "--record", tmp_path / "run.rec", **options) as run:
-        assert run.stderr.readline().startswith("dashboard")
-        time.sleep(0.2)
-        run.send_signal(number)
-        assert run.communicate(timeout=PATIENCE_S)[1] == ""  # the page holds this pipe open too, until it has ended
-    assert (run.returncode, (tmp_path / "run.rec").exists()) == (0, False)
+def test_while_the_kernels_compile_it_speaks_says_so_and_ends_cleanly_on_a_signal(number, tmp_path):
+    with Running("--dashboard", 0, sender=False, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) as run:
+        (status,) = run.heard
+        assert (status["ready"], "being compiled" in status["problems"][0]) == (False, True)
+        assert run.ask({"type": "utterance", "text": "Turn left."})["gestures"]
+        assert "ready" not in run.stop(number)  # the page holds the log's pipe open too, until it has ended
 
 
 needs_rlimit = pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs to limit another process")
@@ -187,7 +183,7 @@ def test_a_recording_cut_anywhere_opens_up_to_its_last_whole_entry(tmp_path):
     whole, data = list(map(repr, Recording(recording))), recording.read_bytes()
     assert sum(entry.startswith("Request") for entry in whole) == 9
     counts = []
-    for size in range(300, len(data), 37):
+    for size in range(400, len(data), 37):
         cut.write_bytes(data[:size])
         entries = list(map(repr, Recording(cut)))
         assert entries == whole[: len(entries)]

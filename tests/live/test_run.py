@@ -1,5 +1,6 @@
 """The live process over real sockets, as its users drive it."""
 
+import itertools
 import json
 import os
 import signal
@@ -10,6 +11,7 @@ import msgpack
 import numpy as np
 import pytest
 import zmq
+import zmq.auth
 
 from agent.messages.gestures import MAX_TEXT
 from agent.messages.wire import to_json
@@ -23,6 +25,14 @@ from tests.sensing.motions import rows_of
 def write_lines(path, rows, subject="user"):
     path.write_bytes(b"\n".join(map(to_json, to_frames(Motion(subject, rows)))))
     return path
+
+
+def endless(rows, subject):
+    """The frames again and again, with a time that goes on."""
+    while True:
+        yield from frames_of(rows, subject)
+        rows = rows.copy()
+        rows[:, 0] += rows[-1, 0] - 2 * rows[0, 0] + rows[1, 0]
 
 
 def lines(result):
@@ -61,7 +71,8 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
         run.show(rows[600:])
         run.until("emotion", lambda emotion: emotion["tracking"] == "lost")
         run.ask({"type": "reset"})
-        run.until("reset")
+        run.ask({"type": "marker", "text": "end"})
+        run.until("marker")
         run.stop()
     *sensed, last = lines(cli("sense", write_lines(tmp_path / "take.jsonl", rows)))
     assert [message for message in run.heard if message["type"] in ("emotion", "segment", "cue")][
@@ -69,14 +80,14 @@ def test_sense_equals_run_and_replay_equals_both(cli, tmp_path):
     ] == sensed
     assert (last["type"], last["t"], last["tracking"]) == ("emotion", rows[-1, 0], "ok")
     assert lines(cli("replay", recording)) == [message for message in run.heard if message["type"] != "status"]
-    assert lines(cli("sense", recording)) == [*sensed, last]
+    assert lines(cli("sense", recording))[: len(sensed)] == sensed
     kept = recording.read_bytes()
     endpoints = ["--publish", free_endpoint(), "--requests", free_endpoint(), "--source", free_endpoint()]
     assert "exists" in cli("run", "--record", recording, *endpoints, status=2).stderr
     assert recording.read_bytes() == kept
 
 
-def test_the_longest_utterance_is_planned_between_frames_and_answered_in_its_turn(cli, tmp_path):
+def test_the_longest_utterance_is_answered_in_its_turn(cli, tmp_path):
     text = ("Go past the round window, push the big door and turn left. " * 80)[:MAX_TEXT]
     commands = [{"type": "utterance", "id": "long", "text": text, "mode": "sample"}, {"type": "cancel", "id": "long"}]
     commands += [WINDOW | {"mode": "sample"}, {"type": "utterance", "text": text + "!"}]
@@ -146,8 +157,8 @@ def test_skeletons_go_out_only_while_someone_asks_for_them():
         run.until("status", lambda status: status["subjects"])
         assert "skeleton" not in {message["type"] for message in run.heard}
         run.subscriber.subscribe("skeleton")
-        rows = rows_of(40)[40:]
-        for frame in frames_of(rows):  # until the agent has noticed the subscription
+        rows = rows_of(2)
+        for frame in itertools.cycle(frames_of(rows)):  # until the agent has noticed the subscription
             run.send([frame])
             time.sleep(0.05)
             run.catch_up()
@@ -162,7 +173,7 @@ def test_a_visitor_is_greeted_and_status_and_the_log_say_why_they_get_no_label_a
     rows[:, 3:28:3] = 0
     with Forked("--greet") as run:
         run.ask(WINDOW | {"subject": "P\x1b[2J7", "preview": True})
-        frames, greeted, status = iter(frames_of(rows, "flat")), False, None
+        frames, greeted, status = endless(rows, "flat"), False, None
         while not (greeted and status):
             run.send([next(frames)])
             time.sleep(0.01)

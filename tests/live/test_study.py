@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from agent.models import SHIPPED
 from agent.performer import MOOD_S
 from agent.streams.recording import describe
 from tests.live.forked import Forked
@@ -53,8 +54,10 @@ def test_the_tables_hold_what_was_published(study):
     assert tables["emotions"].p_positive.tolist() == pytest.approx([e["probabilities"]["positive"] for e in emotions])
     gestures = tables["gestures"]
     assert len(gestures) == sum(message["type"] == "gesture" for message in heard)
-    assert gestures.cancelled_s.notna().tolist() == (gestures.marker == "adaptive").tolist()
+    assert gestures.cancelled_s.notna().tolist() == gestures.utterance.notna().tolist()
     assert "window." in gestures.word[gestures.kind == "iconic"].tolist() or "round" in gestures.word.tolist()
+    assert tables["utterances"].interrupted.tolist() == [True, True]
+    assert tables["cues"].name.value_counts()["arrived"] == 2
     assert tables["settings"].stances.tolist() == [True, True, False]
 
 
@@ -65,7 +68,7 @@ def test_the_stance_that_it_would_have_taken_is_logged_while_stances_are_off(stu
 
 
 def test_no_text_becomes_a_formula(study):
-    for name in ("emotions", "gestures", "stances", "markers"):
+    for name in ("emotions", "gestures", "utterances", "cues", "stances", "markers"):
         text = (study[0] / f"{name}.csv").read_text(encoding="utf-8")
         assert ("=1+1" in text, ",=" in text, '"=' in text) == (True, False, False)
 
@@ -78,6 +81,19 @@ def test_tables_are_replaced_only_with_force(study, cli):
     assert (folder / "emotions.csv").read_bytes() == before
 
 
+def test_tables_are_refused_once_the_model_has_been_replaced_in_place(cli, tmp_path):
+    stances, recording = tmp_path / "model/stances.csv", tmp_path / "run.rec"
+    stances.parent.mkdir()
+    stances.write_text((SHIPPED / "stances.csv").read_text())
+    with Forked("--record", recording, "--model", stances.parent) as run:
+        run.stop()
+    assert recording.stat().st_mode & 0o077 == 0 or sys.platform == "win32"
+    stances.write_text(stances.read_text().replace("0.8", "0.7"))
+    assert "have changed" in cli("replay", recording, "--tables", tmp_path / "tables", status=2).stderr
+    assert not (tmp_path / "tables").exists()
+    assert "have changed" in cli("replay", recording, "--tables", tmp_path / "tables", "--force").stderr
+
+
 def test_a_recording_is_described_and_its_tables_are_plotted(study):
     folder = study[0]
     text = "\n".join(describe(folder / "run.rec"))
@@ -88,7 +104,7 @@ def test_a_recording_is_described_and_its_tables_are_plotted(study):
     assert (folder / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_lessons_are_kept_between_runs_replay_exactly_and_end_with_a_reset(tmp_path, cli):
+def test_lessons_are_kept_between_runs_and_over_a_reset_and_replay_exactly(tmp_path, cli):
     people, rows, name = tmp_path / "people", rows_of(20), "../P01"
     with Forked("--people", people) as run:
         run.show(rows, name)
@@ -100,7 +116,7 @@ def test_lessons_are_kept_between_runs_replay_exactly_and_end_with_a_reset(tmp_p
             assert (run.heard[-1]["untaught"] is not None) == taught
         run.ask({"type": "reset", "subject": name})
         run.show(rows[:90], name)
-        assert run.heard[-1]["untaught"] is None
+        assert run.heard[-1]["untaught"] is not None
         run.stop()
     assert stored.exists()
     stored.unlink()

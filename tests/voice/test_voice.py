@@ -1,16 +1,21 @@
 """`run --voice` with the real Piper and a real voice."""
 
 import json
+import shutil
 import time
 
+import msgpack
 import numpy as np
 import psutil
 import pytest
 import zmq
 
 from agent.errors import UserError
-from agent.voice.synthesis import DEFAULT_VOICE, find_voice
-from tests.live.forked import run_forked
+from agent.messages.voicing import Phrase
+from agent.messages.wire import pack
+from agent.session import Session
+from agent.streams.recording import Recording
+from agent.voice.synthesis import DEFAULT_VOICE, find_voice, speak
 from tests.live.harness import Running, connect
 
 TEXT = "Dr. Lee paid $25.50 on the 2nd. Then, at last, turn left."
@@ -100,23 +105,35 @@ def test_a_long_text_that_is_cancelled_does_not_hold_up_the_next(run):
         assert [client.recv_json()["type"] for _ in range(3)] == ["cancel", "error", "performance"]
 
 
-def test_perform_and_reset_do_not_overtake_the_utterances_that_they_concern(run):
+def test_perform_marker_and_reset_do_not_overtake_the_utterances_before_them(run):
     with connect(zmq.DEALER, run.requests) as client:
-        client.send_json({"type": "utterance", "id": "p", "text": "So.", "preview": True, "conversation": "c"})
+        client.send_json({"type": "utterance", "id": "p", "text": "So.", "preview": True})
         client.send_json({"type": "perform", "id": "p"})
-        client.send_json({"type": "reset", "conversation": "c"})
-        assert [client.recv_json()["type"] for _ in range(3)] == ["performance", "performance", "reset"]
-    assert sound_of(run, "p")[1].any()
+        client.send_json({"type": "marker", "text": "performed"})
+        assert [client.recv_json()["type"] for _ in range(3)] == ["performance", "performance", "marker"]
+        assert sound_of(run, "p")[1].any()
+        client.send_json({"type": "utterance", "id": "q", "text": TEXT * 50})
+        client.send_json({"type": "reset"})
+        assert [client.recv_json()["type"] for _ in range(2)] == ["error", "reset"]
 
 
-@pytest.mark.parametrize(
-    ("fields", "ending"), [({"id": "s"}, {"type": "reset"}), ({"id": "s", "speaker": "nobody"}, None), ({}, None)]
-)
-def test_nothing_is_left_over_of_a_stream_that_was_reset_refused_or_nameless(run, fields, ending):
-    say(run, "Stale ", more=True, **fields)
-    if ending:
-        run.ask(ending)
-    assert say(run, "So.", id=fields.get("id"))["text"] == "So."
+def test_a_text_gets_the_same_sound_each_time_and_the_stance_sets_its_pace(run):
+    for id, stance in enumerate(["calming", "calming", "lively"]):
+        say(run, "Go past the gate.", id=id, stance=stance)
+    first, second, lively = (sound_of(run, id)[1] for id in range(3))
+    assert (first.tolist() == second.tolist(), len(lively) < 0.95 * len(first)) == (True, True)
+
+
+def test_a_voice_that_lacks_a_phoneme_says_the_rest(run, tmp_path):
+    model = find_voice(DEFAULT_VOICE)
+    config = json.loads(model.with_suffix(".onnx.json").read_text(encoding="utf-8"))
+    del config["phoneme_id_map"]["\N{COMBINING VERTICAL LINE BELOW}"]  # as in "button"; the older voices have none
+    (tmp_path / "voice.onnx.json").write_text(json.dumps(config))
+    shutil.copy(model, tmp_path / "voice.onnx")
+    words = ["Press", "the", "button."]
+    sound = speak(str(tmp_path), Phrase(1, words, words))
+    assert all(0.03 < word.end - word.start < word.end <= sound.seconds for word in sound.words[1:])
+    assert [word.word for word in sound.words] == words
 
 
 def test_a_stream_goes_on_past_a_piece_that_was_refused(run):
@@ -139,11 +156,23 @@ def test_a_text_with_nothing_to_say_is_performed_in_silence(run, text):
     assert (performance["type"], performance["mouth"]) == ("performance", [])
 
 
-def test_a_voice_that_dies_comes_back_and_the_run_replays_without_it(run):
+@pytest.mark.parametrize(("fault", "told"), [("kill", "stopped"), ("suspend", "froze")])
+def test_a_voice_that_dies_or_freezes_comes_back_and_status_says_so(run, fault, told):
     (voice,) = [child for child in psutil.Process(run.process.pid).children() if "spawn_main" in str(child.cmdline())]
-    voice.kill()
-    assert not say(run, "Hello.", id="f")["mouth"]
-    assert say(run, "Hello.", id="g")["mouth"]
-    run.until("performance", lambda performance: performance["id"] == "g")
-    replayed = map(json.loads, run_forked("replay", run.recording).stdout.splitlines())
-    assert [m for m in replayed if m["type"] == "performance"] == [m for m in run.heard if m["type"] == "performance"]
+    getattr(voice, fault)()
+    if fault == "kill":  # while it is idle
+        run.until("status", lambda status: told in str(status["problems"]))
+    assert say(run, "Hello.")["mouth"]
+    if fault == "suspend":  # while it is needed
+        run.until("status", lambda status: told in str(status["problems"]))
+
+
+def test_the_run_replays_without_the_voice_and_its_recording_holds_the_sound(run):
+    say(run, "[wave] Hello. " + TEXT * 3, id="last")
+    run.ask({"type": "cancel", "id": "last"})
+    run.until("finished", lambda finished: finished["id"] == "last")
+    recording = Recording(run.recording)
+    steps = Session.of_recording(recording).replay(recording.moments())
+    replayed = [msgpack.unpackb(pack(message)) for _, outcome in steps for message in outcome.published]
+    heard = [message for message in run.heard if message["type"] != "status"]
+    assert replayed[len(replayed) - len(heard) :] == heard
