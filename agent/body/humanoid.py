@@ -15,16 +15,17 @@ from agent.body.vrm_extension import EYES
 from agent.errors import UserError
 from agent.motion import kinematics
 from agent.motion.rigs.mapping import Choices, find_body
-from agent.motion.rigs.names import hints
+from agent.motion.rigs.names import MAX_NAME, hints
 from agent.motion.rigs.rig import Rig, check_size
 
-_FINGER_WORDS = dict(zip(rig.FINGERS, ("thumb", "index|point|fore", "mid", "ring", "pink|little|small"), strict=True))
-_PALM = re.compile(r"carpal|palm|inhand")  # a bone within the hand, before a finger's knuckle
+_FINGER_WORDS = ("thumb", "index|point|fore", "mid", "ring", "pink|little|small")
+_BIPED_FINGERS = tuple(f"finger{number}" for number in range(len(rig.FINGERS)))  # as Rocketbox has them
+_COUNTED_FINGERS = tuple(f"finger{number + 1}" for number in range(len(rig.FINGERS)))
 _TIP = re.compile(r"(?:end|nub|tip|leaf)(?:[\W_]*[lr\d]*)$")
 _EYE = re.compile(r"(?:left|right|(?<![a-z])[lr])?[\W_]*eye(?:ball)?(?:[\W_]*(?:left|right|[lr]))?[\W_\d]*$")
 
 # Rigify's deforming bones hang from its control bones, or from nothing. These are the ones that they move with.
-_DEFORMING = "DEF-"
+_DEFORMING = "def-"
 _RIGIFY_PARENTS = {"upper_arm": "shoulder{side}", "shoulder": "spine003", "thigh": "spine"}
 _RIGIFY_TRUNK = {"hips": "spine", "neck": "spine004", "head": "spine006"}
 
@@ -36,7 +37,8 @@ def find_bones(model: gltf.Model, mapping: Choices) -> dict[str, int]:
         raise UserError("it has no skeleton: export the character with its armature")
     nodes, skeleton = _skeleton(model, nodes)
     rigify = {_rigify_name(name): name for name in skeleton.names}
-    known = {joint: rigify[name] for joint, name in _RIGIFY_TRUNK.items()} if "spine006" in rigify else {}
+    is_rigify = rigify.keys() >= set(_RIGIFY_TRUNK.values())
+    known = {joint: rigify[name] for joint, name in _RIGIFY_TRUNK.items()} if is_rigify else {}
     anatomy = find_body(skeleton, tuple((known | dict(mapping)).items()))
     across = [place[0] for place in skeleton.zero_pose]
     if not anatomy.sided and across[anatomy.joints[3]] < across[anatomy.joints[6]]:
@@ -71,7 +73,7 @@ def find_facing(model: gltf.Model, nodes: dict[str, int]) -> Array:
 def skeleton_nodes(model: gltf.Model) -> list[int]:
     """The nodes that may be bones, with parents first."""
     nodes = model.document.nodes
-    deforming = [i for i in model.order if _DEFORMING in nodes[i].name]
+    deforming = [i for i in model.order if _DEFORMING in nodes[i].name.lower()]
     if any(_rigify_name(nodes[i].name) == "spine" for i in deforming):
         return deforming
     return [i for i in model.order if nodes[i].mesh < 0 or nodes[i].children]
@@ -106,8 +108,8 @@ def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
 
 
 def _rigify_name(name: str) -> str:
-    """`DEF-upper_arm.L` gives `upper_armL`, as it does once three.js has dropped the dots."""
-    return name.rpartition(_DEFORMING)[2].rpartition(":")[2].replace(".", "")
+    """`DEF-upper_arm.L` gives `upper_arml`, also once three.js has dropped its dots or Sketchfab has numbered it."""
+    return re.sub(r"^.*(?:def-|:|(?=spine))|\.|_\d+$", "", name[-MAX_NAME:].lower())
 
 
 def _trunk(skeleton: Rig, hips: int, neck: int, head: int) -> dict[str, int]:
@@ -127,22 +129,31 @@ def _arm(skeleton: Rig, arm: list[int], head: int) -> dict[str, int]:
     if collar := [joint for joint in skeleton.ancestry(arm[0]) if joint not in trunk][:0:-1]:
         parts = [hint.part for hint in hints(skeleton.names)]
         found["Shoulder"] = next((joint for joint in collar if parts[joint] in ("collar", "shoulder")), collar[0])
-    for finger, chain in (_named_fingers(skeleton, arm[2]) or _fingers_by_shape(skeleton, arm[2])).items():
+    return found | _hand(skeleton, arm[2])
+
+
+def _hand(skeleton: Rig, wrist: int) -> dict[str, int]:
+    """The fingers are read by the naming that accounts for the most joints."""
+    readings = [_named_fingers(skeleton, wrist, words) for words in (_FINGER_WORDS, _BIPED_FINGERS, _COUNTED_FINGERS)]
+    fingers = max(readings, key=lambda chains: len({joint for chain in chains.values() for joint in chain}))
+    found: dict[str, int] = {}
+    for finger, chain in (fingers or _fingers_by_shape(skeleton, wrist)).items():
         bones = [joint for joint in chain if skeleton.lengths[joint] and not _TIP.search(skeleton.names[joint].lower())]
+        if finger != "Thumb" and len(bones) > 1 and skeleton.lengths[bones[1]] > skeleton.distance(bones[0], wrist):
+            del bones[0]  # it lies within the palm
         names = [name.removeprefix("left") for name in rig.finger_joints("left", finger)[:-1]]
         found |= zip(names, bones, strict=False)
     return found
 
 
-def _named_fingers(skeleton: Rig, wrist: int) -> dict[str, list[int]]:
+def _named_fingers(skeleton: Rig, wrist: int, patterns: tuple[str, ...]) -> dict[str, list[int]]:
     hand = skeleton.names[wrist].lower()
     names = {joint: skeleton.names[joint].lower() for joint in _below(skeleton, wrist)}
     fingers = {}
-    for finger, words in _FINGER_WORDS.items():
-        shared = len(re.findall(words, hand))  # a prefix such as "Spring:" is in every name
-        named = [joint for joint, name in names.items() if len(re.findall(words, name)) > shared]
-        if bones := [joint for joint in named if finger == "Thumb" or not _PALM.search(names[joint])]:
-            fingers[finger] = skeleton.chain(bones[0])
+    for finger, pattern in zip(rig.FINGERS, patterns, strict=True):
+        shared = len(re.findall(pattern, hand))  # a prefix such as "Spring:" is in every name
+        if named := [joint for joint, name in names.items() if len(re.findall(pattern, name)) > shared]:
+            fingers[finger] = skeleton.chain(named[0])
     return fingers
 
 

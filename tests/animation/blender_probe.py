@@ -4,27 +4,29 @@ Usage: python blender_probe.py ANSWER.json '{"times": [...], "bones": [...]}' FI
 """
 
 import json
+import runpy
 import sys
 from pathlib import Path
 
 import bpy
 
-FPS = 60
+EXAMPLE = Path(__file__).parents[2] / "examples/blender_scene.py"
 
 
 def probe(file, times, bones):
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    scene = bpy.context.scene
-    scene.render.fps = FPS
     if file.endswith(".bvh"):
-        bpy.ops.import_anim.bvh(filepath=file, global_scale=0.01, frame_start=0)
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        bpy.ops.import_anim.bvh(filepath=file, global_scale=0.01, frame_start=0, update_scene_fps=True)
     else:
-        bpy.ops.import_scene.gltf(filepath=file)
+        sys.argv[1:] = [file]
+        runpy.run_path(str(EXAMPLE))
+    scene = bpy.context.scene
     armature = next(thing for thing in scene.objects if thing.type == "ARMATURE")
     faces = [thing for thing in scene.objects if thing.type == "MESH" and thing.data.shape_keys]
     found = {}
     for time in times:
-        scene.frame_set(round(time * FPS))
+        frame, part = divmod(time * scene.render.fps / scene.render.fps_base, 1)
+        scene.frame_set(int(frame), subframe=part)
         for name in set(bones) & set(armature.pose.bones.keys()):
             for end in ("head", "tail"):
                 x, y, z = armature.matrix_world @ getattr(armature.pose.bones[name], end)

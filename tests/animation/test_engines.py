@@ -49,15 +49,14 @@ def test_khronos_validator_finds_no_error_and_no_new_warning(shared, program, tm
 
 
 def test_blender_finds_the_fingertips_and_the_mouth_where_they_were_planned(shared, blender, tmp_path):
-    avatars = [parse_avatar((shared / "data" / name).read_bytes()) for name in REAL[:2]]
-    files = [tmp_path / name for name in ("guide.glb", "mannequin.glb", "guide.bvh")]
+    avatars = [parse_avatar((shared / "data" / name).read_bytes()) for name in REAL]
+    files = [*(tmp_path / f"{i}.glb" for i in range(len(REAL))), tmp_path / "guide.bvh"]
     for file, avatar in zip(files, avatars, strict=False):
         file.write_bytes(to_glb(frames(avatar), avatar))
-    files[2].write_text("".join(to_bvh(frames(avatars[0]), avatars[0].body)))
-    times, tips = (
-        [0.45, 0.65, 0.95, 1.2, 1.35],
-        ["RightHandIndex4 head", "index_04_leaf_r head", "RightIndexDistal tail"],
-    )
+    files[-1].write_text("".join(to_bvh(frames(avatars[0]), avatars[0].body)))
+    times = [0.45, 0.65, 0.95, 1.2, 1.35]
+    tips = ["RightHandIndex4 head", "index_04_leaf_r head", "mixamorig:RightHandIndex4 head", "index_04_leaf_r head"]
+    tips.append("RightIndexDistal tail")
     question = json.dumps({"times": times, "bones": [tip.split()[0] for tip in tips]})
     command = [blender, "-I", HERE / "blender_probe.py", tmp_path / "answer.json", question, *files]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

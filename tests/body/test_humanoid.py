@@ -1,4 +1,5 @@
 import contextlib
+import re
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from agent.body import rig
 from agent.body.avatar import parse_avatar, read_avatar
 from agent.errors import UserError
 from tests.body.avatars import skeleton, vrm
-from tests.body.characters import FINGERS, VARIANTS, character
+from tests.body.characters import FINGERS, VARIANTS, bone_name, character
 
 WHOLE = character(shapes=["jawOpen"], eyes=True)
 
@@ -64,9 +65,18 @@ def test_a_bone_within_the_palm_is_not_taken_for_a_finger():
         nodes = document["nodes"]
         hand, index = (next(i for i, n in enumerate(nodes) if n["name"] == name) for name in ("hand_l", "index_01_l"))
         nodes[hand]["children"] = [len(nodes) if child == index else child for child in nodes[hand]["children"]]
-        nodes.append({"name": "index_metacarpal_l", "translation": [0.01, 0, 0], "children": [index]})
+        nodes.append({"name": "index_metacarpal_l", "translation": [0.01, 0.02, 0], "children": [index]})
 
     assert found(parse_avatar(character("unreal", edit=with_metacarpal)))["leftIndexProximal"] == "index_01_l"
+
+
+@pytest.mark.parametrize("naming", ["rocketbox", "unreal"])
+@pytest.mark.parametrize("without", [("Thumb",), ("Index", "Middle"), ("Distal", "End")])
+def test_the_fingers_that_are_left_keep_their_names(naming, without):
+    names = found(parse_avatar(character(naming, without=without)))
+    assert names == {
+        bone: bone_name(bone, naming) for bone in skeleton() if not re.search("|".join([*without, "End"]), bone)
+    }
 
 
 def test_a_mapping_overrules_misleading_names(tmp_path):
