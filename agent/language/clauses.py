@@ -5,7 +5,7 @@ clauses are the same however the text arrives.
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 import msgspec
 
@@ -18,6 +18,7 @@ from agent.messages.gestures import MAX_TEXT
 COMMA_WORDS = 4  # fewer words before a comma are a greeting, an aside or an item of a list, and no clause
 LONG_WORDS = 16  # from here on, a clause ends before a conjunction
 MAX_WORDS = 32
+MAX_TAGS = 256  # in an utterance; their gestures then take about five minutes
 
 _PART = re.compile(rf"([^\s{UNSPACED_STOPS}]*[{UNSPACED_STOPS}]?)(\s?)")  # some of a word, and one space
 _END = re.compile(r"[.!?…;:,—।؟][^\w\s]{0,8}+_{0,2}\Z")
@@ -28,7 +29,6 @@ _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION 
 class ClauseText(msgspec.Struct):
     """One clause's text. Offsets are into `text`."""
 
-    source: str = ""
     text: str = ""  # without its tags, reasoning and stage directions
     words: list[str] = []  # those that are not in silent markup
     ends: list[int] = []  # the offset just past each word
@@ -45,18 +45,18 @@ class Cutter:
         self._clause = ClauseText()
         self._whole: list[ClauseText] = []
         self._in_word = False
-        self._word_start = 0, 0  # the offsets of the last word, in the clause's source and in its text
+        self._word_start = 0  # the offset of the last word
         self._words_at_mark = 0  # how many words the clause had at its last punctuation
         self._last_shown = ""
         self._after_silence = False  # nothing but white space has come since silent markup
         self._tags: list[Cue] = []  # those that wait for a word
+        self._tag_count = 0
 
     def feed(self, spans: Iterable[Span], more: bool) -> list[ClauseText]:
         for span in spans:
             is_plain = span.source == span.said
             if not is_plain:
-                self._tags += span.cues
-                self._clause.source += span.source
+                self._add_tags(span.cues)
                 self._show(span.shown)
                 self._after_silence |= not span.said.strip()
             for part, gap in _PART.findall(span.said):
@@ -64,13 +64,19 @@ class Cutter:
                     self._add_to_word(part, is_plain)
                 if gap:
                     self._add_gap(gap, is_plain)
-        if not more and (self._clause.source or self._tags):
+        if not more and (self._clause.text or self._clause.words or self._tags):
             self._end_word()
             self._clause.tags += [(len(self._clause.text), cue) for cue in self._tags]
             self._tags = []
             self._end_clause(ends_line=True)
         whole, self._whole = self._whole, []
         return whole
+
+    def _add_tags(self, cues: Sequence[Cue]) -> None:
+        self._tag_count += len(cues)
+        if self._tag_count > MAX_TAGS:
+            raise MessageError(f"the utterance is over the limit of {MAX_TAGS} tags: split it", "too_large")
+        self._tags += cues
 
     def _show(self, text: str) -> None:
         self._clause.text += text
@@ -81,14 +87,13 @@ class Cutter:
             self._rejoin(part[0])
         clause = self._clause
         if not self._in_word:
-            self._in_word, self._word_start = True, (len(clause.source), len(clause.text))
+            self._in_word, self._word_start = True, len(clause.text)
             clause.words.append("")
             clause.ends.append(0)
-        offset = len(clause.text) - (not is_plain)
-        clause.tags += [(offset, cue) for cue in self._tags]
-        self._tags = []
+        if self._tags:
+            clause.tags += [(len(clause.text) - (not is_plain), cue) for cue in self._tags]
+            self._tags = []
         if is_plain:
-            clause.source += part
             self._show(part)
         clause.words[-1] += part
         clause.ends[-1] = len(clause.text)
@@ -110,7 +115,6 @@ class Cutter:
     def _add_gap(self, gap: str, is_plain: bool) -> None:
         """Silent markup takes the gap after it along, so that none is doubled."""
         if is_plain:
-            self._clause.source += gap
             doubled = self._after_silence and (not self._last_shown or (gap == " " and self._last_shown.isspace()))
             self._show("" if doubled else gap)
         if self._end_word() or (gap == "\n" and self._clause.words):
@@ -141,11 +145,10 @@ class Cutter:
         return True
 
     def _cut_before_last_word(self) -> None:
-        clause, (in_source, in_text) = self._clause, self._word_start
-        word, end = clause.words.pop(), clause.ends.pop() - in_text
-        tags = [(offset - in_text, cue) for offset, cue in clause.tags if offset >= in_text]
-        following = ClauseText(clause.source[in_source:], clause.text[in_text:], [word], [end], tags)
-        clause.source, clause.text = clause.source[:in_source], clause.text[:in_text]
+        clause, start = self._clause, self._word_start
+        tags = [(offset - start, cue) for offset, cue in clause.tags if offset >= start]
+        following = ClauseText(clause.text[start:], [clause.words.pop()], [clause.ends.pop() - start], tags)
+        clause.text = clause.text[:start]
         del clause.tags[len(clause.tags) - len(tags) :]
         self._end_clause(ends_line=False)
         self._clause = following

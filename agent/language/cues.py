@@ -77,7 +77,7 @@ class Cues:
         verb, *rest = name.split() or [""]
         words = [word for word in rest if word not in _FILLERS]
         target = " ".join(words)
-        landmark = landmarks and (landmarks.get(target) or landmarks.get(" ".join(rest)))
+        landmark = (landmarks.get(target) or landmarks.get(" ".join(rest))) if landmarks else None
         if verb == "draw":
             referent = landmark or self._drawing(target)
             return Cue("iconic", THING, referent=referent) if referent else None

@@ -52,7 +52,6 @@ class Clause(msgspec.Struct, gc=False):
     intents: list[Intent] = []
     opens_sentence: bool = True
     closes_sentence: bool = True
-    source: str = ""  # as it was written, with its tags
 
     @property
     def spoken(self) -> str:

@@ -39,7 +39,8 @@ _MARKUP = re.compile(
 )
 # The beginnings of markup, up to the end of the text so far.
 _UNDECIDED = re.compile(
-    r"(?:<(?:[\w/?!|][^<>]*)?|<\|(?:channel|start|im_start)\|>[a-z]{0,11}|<sub\s[^<>]*>[^<>\n]*(?:</?[sub]{0,3})?"
+    r"(?:</?(?:[A-Za-z][\w:-]*(?:\s+[\w:.-]*\s*(?:=[^<>]*)?)?/?)?|<[?!|][^<>\n]*"
+    r"|<\|(?:channel|start|im_start)\|>[a-z]{0,11}|<sub\s[^<>]*>[^<>\n]*(?:</?[sub]{0,3})?"
     r"|&#?\w{0,8}|``?|~~?|`[^`\n]{1,200}"
     r"|\](?:\((?:[^\s()]|\([^\s()]*\)?)*+(?: (?:\"[^\"\n]*\"?)?)?)?"
     r"|(?:\[[^\[\]\n]{0,80}\]?|\([^()\n]{0,80}\)?|(?:\*\*?|_)(?:[^\W_][^*_\n]{0,119}(?:\*\*?|_)?)?)[ \t]{0,4})\Z"
@@ -53,6 +54,8 @@ _BLOCK_ENDS = {
     "```": "```",
     "~~~": "~~~",
 }
+_FOOTNOTE = re.compile(r"\[\^?\d\d?\]")
+_VARIABLE = re.compile(r"\b\w\Z")  # as in "x[1]"
 _NAME = re.compile(r"[\w.+#-]+(?:\(\))?")  # inline code that a person would say, such as `Enter` or `main.py`
 
 
@@ -101,7 +104,9 @@ class MarkupFilter:
     def _next_span(self, text: str, start: int, more: bool) -> Span | None:
         opener = _OPENER.search(text, start)
         end = opener.start() if opener else len(text)
-        if end == start:
+        if end == start and text[start] in "*_" and self._said[-1:].isalnum():  # within a word, or closing one
+            end += 1
+        elif end == start:
             limit = start + MAX_MARKUP
             if more and len(text) < limit and _UNDECIDED.match(text, start):
                 return None
@@ -131,6 +136,8 @@ class MarkupFilter:
         """Text between brackets, parentheses or the marks of emphasis."""
         if source[0] == "[" and (tag := self._find_tag(source[1:-1])):
             return Span(source, "", "", [tag])
+        if _FOOTNOTE.fullmatch(source) and not _VARIABLE.search(self._said):
+            return Span(source, source, "")
         cues = self._stage.find(source, self._said, following)
         return None if cues is None else Span(source, "", "", cues)
 

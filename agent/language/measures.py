@@ -72,6 +72,9 @@ def _count_before(bare: list[str], end: int) -> tuple[int, float]:
     if bare[end - 3 : end] == _AND_A_HALF:
         start, whole = _count_before(bare, end - 3)
         return (start, whole + 0.5) if whole else (end - 2, 0.5)
+    if last == "½":
+        start, whole = _count_before(bare, end - 1)
+        return start, whole + 0.5
     if last in ("a", "an", "half"):
         return end - 1, 0.5 if "half" in bare[end - 2 : end] else 1.0
     if _DIGITS.fullmatch(digits := _GROUPING.sub("", last).replace(",", ".")):

@@ -30,7 +30,7 @@ class Names(Generic[Named]):
         for start in range(1, len(bare) - MARGIN) if self._named else ():
             key, found = _letters(bare[start]), None
             for end in range(start, len(bare) - MARGIN) if key and start >= done else ():
-                if end >= MARGIN and _letters(bare[end]) and (value := self._named.get(key)):
+                if end >= MARGIN and _letters(bare[end]) and (value := self._at(key, bare[end])):
                     found = start, end, value
                 if key not in self._beginnings:
                     break
@@ -38,6 +38,9 @@ class Names(Generic[Named]):
             if found:
                 done = found[1] + 1
                 yield found
+
+    def _at(self, key: str, last_word: str) -> Named | None:
+        return self._named.get(key) or (self._named.get(key[:-1]) if last_word.endswith("'s") else None)
 
     @staticmethod
     def _key(name: str) -> str:

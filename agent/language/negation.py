@@ -64,9 +64,11 @@ class Scope:
                 denied.update(range(segment, i))
             if effect in (Effect.DENIES, Effect.DENIES_BEFORE):
                 self._open = True
+                denied.update(range(i + 1, i + length))
                 self._asides = 2 if bare[i + length] == COMMA and bare[i + length + 1] in self._is["preposition"] else 0
             elif effect is Effect.ENDS or bare[i] == STOP or (bare[i] == COMMA and not self._passes_comma(bare, i)):
-                self._open, segment = False, i + length
+                self._open, length = False, 1  # what follows "and" may deny again
+                segment = i + 1
             elif self._open:
                 denied.update(range(i, i + length))
             i += length
@@ -75,7 +77,7 @@ class Scope:
 
     def _follows_gerund(self, bare: list[str], segment: int, i: int) -> bool:
         """As in "Turning left won't help"."""
-        return bare[segment].endswith("ing") and bare[segment] in self._is["verb"] and i > segment
+        return bare[segment].endswith("ing") and bare[segment] not in self._is["function"] and i > segment
 
     def _passes_comma(self, bare: list[str], comma: int) -> bool:
         """It does in an aside, and in a list such as "Don't push, pull or twist it"."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.language.cues import Cue, Cues
-from agent.language.intents import Intent
+from agent.language.intents import DIRECTION_STRENGTH, POINT, Intent
 from agent.language.senses import Senses
 from agent.language.tables import Classes, layers, probability, spellings, word_set
 from agent.language.words import MARGIN, PAUSES, Words
@@ -100,7 +100,9 @@ class Phrases:
 
     def _perform(self, words: Words, start: int, sense: Sense, stroke: int, phrase: str) -> Iterator[Intent]:
         bare = words.bare
-        strength = self._learned.get(bare[stroke], DEFAULT_STRENGTH) if sense.strength is None else sense.strength
+        points = any(cue.name == POINT for cue in sense.cues)
+        usual = DIRECTION_STRENGTH if points else self._learned.get(bare[stroke], DEFAULT_STRENGTH)
+        strength = usual if sense.strength is None else sense.strength
         for cue in sense.cues:
             reason = _REASONS.get(cue.name) or _REASONS.get(cue.kind, 'It goes with "{}".')
             intent = cue.at(words.token_of[stroke], strength, reason.format(phrase))

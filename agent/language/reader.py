@@ -28,7 +28,7 @@ from agent.motion.vectors import mirrored
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
-FIRST_NON_LATIN, FIRST_UNSPACED = "\u0370", "\u3040"  # where Unicode begins Greek, and the scripts of East Asia
+OTHER_SCRIPTS = "\u0400"  # where Unicode goes on from Latin and Greek letters
 ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
 
 
@@ -80,7 +80,7 @@ class Reader:
         self._route_left = 0  # clauses
         self._political = False
         self._foreign = False
-        self._foreign_words = False  # the text has had words that are known not to be English
+        self._surely_foreign = False  # the text has had words that are known not to be English
 
     def feed(self, text: str, more: bool) -> list[Clause]:
         """The clauses that `text` makes whole, which white space after them shows. Without `more`, all the rest."""
@@ -98,7 +98,7 @@ class Reader:
         return cue
 
     def _read(self, piece: ClauseText) -> Clause:
-        clause = Clause(piece.text, [], [], self._before[-1] == STOP, source=piece.source)
+        clause = Clause(piece.text, [], [], self._before[-1] == STOP)
         if piece.words:
             shown = [without_markdown(word) for word in piece.words]
             spoken = self._language.speller.spell(shown)
@@ -131,14 +131,17 @@ class Reader:
     def _is_english(self, words: Words) -> bool:
         """Another language gets none of the shipped gestures, since its words may look like ours."""
         classes, present = self._language.classes, words.present
-        english, foreign = len(classes["english"] & present), len(classes["foreign"] & present)
+        english = len(classes["english"] & present)
+        foreign = len(classes["foreign"] & present)
+        if max(present, default="") >= OTHER_SCRIPTS:
+            foreign += sum(word >= OTHER_SCRIPTS for word in present)
         if english or foreign:
             self._foreign = foreign > english
         elif len(words.tokens) >= MIN_JUDGED_WORDS:
             self._foreign = 2 * len(self._language.vocabulary & present) < len(present - PAUSES)
-        self._foreign_words = self._foreign and (
-            self._foreign_words or any(_is_foreign(word, classes["foreign"]) for word in present)
-        )
+        # A formula has few English words too, and its variables may be words elsewhere, as "y" is.
+        known = (word >= OTHER_SCRIPTS or (len(word) > 1 and word in classes["foreign"]) for word in present)
+        self._surely_foreign = self._foreign and (self._surely_foreign or any(known))
         return not self._foreign
 
     def _understand(self, words: Words, clause: Clause) -> None:
@@ -158,7 +161,7 @@ class Reader:
     def _read_other_language(self, words: Words, clause: Clause) -> None:
         """Only a model folder's own rows and the scene apply, and none of them where the clause has a negation."""
         language = self._language
-        if self._foreign_words:  # a voice of that language says its own numbers and signs
+        if self._surely_foreign:  # a voice of that language says its own numbers and signs
             for token in clause.tokens:
                 token.spoken = re.sub(r"[\[\]*_]", "", token.text) or token.spoken
         self._senses.note(words)
@@ -181,11 +184,6 @@ class Reader:
             clause.tokens[word].still |= cue.name == STILL
             clause.intents = [intent for intent in clause.intents if not _replaces(cue, word, intent)]
         clause.intents += [_forced(cue, word) for word, cue in tags if cue.name != STILL]
-
-
-def _is_foreign(word: str, function_words: frozenset[str]) -> bool:
-    """One letter may be a variable in a formula."""
-    return (len(word) > 1 and (word in function_words or word >= FIRST_NON_LATIN)) or word >= FIRST_UNSPACED
 
 
 def _replaces(tag: Cue, word: int, intent: Intent) -> bool:

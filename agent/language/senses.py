@@ -5,13 +5,14 @@ from collections.abc import Container
 from agent.language.lexicon import Noun
 from agent.language.noun_phrases import NounPhrase
 from agent.language.tables import Classes
-from agent.language.words import MARGIN, PAUSES, Words
+from agent.language.words import COMMA, MARGIN, PAUSES, Words
 
 BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
 PLAIN_SHAPES = ("box", "flat")  # a gesture for these looks the same whatever the thing is
 ALONE = "alone"  # among a verb's objects, it says that an instruction such as "Stir gently" needs none
+ANYTHING = "anything"  # and this, that an instruction such as "Chop the okra" may name any that is not abstract
 OPENING_WORDS = 4  # a pronoun this early in an utterance stands for something outside it
-_ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships")
+_ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships", "tion", "tions", "sion", "ment", "ance", "ence")
 
 
 class Senses:
@@ -30,32 +31,40 @@ class Senses:
     def acts_on(self, words: Words, start: int, end: int, objects: frozenset[str]) -> bool:
         """Whether the verb or preposition from `start` up to `end` is about one of the `objects`."""
         bare, is_ = words.bare, self._is
-        if bare[start - 1] in is_["determiner"] and bare[start - 1] not in ("that", "this", "both"):
+        is_noun = bare[start - 1] in is_["determiner"] and bare[start - 1] not in ("that", "this", "both")
+        is_name = words.capitalised(start) and bare[start - 1] != COMMA and not bare[start - 1].isdigit()
+        if is_noun or is_name:
             return False
         after = end + (bare[end] in is_["particle"] or bare[end] in is_["manner"])
         if bare[after] in is_["object_pronoun"] and (
             bare[after + 1] in is_["function"] or bare[after] in ("it", "them")
         ):
             opens = len(self._physical) == 1 and start < MARGIN + OPENING_WORDS
-            has_antecedent = any(not objects.isdisjoint(nouns) for nouns in self._physical)
+            has_antecedent = self._has_antecedent(objects)
             idiomatic = bare[after + 1] in is_["particle"] and not has_antecedent
             return (has_antecedent or opens) and not idiomatic and not self._is_abstracted(bare, after + 1)
-        if self._names_one_of(words, after, objects):
+        takes_any = ANYTHING in objects and bare[start - 1] in is_["before_instruction"] and bare[after] == "the"
+        if self._names_one_of(words, after, None if takes_any else objects):
             return True
         has_object = bare[end] not in is_["function"] or bare[end] in is_["determiner"] or bare[end] in is_["person"]
         if has_object and bare[end] not in is_["manner"]:
             return False
         return self._has_subject(bare, start, end, objects) or (ALONE in objects and self._instructs(bare, start, end))
 
-    def _names_one_of(self, words: Words, start: int, objects: Container[str]) -> bool:
+    def _has_antecedent(self, objects: frozenset[str]) -> bool:
+        return any(not objects.isdisjoint(nouns) for nouns in self._physical)
+
+    def _names_one_of(self, words: Words, start: int, objects: Container[str] | None) -> bool:
         """Whether the noun phrase that starts here does, as "the hot soup" and "a slice of bread" name food."""
         bare, is_ = words.bare, self._is
         for i in range(start, len(bare) - MARGIN):
             word, following = bare[i], bare[i + 1]
-            if word in is_["abstract"] or (word in is_["function"] and word not in is_["before_noun"]):
+            if word == "can" and bare[i - 1] in is_["determiner"]:
+                return objects is None or word in objects
+            if self._is_abstract(word) or (word in is_["function"] and word not in is_["before_noun"]):
                 return False
             is_last = following in is_["after_noun"] or following.endswith(("ly", "ed", "ing")) or following.isdigit()
-            if is_last and word in objects and word != ALONE:
+            if is_last and word not in is_["function"] and (objects is None or word in objects):
                 on_screen = self._desk_topic and word in is_["desk_noun"] and word != "button"
                 contents = following != "of" or not is_["physical"].isdisjoint(bare[i + 2 : i + MARGIN])
                 return contents and not on_screen and not self._is_abstracted(bare, i + 1)
@@ -66,7 +75,8 @@ class Senses:
         i = start - 1
         while i > start - MARGIN + 3 and (bare[i] in self._is["before_verb"] or bare[i].endswith("ly")):
             i -= 1
-        is_subject = bare[i] in objects and "of" not in bare[i - 2 : i] and bare[i] != ALONE
+        is_subject = bare[i] in objects and "of" not in bare[i - 2 : i]
+        is_subject = is_subject or (bare[i] in ("it", "they") and self._has_antecedent(objects))
         is_state = bare[start - 1] in self._is["copula"] and not bare[start].endswith("ing")
         return is_subject and not is_state and not self._is_abstracted(bare, end)
 
@@ -83,9 +93,12 @@ class Senses:
         for word in bare[start + 1 : start + MARGIN - 1]:
             if word in PAUSES or word in self._is["conjunction"] or word in self._is["physical"]:
                 break
-            if (word in self._is["abstract"] and word not in ("time", "care")) or word.endswith(_ABSTRACT_ENDINGS):
+            if self._is_abstract(word) and word not in self._is["circumstance"]:
                 return True
         return False
+
+    def _is_abstract(self, word: str) -> bool:
+        return word in self._is["abstract"] or (word.endswith(_ABSTRACT_ENDINGS) and word not in self._is["place"])
 
     def is_literal(self, words: Words, phrase: NounPhrase, noun: Noun, named_before: bool) -> bool:
         """Whether the noun may mean the object. It takes `is_worth_showing` too to draw it."""
@@ -100,14 +113,17 @@ class Senses:
         return not noun.doubtful or named_before or evident
 
     def is_worth_showing(self, words: Words, phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
-        """It is if the text presents it, or if it has a telling shape and is seen, handled or passed on a route."""
+        """It is if the text presents it, or if its shape is telling and it is seen, handled or among other things."""
         bare = words.bare
         if noun.own or self._is_shown(bare, phrase, "presenting"):
             return True
         if noun.look.shape in PLAIN_SHAPES or noun.name in self._is["dull_noun"]:
             return False
-        belongs = bare[phrase.opener - 1] in ("has", "with") and len(self._physical[-1]) > 1
-        seen = self._has_look(bare, phrase) or belongs or (in_route and max(noun.look.extents) >= 1)
+        stands_for_other = (
+            "of" in (bare[phrase.opener], bare[phrase.end + 1]) or bare[phrase.opener - 1] in self._is["copula"]
+        )
+        in_company = len(self._physical[-1]) > 1 and not stands_for_other
+        seen = self._has_look(bare, phrase) or in_company or (in_route and max(noun.look.extents) >= 1)
         return seen or self._is_handled(bare, phrase)
 
     def _is_figurative(self, words: Words, phrase: NounPhrase, noun: Noun) -> bool:

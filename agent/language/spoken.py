@@ -26,7 +26,7 @@ _AM_PM = r"\t?[AaPp]\.?[Mm]\b"
 _CALENDAR = rf"(?:{_MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
 _HAS_DIGITS = re.compile(r"[\d¼-¾⅐-⅞]")
 _HAS_SIGNS = re.compile(r"[^A-Za-z\d\t,'?!;:.-]|[\w:][.:][\w-]|(?<!\w)-|-(?!\w)")
-_UNSAID = r"""[^\w\t '".,;:!?()\-\u0300-\u036f]|_|(?<!\w)-|-(?!\w)"""
+_UNSAID = r"""[^\w\t '".,;:!?()\-\u0300-\u036f\u0900-\u0e7f]|_|(?<!\w)-|-(?!\w)"""
 _ROMAN = re.compile(r"L?X{0,3}(?:IX|IV|V?I{0,3})")
 
 
@@ -108,7 +108,11 @@ _TIME_RULES = _rules(
         r"(?i)\b((?:call|dial|ring|phone|text|code|pin|extension|zip)(?:\tis|\ton|:)?\t)(\d{3,})\b(?![.,]\d)",
         lambda code: code[1] + digits(code[2]),
     ),
-    (r"(?:(?<=\d)|(?<=\d[%°])|(?<=[\d\t][ap]m)|(?<=\.m\.))(\t?)[-\N{EN DASH}](\1)(?=[$€£¥]?\d)", _dash),
+    (
+        r"(?:(?<=\d)|(?<=\d[%°])|(?<=\t[ap]m)|(?<=\d[a-z])|(?<=\d[a-z]{2})|(?<=\.m\.))"
+        r"(\t?)[-\N{EN DASH}](\1)(?=[$€£¥]?\d)",
+        _dash,
+    ),
     (r"(?<![\w)%°])[-\N{EN DASH}](?=[$€£¥]?\.?\d)", " minus "),
     (r"\b(\d\d?):([0-5]\d):([0-5]\d)\b", lambda time: "{} h {} min {} sec".format(*map(int, time.groups()))),
     (

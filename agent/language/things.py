@@ -89,7 +89,9 @@ class Things:
     ) -> tuple[NounPhrase, _Thing] | None:
         bare = words.bare
         start, noun = self._noun(bare, end)
-        if not (noun or landmark) or end in words.idioms or not self._grammar.ends_phrase(bare, end, noun, changes):
+        if not (noun or landmark) or end in words.idioms:
+            return None
+        if not (self._grammar.ends_phrase(bare, end, noun, changes) or (landmark and words.capitalised(end))):
             return None
         if landmark:
             start, referent = landmark

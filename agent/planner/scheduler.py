@@ -183,7 +183,8 @@ class _Line:
         for start, end in self._clause_time.still:
             low, high = (max(low, end), high) if start < slot.onset else (low, min(high, start))
         seconds = self._seconds(slot)
-        start = max(min(slot.ideal_start, high - seconds), slot.onset - EARLIEST_S, low)
+        earliest = slot.onset - min(EARLIEST_S, seconds - 2 * OVERLAP_S)  # a quick stroke must last into its word
+        start = max(min(slot.ideal_start, high - seconds), earliest, low)
         end = min(start + seconds, high)
         latest = min(slot.onset + LATEST_S, slot.word_end - OVERLAP_S) if late_s is None else slot.onset + late_s
         if slot.intent.strength >= URGENT and slot.intent.kind != "beat":

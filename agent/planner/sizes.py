@@ -41,7 +41,7 @@ class Sizes:
 def _span(hands: Hands) -> float:
     """The longest side of the box around the wrists' paths."""
     positions = [pose.position for poses in hands.values() for pose in poses]
-    return max(max(axis) - min(axis) for axis in zip(*positions, strict=True))
+    return max(max(at[axis] for at in positions) - min(at[axis] for at in positions) for axis in range(3))
 
 
 def _shrunk(hands: Hands, factor: float) -> Hands:

@@ -52,9 +52,10 @@ def test_the_clauses_are_the_same_however_the_text_is_cut(language, text, cuts):
 
 @settings(max_examples=400)
 @given(texts | st.text())
-def test_any_text_is_kept_whole_and_every_token_is_said(language, text):
+def test_text_with_no_markup_is_kept_whole_and_every_token_is_said(language, text):
     found = language.reader().feed(text, False)
-    assert "".join(clause.source for clause in found) == text
+    if not set(text) & set("<[(*_&`~"):
+        assert "".join(clause.text for clause in found) == text
     for clause in found:
         assert all(token.spoken and 0 <= token.end <= len(clause.text) for token in clause.tokens)
         assert all(token.seconds > 0 for token in clause.tokens)
@@ -100,3 +101,13 @@ def test_a_stream_with_no_end_to_its_word_is_refused(language):
     reader.feed("a" * 4096, True)
     with pytest.raises(MessageError, match="over the limit"):
         reader.feed("a", True)
+
+
+def test_every_tag_is_acted_up_to_a_limit(language, read):
+    assert len(read("[wave]" * 70 + "Go.")) == 70
+    with pytest.raises(MessageError, match="256 tags"):
+        read("[wave]" * 257)
+
+
+def test_chinese_punctuation_ends_a_clause(language):
+    assert [clause.text for clause in language.reader().feed("你好。再见。", True)] == ["你好。", "再见。"]

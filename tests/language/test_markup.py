@@ -23,6 +23,7 @@ def acted(language, text):
         ("Type this:\n```sh\nturn left\n```\nThen wait.", "Type this: Then wait."),
         ("Press `Enter` after `rm -r x`.", "Press Enter after."),
         ("## Plan\n- Rest.\n---\n> Eat.", "Plan. Rest. Eat."),
+        ("It is so[1][2].", "It is so."),
         ("If a < b then stop.", "If a less than b then stop."),
     ],
 )
@@ -72,3 +73,10 @@ def test_the_text_keeps_its_markdown_and_loses_its_reasoning(language):
 
 def test_reasoning_is_not_acted_out(read):
     assert read("<think>Turn left. [wave]</think>") == []
+
+
+@pytest.mark.parametrize(
+    "start", ["It takes <5 minutes. ", "If a<b then stop. ", "Open my_file now. ", "So 2*3 is 6. "]
+)
+def test_a_sign_that_opens_no_markup_holds_back_no_speech(language, start):
+    assert [clause.text for clause in language.reader().feed(start, True)] == [start]

@@ -67,3 +67,31 @@ def test_a_shape_that_a_model_folder_lacks_is_not_drawn(tmp_path, read):
 def test_a_mistake_in_a_table_is_named(tmp_path, name, text, message):
     with pytest.raises(UserError, match=message):
         edited(tmp_path, name, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("Der Turm ist links.", True),
+        ("La tour est à gauche.", True),
+        ("塔在左边。", True),
+        ("Башня слева.", True),
+        ("Der Turm ist nicht links.", False),
+    ],
+)
+def test_a_model_folders_phrases_apply_in_any_language(tmp_path, read, text, points):
+    language = edited(tmp_path, "phrases.csv", "gesture,phrases\npoint left,links | à gauche | 左边 | слева\n")
+    assert [intent.direction for _, intent in read(text, language=language)] == [(1, 0, 0)] * points
+
+
+def test_a_model_folders_nouns_apply_in_any_language(tmp_path, read):
+    language = edited(tmp_path, "things.csv", "shape,extents,nouns\ncylinder,6 x 26 x 6,Turm\n")
+    assert [intent.referent.shape for _, intent in read("Das ist der Turm.", language=language)] == ["cylinder"]
+
+
+def test_a_model_folder_adds_rules_for_directions_negation_and_speech(tmp_path, read):
+    edited(tmp_path, "directions.csv", "rule,gesture,words,governor\nhelm left,point,left,helm\n")
+    edited(tmp_path, "negation.csv", "effect,phrases\ndenies,belay\n")
+    language = edited(tmp_path, "spoken.csv", "kind,written,said,plural\nsuffix,kn,knot,knots\n")
+    assert [len(read(text, language=language)) for text in ("Helm left.", "Belay helm left.")] == [1, 0]
+    assert language.reader().feed("Make 5 kn.", False)[0].spoken == "Make five knots."

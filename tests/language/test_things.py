@@ -82,6 +82,9 @@ def test_what_is_figurative_absent_or_of_unknown_shape_is_not_drawn(read, text):
         ("It is a 100-foot tower.", 1, 30.48),
         ("The tower is three hundred metres tall.", 1, 300),
         ("The wall is one and a half metres high.", 1, 1.5),
+        ("It is a four and a half metre pole.", 0, 4.5),
+        ("It is a three hundred and twenty metre tower.", 1, 320),
+        ("The wall is a metre and a half high.", 1, 1.5),
     ],
 )
 def test_a_stated_size_holds(read, text, axis, metres):
@@ -148,3 +151,19 @@ def test_a_landmark_brings_its_own_referent_and_draws_the_eyes(read):
 
 def test_another_of_a_kind_that_was_mentioned_is_new(read):
     assert things(read("There is a church.", mentioned={"church"}))[0].discourse.information_state == "private"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("bus_depot", "Meet at the bus depot."),
+        ("St. Anne", "Meet at Saint Anne."),
+        ("Queen\N{RIGHT SINGLE QUOTATION MARK}s Gate", "Meet at Queen's Gate."),
+        ("R&D", "Meet at R & D."),
+        ("The Mill-Pond", "Go to the U-shaped mill pond."),
+        ("Rathaus", "Das ist das Rathaus."),
+    ],
+)
+def test_a_landmark_is_found_under_any_punctuation_and_gets_one_gesture(read, name, text):
+    landmark = Referent(name=name, shape="U")
+    assert [intent.referent for intent in things(read(text, landmarks={name: landmark}))] == [landmark]

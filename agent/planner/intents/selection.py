@@ -11,7 +11,6 @@ THRESHOLD = 0.5  # the strength from which the average speaker, in the neutral s
 FILLER = 0.35  # the same, for the one gesture of a clause that has no other
 JUST_MADE, RECENTLY_MADE = 0.05, 0.3  # multiply the odds of a named gesture that would come again
 PROMINENT = 0.7  # the prominence from which a word may take a beat
-MAX_IN_CLAUSE = 64  # gestures; only a pile of tags comes near it
 SERIAL = (THING, POINT, "list", BEAT)  # these may come in a row
 MEANT = 0.15  # a word whose own gesture was passed over is this much more worth a beat
 
@@ -36,7 +35,7 @@ def for_hands(
             recent.append(intent.name)
         elif probability >= FILLER and not draw:
             fillers.append(intent)
-    return chosen[:MAX_IN_CLAUSE], [] if chosen else sorted(fillers, key=lambda intent: intent.strength)[-1:]
+    return chosen, [] if chosen else sorted(fillers, key=lambda intent: intent.strength)[-1:]
 
 
 def for_head(clause: Clause, manner: Manner, pick: Random) -> list[Intent]:

@@ -1,0 +1,66 @@
+import pytest
+
+SHOWS_NOTHING_ELSE = {"negate", "negate_wag", "offer", "list", "me", "you", "we", "question", "contrast_b"}
+
+
+def shown(read, text):
+    return [
+        {(1, 0, 0): "left", (-1, 0, 0): "right", (0, 1, 0): "up"}.get(intent.direction, intent.name)
+        for _, intent in read(text)
+        if intent.name not in SHOWS_NOTHING_ELSE and intent.strength >= 0.5
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "That is not really a great idea.",
+        "I would never say it is perfect.",
+        "You must not go upstairs tonight.",
+        "Don't ever take a right there.",
+        "Do **not** shake the bottle.",
+        "Do not, for any reason, turn left.",
+        "Don't push, pull or twist the lever.",
+        "Relax and don't turn left.",
+        "Turning left is forbidden.",
+        "Pressing the button won't help.",
+        "Stop stirring the sauce.",
+        "Avoid going upstairs.",
+        "There isn't a tall round tower.",
+        "Don't " + "really " * 35 + "turn left.",
+    ],
+)
+def test_what_is_denied_is_not_shown(read, text):
+    assert shown(read, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The desk is not on the right, it is on the left.", ["left"]),
+        ("Don't turn left but turn right.", ["right"]),
+        ("Turn right, not left.", ["right"]),
+        ("Don't run. Go upstairs.", ["up"]),
+        ("Don't forget to turn left.", ["left"]),
+        ("Why not go upstairs?", ["up"]),
+        ("No, turn left.", ["left"]),
+    ],
+)
+def test_what_lies_outside_the_scope_is_shown(read, text, expected):
+    assert shown(read, text) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Don't hesitate to call.", "We don't charge for that.", "No problem.", "Don't worry.", "I can't wait!"]
+)
+def test_reassurance_is_no_refusal(read, text):
+    names = [intent.name for _, intent in read(text) + read(text, head=True)]
+    assert not [name for name in names if name == "shake" or name.startswith("negate")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("I can't help with that.", "negate"), ("Don't touch it.", "negate_wag"), ("Absolutely not.", "negate_wide")],
+)
+def test_a_refusal_has_a_form_that_suits_it(read, text, name):
+    assert name in [intent.name for _, intent in read(text)]

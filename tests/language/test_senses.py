@@ -1,0 +1,36 @@
+import pytest
+
+
+def names(read, text):
+    return [intent.name for _, intent in read(text) if intent.strength >= 0.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "literal", "figurative"),
+    [
+        ("stir", "Mix the flour.", "I mixed up the names."),
+        ("stir", "Stir for two minutes.", "It stirred old feelings."),
+        ("stir", "Stir the okra.", "Stir the imagination."),
+        ("hold", "Carry the tray.", "Carry the two."),
+        ("hold", "Hold a cup of tea.", "Hold for ten seconds."),
+        ("push", "The gate is stiff, so push it.", "The meeting clashes, so push it."),
+        ("open", "Open the door.", "It opens the door to new ideas."),
+        ("bounce", "The ball bounced.", "The email bounced."),
+        ("through", "Go through the gate.", "The payment will go through."),
+        ("lower", "Sales declined.", "The offer was declined."),
+        ("stop", "Stop at the gate.", "Stop by tomorrow."),
+        ("point", "Go straight.", "Keep your arm straight."),
+        ("thing", "He climbed the ladder.", "Life is a ladder."),
+        ("thing", "There is a tablet.", "Take the tablets."),
+        ("thing", "You will see a hotel.", "The hotel called an ambulance."),
+        ("thing", "It has a big tower.", "It has a bigger tower."),
+    ],
+)
+def test_only_the_literal_sense_is_shown(read, name, literal, figurative):
+    assert name in names(read, literal)
+    assert name not in names(read, figurative)
+
+
+@pytest.mark.parametrize(("text", "name"), [("The rent went up.", "raise"), ("Please sit down.", "lower")])
+def test_a_small_rise_or_fall_is_not_pointed_at(read, text, name):
+    assert names(read, text) == [name]
