@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import chardet
-
 from agent.errors import UserError
 
 MAX_TEXT_BYTES = 64 << 20
@@ -31,9 +29,19 @@ def decode(data: bytes) -> str:
 
 def _decode(data: bytes) -> tuple[str, str]:
     """Returns the text and its encoding."""
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE, no_match_encoding=None)
-    encoding = found["encoding"] or (JAPANESE if _is_japanese(data) else WESTERN)
+    encoding = _encoding(data)
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _encoding(data: bytes) -> str:
+    """Returns the encoding. UTF-8 is known without chardet, whose loading would add 65 ms to every command."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf-8-sig"
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE, no_match_encoding=None)
+    return found["encoding"] or (JAPANESE if _is_japanese(data) else WESTERN)
 
 
 def _is_japanese(data: bytes) -> bool:

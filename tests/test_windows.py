@@ -33,6 +33,7 @@ OFFLINE = [
     (f"sense {NAME}.bvh", NAME),
     ("plan request.json", NAME),
     ("plan request.json --format bml", "<bml"),
+    (f"bake Hello. --out {NAME}-clip.bvh", ""),
     ("diagnose seen.json", "{"),
     ("schema frame", "joints"),
     ("keys keys", ""),

@@ -14,7 +14,7 @@ from agent.files import printable
 # Each is the function `command` of the module with that name, in this package.
 COMMANDS = (
     *("demo", "run", "say", "play", "bridge", "replay", "inspect", "frames", "sense", "plan", "diagnose", "network"),
-    *("schema", "keys", "train_emotion", "train_gestures", "evaluate_emotion", "evaluate_gestures"),
+    *("bake", "schema", "keys", "train_emotion", "train_gestures", "evaluate_emotion", "evaluate_gestures"),
 )
 GROUPS = {
     "": "Senses a person's emotion from live motion, and plans the gestures of a virtual agent.",
@@ -43,6 +43,10 @@ def build_app() -> typer.Typer:
 
 class _Printable(logging.Formatter):
     """Spells out the terminal escapes that a name from a file or a sender may hold."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        """Keeps a message on one line, so that a name with a line break cannot pose as another message."""
+        return super().formatMessage(record).replace("\n", "\\n").replace("\u2028", " ").replace("\u2029", " ")
 
     def format(self, record: logging.LogRecord) -> str:
         return "\n".join(map(printable, super().format(record).split("\n")))

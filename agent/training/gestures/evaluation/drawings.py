@@ -17,7 +17,7 @@ _LINES = {0.001: (3.0, "-"), 0.01: (1.6, "-"), 0.05: (1.2, "--"), None: (0.5, ":
 
 
 def network_plots(cases: Cases, learners: list[LearnerOptions]) -> Iterator[Plot]:
-    """Returns the networks that each learner finds in the whole corpus."""
+    """Draws the networks that each learner finds in the whole corpus."""
     fitted = {settings.learner: Learner(cases, settings) for settings in learners}
     for speaker in (AVERAGE, *cases.states[SPEAKER]):
         networks = {name: learner.links(speaker, learner.style(speaker)) for name, learner in fitted.items()}
