@@ -71,7 +71,8 @@ def _people(records: Records, columns: Columns) -> tuple[list[str], Indices]:
 def _numbered(texts: list[str]) -> tuple[list[str], Indices]:
     """Returns the different names in a column, and each line's index into them. `1` and `1.0` are one name."""
     numbers: dict[str, int] = {}
-    names, index_of = [], {}
+    names: list[str] = []
+    index_of = {}
     for text in dict.fromkeys(texts):
         name = whole(clean(text)[:100].removeprefix("PoseLandmark."))
         index_of[text] = numbers.setdefault(folded(name), len(numbers))

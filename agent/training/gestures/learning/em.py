@@ -22,7 +22,7 @@ def frequencies(cases: Cases, usual: Mapping[str, Array] | None = None) -> dict[
     for name in (*cases.choices, *cases.situation):
         size = len(cases.states[name])
         counts = np.bincount(cases.codes[name] - MISSING, minlength=size + 1)[1:]
-        shares[name] = _smooth(counts, usual[name] if usual else np.full(size, 1 / size))
+        shares[name] = _smooth(counts.astype(float), usual[name] if usual else np.full(size, 1 / size))
     return shares
 
 
