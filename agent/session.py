@@ -10,15 +10,16 @@ import msgspec
 
 from agent.config import Behaviour
 from agent.errors import MessageError, UserError
-from agent.messages.commands import Command, plain, to_command
+from agent.messages.commands import Command, to_command
 from agent.messages.control import Attend, Attending, Configure, Configured, Marked, Marker, Taught, Teach
+from agent.messages.frame import Frame
 from agent.messages.gestures import Cancel, Done, Perform, Request, Reset
 from agent.messages.sensing import Strategy
 from agent.messages.spelling import convert
 from agent.messages.utterances import Utterance
 from agent.messages.voicing import Sound
-from agent.messages.wire import Error, Id, Numbering, Output, StoredLessons, Tick, pack
-from agent.motion.frames import decode_frame
+from agent.messages.wire import Error, Id, Input, Numbering, Output, StoredLessons, Tick
+from agent.motion.given import as_motion
 from agent.motion.skeleton import Motion
 from agent.people import People, Person
 from agent.performer import rehearse
@@ -88,7 +89,7 @@ class Session:
         """Loads or compiles all that sensing needs. It may run in another thread while commands are handled."""
         rehearse(self.model)
 
-    def handle(self, entry: Entry | Mapping[str, Any] | str, now: float = 0.0) -> Outcome:
+    def handle(self, entry: Entry | Frame | Mapping[str, Any] | str, now: float = 0.0) -> Outcome:
         """Takes motion, a frame or a command as a dict, or a text to say. `now` is seconds on the caller's clock.
 
         Every command gets one reply, now or among a later outcome's `late_replies`. What cannot be read as a command,
@@ -99,7 +100,7 @@ class Session:
             outcome = self._of_people(outputs)
             outcome.newcomer = newcomer
             return self._numbered(outcome)
-        if not isinstance(entry, msgspec.Struct):
+        if not isinstance(entry, (Input, Tick, Sound, StoredLessons)):
             return self.handle(_to_entry(entry), now)
         if isinstance(entry, StoredLessons):
             return self._recall(entry)
@@ -276,6 +277,5 @@ class Session:
 
 def _to_entry(given: object) -> Motion | Command:
     """Of the messages that need no `type`, only a frame has a `t`."""
-    if isinstance(given, Mapping) and "t" in given:
-        return decode_frame(pack(msgspec.to_builtins(dict(given), enc_hook=plain)))
-    return to_command(given)
+    is_frame = isinstance(given, Frame) or (isinstance(given, Mapping) and "t" in given)
+    return as_motion(given) if is_frame else to_command(given)

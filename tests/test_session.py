@@ -1,12 +1,14 @@
+import msgspec
 import numpy as np
 import pytest
 
 from agent.config import Behaviour
-from agent.errors import MessageError
+from agent.errors import MessageError, UserError
 from agent.messages.control import Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Referent, Request, Reset
 from agent.messages.utterances import Utterance
 from agent.messages.wire import StoredLessons, Tick
+from agent.motion.frames import to_frames
 from agent.motion.skeleton import Motion
 from agent.motion.timeouts import ABSENT_S, NOBODY_S, STALL_S
 from agent.performer import MOOD_S
@@ -211,3 +213,16 @@ def test_damaged_lessons_are_named_and_not_used(data):
     session.handle(Motion("ada", rows_of(1)))
     assert "what ada taught earlier is not used" in session.handle(StoredLessons("ada", data)).problem
     assert session.handle(Motion("ada", rows_of(2)[30:])).published[-1].untaught is None
+
+
+def test_an_embedder_may_give_texts_and_dicts():
+    session = Session(speaker="builder")
+    for frame in to_frames(Motion("ada", rows_of(1))):
+        session.handle(msgspec.to_builtins(frame), now=frame.t)
+    performance = session.handle("Turn left.", now=1).reply
+    assert (performance.speaker, performance.subject) == ("builder", "ada")
+    assert session.handle({"type": "marker", "text": "m"}, now=1).reply.type == "marker"
+    assert "Turn left." in [getattr(message, "heard", None) for message in session.tick(4).published]
+    for mistake in (lambda: session.handle(7), lambda: session.handle({"type": "say"}), lambda: Session(stance=False)):
+        with pytest.raises(UserError):
+            mistake()

@@ -1,10 +1,11 @@
-"""A recording and a settings file of version 0.1.0 still open, whole."""
+"""The recordings of versions 0.1.0 and 0.2.0, and a settings file, still open whole."""
 
 import json
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from agent.config import TOWN, Settings, load_settings
 from agent.streams.recording import Recording
@@ -26,6 +27,19 @@ def test_its_tables_invent_no_wall_clock(cli, tmp_path):
     assert "no wall clock" in cli("replay", HERE / "run.rec", "--tables", tmp_path).stderr
     emotions = pd.read_csv(tmp_path / "emotions.csv")
     assert (emotions.time.isna().all(), emotions.elapsed_s.iloc[-1] >= 1) == (True, True)
+
+
+def test_a_recording_of_format_2_keeps_its_frames_and_the_times_of_a_streams_later_piece(cli, tmp_path):
+    recording = HERE / "run_format_2.rec"
+    assert len(cli("frames", recording).stdout.splitlines()) == 45
+    replayed = list(map(json.loads, cli("replay", recording, "--replies").stdout.splitlines()))
+    _, second = (message for message in replayed if message["type"] == "performance")
+    assert [word["start"] for word in second["words"]] == pytest.approx([0.5, 1], abs=0.002)
+    assert "error" not in {message["type"] for message in replayed}
+    assert "earlier version" in cli("replay", recording, "--tables", tmp_path).stderr
+    assert pd.read_csv(tmp_path / "utterances.csv")[["marker", "text", "heard"]].values.tolist() == [
+        ["trial 1", "Go on. Turn left.", "Go on."]
+    ]
 
 
 def test_every_setting_of_format_1_is_read():
