@@ -137,6 +137,20 @@ def other_senses(planner: Planner, sentences: list[str]) -> str:
     )
 
 
+def shows(performance: Performance, name: str) -> bool:
+    """`name` is a gesture's, `shake` for the head too, or a way such as `left`."""
+    if name in AXES:
+        return any(points(gesture, name) for gesture in performance.gestures)
+    names = {gesture.name for gesture in performance.gestures} | {move.kind for move in performance.head}
+    return any(made == name or made.startswith(f"{name}_") for made in names)
+
+
+def with_their_gesture(planner: Planner, name: str) -> str:
+    """Each line of the file has a gesture's name, and then a sentence."""
+    cases = [line.split(" ", 1) for line in lines(name)]
+    return share(sum(shows(planner.say(sentence), gesture) for gesture, sentence in cases), len(cases))
+
+
 def beats_on_prominent_words() -> str:
     """The table is learned again from half of the corpus's speakers, and the beats are judged on the others."""
     rows = training.read_corpus(SPEECH / "prominence_dev.csv")
@@ -176,6 +190,8 @@ def main() -> None:
             print(f"Directions shown the right way, {half} half: {route_directions(planner, routes[first::2])}")
     print(f"Long things: {drawn_as(planner, lines('long_things.txt'), ('longish', 'cylinder'))}")
     print(f"Other senses of left and right, pointed at: {other_senses(planner, lines('other_senses.txt'))}")
+    print(f"Misleading sentences that get the wrong gesture: {with_their_gesture(planner, 'misleading.txt')}")
+    print(f"Literal uses that keep their gesture: {with_their_gesture(planner, 'literal.txt')}")
     print(f"Beats on prominent words: {beats_on_prominent_words()}")
 
 

@@ -84,9 +84,7 @@ class Phrases:
             while end <= last and (candidates := table.get(phrase)) is not None:
                 for sense, stroke in candidates:
                     fits = (english or sense.own) and sense.fits(bare[start - 1], bare[end])
-                    if fits and sense.objects and not senses.acts_on(words, start, end, sense.objects):
-                        words.figurative.add(start)
-                    elif fits:
+                    if fits and (not sense.objects or senses.acts_on(words, start, end, sense.objects)):
                         found, done = (sense, start + stroke, phrase), end
                         break
                 phrase = f"{phrase} {bare[end]}"

@@ -56,7 +56,7 @@ class Structure:
         """The token that carries the news: a prominent word that is long or often gestured, and of equals the later."""
         best, focus, tokens, token_of = 0.0, None, words.tokens, words.token_of
         for i in range(MARGIN, len(words.bare) - MARGIN):
-            if words.bare[i] not in self._light and i not in words.figurative:
+            if words.bare[i] not in self._light:
                 token = tokens[token_of[i]]
                 weight = token.prominence * (1 + token.seconds + (words.bare[i] in self._gestured))
                 if weight >= best and weight:

@@ -62,7 +62,6 @@ class Words(msgspec.Struct, gc=False):
     is_item: bool  # of a Markdown list
     taken: set[int] = set()  # bare words that are part of a phrase in the table
     idioms: set[int] = set()  # those of them that get no gesture
-    figurative: set[int] = set()  # bare words that would be mimed, but for a lack of evidence
 
     def find(self, wanted: frozenset[str]) -> list[int]:
         """The places of the clause's own bare words that are among `wanted`."""
