@@ -14,9 +14,10 @@ from agent.body.geometry import lengths
 from agent.body.vrm_extension import EYES
 from agent.errors import UserError
 from agent.motion import kinematics
-from agent.motion.rigs.mapping import Choices, find_body
+from agent.motion.rigs.mapping import Anatomy, Choices, find_body
 from agent.motion.rigs.names import MAX_NAME, hints
 from agent.motion.rigs.rig import Rig, check_size
+from agent.motion.skeleton import HEAD, HIPS, LEFT_SHOULDER, RIGHT_SHOULDER
 
 _FINGER_WORDS = ("thumb", "index|point|fore", "mid", "ring", "pink|little|small")
 _BIPED_FINGERS = tuple(f"finger{number}" for number in range(len(rig.FINGERS)))  # as Rocketbox has them
@@ -36,27 +37,22 @@ def find_bones(model: gltf.Model, mapping: Choices) -> dict[str, int]:
     if not nodes:
         raise UserError("it has no skeleton: export the character with its armature")
     nodes, skeleton = _skeleton(model, nodes)
-    rigify = {_rigify_name(name): name for name in skeleton.names}
-    is_rigify = rigify.keys() >= set(_RIGIFY_TRUNK.values())
-    known = {joint: rigify[name] for joint, name in _RIGIFY_TRUNK.items()} if is_rigify else {}
-    anatomy = find_body(skeleton, tuple((known | dict(mapping)).items()))
-    across = [place[0] for place in skeleton.zero_pose]
-    if not anatomy.sided and across[anatomy.joints[3]] < across[anatomy.joints[6]]:
-        anatomy = anatomy.swapped()  # glTF's characters face +Z
+    anatomy = _anatomy(skeleton, _rigify_trunk(skeleton) | dict(mapping))
     hips, neck, head, *arms = anatomy.joints
-    if min(hips, head) < 0:
-        raise UserError("cannot tell which joints are the hips and the head: name them with --mapping FILE")
-    found = _trunk(skeleton, hips, neck, head)
+    found = _trunk(skeleton, hips, neck if neck != head else -1, head)
     for side, arm in zip(rig.SIDES, (arms[:3], arms[3:]), strict=True):
         found |= {side + name: joint for name, joint in _arm(skeleton, arm, head).items()}
-    leftward = np.subtract(skeleton.zero_pose[arms[0]], skeleton.zero_pose[arms[3]])
-    legs = sorted(anatomy.legs, key=lambda leg: -leftward @ skeleton.zero_pose[leg[0]])
-    for side, leg in zip(rig.SIDES, legs, strict=False):
+
+    def rightward(joint: int) -> float:
+        left, right, own = np.array([skeleton.zero_pose[i] for i in (arms[0], arms[3], joint)])
+        return float((right - left) @ own)
+
+    for side, leg in zip(rig.SIDES, sorted(anatomy.legs, key=lambda leg: rightward(leg[0])), strict=False):
         found |= {side + name: joint for name, joint in zip(("UpperLeg", "LowerLeg", "Foot"), leg, strict=False)}
     eyes = [joint for joint in _below(skeleton, head) if _EYE.search(skeleton.names[joint].lower())]
     eyes = [joint for joint in eyes if skeleton.parents[joint] not in eyes]
     if len(eyes) == len(EYES):
-        found |= zip(EYES, sorted(eyes, key=lambda eye: -leftward @ skeleton.zero_pose[eye]), strict=True)
+        found |= zip(EYES, sorted(eyes, key=rightward), strict=True)
     return {name: nodes[joint] for name, joint in found.items()}
 
 
@@ -110,6 +106,22 @@ def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
 def _rigify_name(name: str) -> str:
     """`DEF-upper_arm.L` gives `upper_arml`, also once three.js has dropped its dots or Sketchfab has numbered it."""
     return re.sub(r"^.*(?:def-|:|(?=spine))|\.|_\d+$", "", name[-MAX_NAME:].lower())
+
+
+def _rigify_trunk(skeleton: Rig) -> dict[str, str]:
+    """Rigify calls its hips, neck and head `spine` too. This is empty for any other rig."""
+    names = {_rigify_name(name): name for name in skeleton.names}
+    if not names.keys() >= set(_RIGIFY_TRUNK.values()):
+        return {}
+    return {joint: names[name] for joint, name in _RIGIFY_TRUNK.items()}
+
+
+def _anatomy(skeleton: Rig, choices: dict[str, str]) -> Anatomy:
+    anatomy = find_body(skeleton, tuple(choices.items()))
+    if min(anatomy.joints[HIPS], anatomy.joints[HEAD]) < 0:
+        raise UserError("cannot tell which joints are the hips and the head: name them with --mapping FILE")
+    left, right = (skeleton.zero_pose[anatomy.joints[shoulder]] for shoulder in (LEFT_SHOULDER, RIGHT_SHOULDER))
+    return anatomy if anatomy.sided or left[0] > right[0] else anatomy.swapped()  # glTF's characters face +Z
 
 
 def _trunk(skeleton: Rig, hips: int, neck: int, head: int) -> dict[str, int]:

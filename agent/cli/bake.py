@@ -115,7 +115,7 @@ def _script(file: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _utterance(text: str) -> bytes:
-    return json.dumps({"type": "utterance", "text": text}).encode()
+    return json.dumps({"type": "utterance", "text": text}, ensure_ascii=False).encode()
 
 
 def _scripted(

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from agent.body import rig
 from agent.body.avatar import parse_avatar, read_avatar
 from agent.errors import UserError
-from tests.body.avatars import skeleton, vrm
-from tests.body.characters import FINGERS, VARIANTS, bone_name, character
+from tests.body.avatars import glb, skeleton, vrm
+from tests.body.characters import FINGERS, VARIANTS, Player, bone_name, character
 
 WHOLE = character(shapes=["jawOpen"], eyes=True)
 
@@ -47,6 +47,14 @@ def test_real_characters_have_all_their_bones(shared, file, names):
     avatar = read_avatar(shared / f"data/characters/{file}.glb")
     assert not avatar.body.missing
     assert tuple(map(found(avatar).get, ("chest", "rightShoulder", "leftLittleDistal", "rightLowerLeg"))) == names
+
+
+def test_a_real_character_whose_names_say_nothing_needs_only_its_head_named(shared):
+    data = (shared / "data/characters/unreal-names.glb").read_bytes()
+    file = Player(data)
+    for i, node in enumerate(file.nodes):
+        node["name"] = f"joint {i}"
+    assert parse_avatar(glb(file.document, file.binary), (("head", "joint 1"),)).bones == parse_avatar(data).bones
 
 
 @pytest.mark.parametrize(("naming", "name"), [("mixamo", "LeftEye"), ("unreal", "Eye_l"), ("rocketbox", "L Eye")])
