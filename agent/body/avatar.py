@@ -79,7 +79,9 @@ def _avatar(model: gltf.Model, mapping: Choices) -> Avatar:
 def _followers(model: gltf.Model, bones: dict[str, int], facing: Array) -> dict[int, str]:
     """Rigify's face, breasts and pelvis are such nodes. Each follows the bone of the trunk that is at its height."""
     heights = kinematics.rotate(facing, model.world[:, :3, 3])[:, 1]
-    starts = {name: heights[bones[name]] for name in ("spine", "chest", "upperChest") if name in bones}
+    starts: dict[str, float] = {
+        name: heights[bones[name]] for name in ("spine", "chest", "upperChest") if name in bones
+    }
     starts["head"] = heights[bones.get("neck", bones["head"])]
     skinning = {joint for skin in model.document.skins for joint in skin.joints} & set(humanoid.skeleton_nodes(model))
     carrying = {ancestor for node in bones.values() for ancestor in model.ancestry(node)}

@@ -26,7 +26,7 @@ MAX_SECONDS = 2 * 3600
 LONG_CLIP_S, LONG_SCRIPT = 120, 50  # past these lengths, the work shows its progress
 
 _FILE_NAME = re.compile(r"\S+\.(?:jsonl?|txt|md|rec|msgpack)|\S*[/\\]\S+\.\w+", re.IGNORECASE)
-_JSON_START = re.compile(r"\s*(?:\[\s*)?\{")
+_JSON_LINE = re.compile(r"^[ \t\[]*+\{", re.MULTILINE)
 
 
 def command(
@@ -108,7 +108,9 @@ def _check_outputs(outputs: list[Path], inputs: list[Path], avatar: Path | None,
 def _script(file: Path) -> Iterator[tuple[str, bytes]]:
     """JSON messages as `plan` reads them, or plain text with one utterance on each line."""
     text = read_text(file)
-    if _JSON_START.match(text):
+    if "\0" in text:
+        raise UserError(f"{file} is not text, JSON messages or a recording: a character goes after --avatar")
+    if _JSON_LINE.search(text):  # so that faulty JSON is refused, and not read aloud
         return read_documents(file)
     lines = enumerate(text.split("\n"), 1)
     return ((f"{file}, line {number}", _utterance(line)) for number, line in lines if line.strip())

@@ -137,6 +137,7 @@ def test_a_cancel_cuts_the_sound_and_the_words_of_only_what_came_before_it(tmp_p
         ("Hi. --avatar guide.glb --out guide.glb --force", "is an input"),
         ("bad.json --out bad.bvh --force", "is an input"),
         ("Hi. --out bad.bvh", "bad.json exists"),
+        ("guide.glb --out clip.bvh", "goes after --avatar"),
         ("tlak.jsonl --out clip.bvh", "cannot read tlak.jsonl"),
         ("bad.json --out clip.bvh", "bad.json, line 2"),
     ],
