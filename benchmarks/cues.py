@@ -42,7 +42,7 @@ EXPECTED = {
     "raised_hand": "hand_raised",
     "nod": "nod",
     "shake": "shake",
-    "happy": "smile",
+    "acts happy": "smile",
 }
 # These takes signal with the hands now and then, so that a cue in them is neither expected nor false.
 SIGNALLING = ("direct-wave-point", "hand-signals", "cheer", "call", "respond")
@@ -75,7 +75,7 @@ def takes(folder: Path) -> Iterator[Take]:
         yield Take("kinect-v2", "wave" if "wave" in path.name else "call", _kinect(path))
     for faces in map(Path, sys.argv[1:]):
         for row in csv.DictReader((faces / "labels.csv").read_text(encoding="utf-8").splitlines()):
-            yield Take("faces", row["emotion"], read_motion(faces / row["file"])[0])
+            yield Take("faces", f"acts {row['emotion']}", read_motion(faces / row["file"])[0])
 
 
 def _kinect(path: Path) -> Motion:

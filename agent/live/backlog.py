@@ -1,4 +1,4 @@
-"""Frames that wait their turn."""
+"""Queues frames while sensing is busy, and shares its time out among the subjects."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""One source's task and its health."""
+"""Listens to one source, and keeps the counts that `status` reports of it."""
 
 import asyncio
 import logging
@@ -21,7 +21,7 @@ QUIET_S = 10.0  # between two log lines about one source
 
 
 class Feed:
-    """The sink of one source. A listener that crashes is started again."""
+    """Names one source's frames and queues them. A listener that crashes is started again."""
 
     def __init__(self, source: Source, names: Names, backlog: Backlog) -> None:
         self.source = source

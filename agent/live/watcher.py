@@ -1,4 +1,4 @@
-"""The headless demo's printout."""
+"""Prints what the agent publishes, for the demo without a page."""
 
 from agent.files import printable
 from agent.messages.gestures import Gesture

@@ -14,6 +14,8 @@ _MAX_STEM = 120  # so that a numbered name keeps within the 128 characters of an
 
 @dataclass(slots=True)
 class Holder:
+    """One tracked body, and the name that it holds."""
+
     name: str
     visit: int  # 0 for a name's first holder
     arrived: float

@@ -27,7 +27,7 @@ _RECEIVING_SCHEMES = ("vmc", "xsens", "rokoko", "mocopi", "axis+udp")
 
 @dataclass
 class Heard:
-    """One subject's frames, and when each came."""
+    """Holds one subject's frames, and when each came."""
 
     frames: list[Motion] = field(default_factory=list)
     arrivals: list[float] = field(default_factory=list)

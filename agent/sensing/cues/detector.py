@@ -25,10 +25,11 @@ CUES: tuple[CueName, ...] = ("wave", "hand_raised", "nod", "shake", "smile")
 WAVE, HAND_RAISED, NOD, SHAKE, SMILE, ENERGY, SMILING, FACING = range(len(CUES) + 3)
 
 PAUSE_S = 1.0  # what starts again after a pause this long is another cue
-SMILE_SMOOTHING_S = 0.1
+SMILE_SMOOTHING_S = 0.07
 SMILE_BEGINS, SMILE_ENDS, SMILE_S = 0.6, 0.4, 0.3  # a smile is clear once it has lasted SMILE_S
 WALKING_M = 0.25  # while the chest goes this far in a second, only a wave or a smile is a cue
 
+_SWINGING = 4  # the left hand, the right hand, the head's pitch at NOD, and its yaw at SHAKE
 _CUES, _SMILE_COLUMN = len(CUES), face.SMILE
 _STATE = np.dtype(
     [
@@ -39,7 +40,7 @@ _STATE = np.dtype(
         ("smile_t", np.float64),  # since when, or NaN
         ("facing", np.float64),
         ("hands", hands.HAND, 2),
-        ("swings", SWINGS, 4),  # of the left hand, the right hand, the head's pitch and its yaw
+        ("swings", SWINGS, _SWINGING),
         ("head", head.HEAD_ANGLES),
         ("ways", energy.WAYS),
     ]
@@ -96,7 +97,7 @@ def _detect(
                 state.first_t = rows[i, TIME]
             smile = faces[i, _SMILE_COLUMN] if len(faces) else math.nan
             _follow(rows[i], smile, camera, bool(events[i] & BROKEN), state)
-            has_arrived = abs(state.t - state.first_t) >= ARRIVED_S
+            has_arrived = state.t - state.first_t >= ARRIVED_S
             if has_arrived and _announce(state, found[i]) and faults[i] not in GARBLING:
                 events[i] |= CUE
         if not math.isnan(state.t) and (i == len(rows) or events[i] & DUE):
@@ -108,13 +109,14 @@ def _detect(
 
 @formula
 def _start(state: Any, numbers: Array) -> None:
+    """Makes everything unknown, but for the counts."""
     for j in range(len(numbers)):
         numbers[j] = math.nan
     state.ways.seconds = 0.0
     for slot in range(energy.SLOTS + 1):
         for part in range(len(energy.LIVELIEST)):
             state.ways.ways[slot, part] = 0.0
-    for j in range(4):
+    for j in range(_SWINGING):
         rest(state.swings[j], math.nan, math.nan)
 
 
@@ -123,13 +125,7 @@ def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) ->
     t, gaze = row[TIME], head.gaze_of(row)
     step_s = t - state.t
     if not 0 < step_s <= GAP_S:
-        for j in range(_CUES):
-            state.shown_t[j] += min(step_s, 0.0)  # the clock may have restarted
-        for j in range(4):
-            rest(state.swings[j], t, math.nan)
-        for side in range(2):
-            state.hands[side].up_t = state.hands[side].raised_t = state.hands[side].place[0] = math.nan
-        state.smile_t = state.head.pitch = math.nan
+        _bridge_gap(step_s, state)
         step_s = 0.0
     state.t = t
 
@@ -138,18 +134,36 @@ def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) ->
         hands.follow_hand(row, step_s, side, camera, state.hands[side], state.swings[side])
     if broken or _is_walking(state):
         state.head.pitch = math.nan
-        rest(state.swings[2], t, math.nan)
-        rest(state.swings[3], t, math.nan)
-    head.follow_head(t, step_s, gaze, state.head, state.swings[2], state.swings[3])
+        rest(state.swings[NOD], t, math.nan)
+        rest(state.swings[SHAKE], t, math.nan)
+    head.follow_head(t, step_s, gaze, state.head, state.swings[NOD], state.swings[SHAKE])
     state.facing = head.facing(gaze, state.facing) if camera else math.nan
+    _follow_smile(smile, step_s, state)
 
+
+@formula
+def _bridge_gap(step_s: float, state: Any) -> None:
+    """Drops what was under way, and moves the times of announced cues along with a clock that restarted."""
+    if step_s < 0:
+        state.first_t += step_s
+        for cue in range(_CUES):
+            state.shown_t[cue] += step_s
+    for side in range(2):
+        hand = state.hands[side]
+        hand.up_t = hand.raised_t = hand.place[hands.OUT] = math.nan
+        rest(state.swings[side], math.nan, math.nan)
+    state.smile_t = math.nan
+
+
+@formula
+def _follow_smile(smile: float, step_s: float, state: Any) -> None:
     if math.isnan(state.smile):
         state.smile = smile
     state.smile += (1 - math.exp(-step_s / SMILE_SMOOTHING_S)) * (smile - state.smile)
     if not state.smile > SMILE_BEGINS:
         state.smile_t = math.nan
     elif math.isnan(state.smile_t):
-        state.smile_t = t
+        state.smile_t = state.t
 
 
 @formula
@@ -163,7 +177,7 @@ def _announce(state: Any, found: Array) -> bool:
     t, is_new = state.t, False
     for side in range(2):
         hand, swings = state.hands[side], state.swings[side]
-        if hands.is_waving(swings) and t - hand.up_t < 1e-3:
+        if hands.is_waving(swings) and hand.up_t == t:
             is_new |= _note(state, WAVE, swings.start_t, found)
             state.shown_t[HAND_RAISED] = t  # a hand that stays up after a wave was not raised to ask for a turn
         if hands.is_raised(t, hand) and not _is_walking(state):

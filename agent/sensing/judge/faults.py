@@ -40,7 +40,7 @@ FAULTS = (
     Fault("two senders use this name, or frames come out of order: give each sender its own `subject`", 0.3, 1.2),
     Fault("only a few frames arrive each second: a reading needs 15, with `t` in seconds", 0.5, 0.5),
     Fault("frames are stamped in bursts: take `t` when the pose is captured, from a fine clock", 0.35, 1.2),
-    Fault("the tracker keeps jumping between two people: keep one person in view, or track each apart", 1e-3, 5.0),
+    Fault("the tracker keeps jumping between two people: keep one person in view, or track each apart", 1e-3, 6.0),
     Fault("the shoulders are not tracked: send left_shoulder and right_shoulder, and keep them in view", 1.5, 0.3),
     Fault("the whole skeleton is frozen: the tracker is paused, or has lost the person", 1.5, 0.05),
     Fault("the body is flat, as from a 2-D tracker: send all three coordinates", 1.0, 0.3),
@@ -86,10 +86,12 @@ GARBLING = (TWO_SENDERS, SPARSE, BURSTS, TWO_BODIES, JITTER, NOT_UPRIGHT)  # the
 JUMP_M = 0.25  # of any joint in one frame: the tracker jumped, or the sender changed
 WALKING_M_PER_S, RUNNING_M_PER_S = 0.3, 4.0
 QUICKEST_WAVE_S = 0.15  # there and back
-# Another body takes over when the pose and the bones' lengths both change at once, and far more than they just did.
-SWAP_TRAVEL_M, SWAP_JITTER_M, SWAP_SUDDENNESS = 0.03, 0.004, 5.5
-SWAPS_APART_S = (0.2, 4.5)  # two that are closer together are one glitch, and two further apart are cuts in a film
-PEAK_DECAY = 0.85  # per frame
+# Another body has taken over when the pose and the bones' lengths both change in one frame alone.
+SWAP_TRAVEL_M, SWAP_JITTER_M = 0.025, 0.003
+SWAP_OVER_PEAK = 2.0  # of the frames before it
+SWAP_OVER_NEXT, KNOWN_SWAP_OVER_NEXT = 7.0, 2.5  # of the frame after it; the second holds once the fault is reported
+SWAPS_APART_S = (0.2, 5.5)  # two that are closer together are one glitch, and two further apart are cuts in a film
+PEAK_DECAY = 0.8  # per frame
 
 _COUNT = len(FAULTS)
 _NOTICE_S = np.array([fault.notice_s for fault in FAULTS])
@@ -102,6 +104,7 @@ _TALLY = np.dtype(
         ("usual_step_s", np.float64),
         ("peak_travel_m", np.float64),  # in one of the last few frames
         ("peak_jitter_m", np.float64),
+        ("leap_m", np.float64),  # how far the previous frame went, if it may have been another body
         ("swapped_t", np.float64),  # when another body last took over
         ("had_wrist", np.bool_),
         ("votes", np.int64, _COUNT),  # of the latest frame
@@ -169,7 +172,7 @@ def _vote(row: Array, state: Any, mean_way: float, frozen: bool, has_face: bool)
     teleported = mean_way > JUMP_M + RUNNING_M_PER_S * step_s
     width = s.distance(row, LEFT_SHOULDER, row, RIGHT_SHOULDER)
     human = s.SHOULDERS_M[0] < width < s.SHOULDERS_M[1]
-    if human and mean_way > s.STILL_M and _is_another_body(row, state, mean_way, step_s):
+    if human and mean_way > s.STILL_M and _follows_swap(row, state, mean_way, step_s):
         votes[TWO_BODIES] = _yes_if(SWAPS_APART_S[0] < row[TIME] - state.swapped_t < SWAPS_APART_S[1])
         state.swapped_t = row[TIME]
     if step_s < 0 or (human and (went_back or teleported)):
@@ -194,13 +197,17 @@ def _vote(row: Array, state: Any, mean_way: float, frozen: bool, has_face: bool)
 
 
 @formula
-def _is_another_body(row: Array, state: Any, mean_way: float, step_s: float) -> bool:
+def _follows_swap(row: Array, state: Any, mean_way: float, step_s: float) -> bool:
+    """Whether the previous frame was the first of another body."""
+    over_next = KNOWN_SWAP_OVER_NEXT if state.active[TWO_BODIES] else SWAP_OVER_NEXT
+    swapped: bool = state.leap_m > over_next * mean_way
     jitter_m = s.jitter(row, state.last)
-    jumped = mean_way > SWAP_TRAVEL_M and mean_way > SWAP_SUDDENNESS * state.peak_travel_m
-    resized = jitter_m > SWAP_JITTER_M and jitter_m > SWAP_SUDDENNESS * state.peak_jitter_m
+    jumped = mean_way > max(SWAP_TRAVEL_M, SWAP_OVER_PEAK * state.peak_travel_m)
+    resized = jitter_m > max(SWAP_JITTER_M, SWAP_OVER_PEAK * state.peak_jitter_m)
+    state.leap_m = mean_way if jumped and resized and 0 < step_s < 2.5 * state.usual_step_s else 0.0
     state.peak_travel_m = np.fmax(PEAK_DECAY * state.peak_travel_m, min(mean_way, JUMP_M))
     state.peak_jitter_m = np.fmax(PEAK_DECAY * state.peak_jitter_m, min(jitter_m, s.JITTER_M))
-    return bool(jumped and resized and 0 < step_s < 2.5 * state.usual_step_s)
+    return swapped
 
 
 @formula

@@ -166,7 +166,7 @@ def test_a_tracker_that_takes_turns_between_two_bodies_is_named_at_the_second_sw
     positions(other)[:] *= 0.9
     [(noticed, problem)] = changes(spliced(ROWS, other, frames))
     assert "between two people" in problem
-    assert noticed <= max(2 * frames, 60)
+    assert noticed <= 2 * frames + 1
 
 
 def test_cuts_between_takes_of_one_body_are_not_two_people():
