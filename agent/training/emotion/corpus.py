@@ -40,7 +40,7 @@ UNRATED = "nominal, model-authored"
 Range = tuple[float, float]
 
 _SECONDS = ("", " s", " sec", " secs", " seconds", " time", " time s", " time sec", " time seconds")
-_SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100))
+_EVIDENT_SCALES = ((1, 5), (1, 9), (0, 10), (0, 100))  # not 1 to 7, which is also 1 to 9 with no high ratings
 _ALIASES = {
     "file": ("file name", "path", "file path", "files", "motion file"),
     "subject": ("participant", "participant id", "subject id", "person", "actor", "performer", "speaker"),
@@ -193,7 +193,7 @@ def _spelled_alike(cells: list[str]) -> list[str]:
 
 
 def _ratings(rows: list[Row], scale: Range | None, required: bool) -> Array | None:
-    """(N, 2) from -1 to 1, NaN where empty. The default scale is the smallest usual one that holds the columns."""
+    """Returns (N, 2) ratings from -1 to 1, with NaN for an empty cell."""
     columns = "activation", "valence"
     ratings = np.array([[row.number(c) if required or row.cells[c] else np.nan for c in columns] for row in rows])
     if np.isnan(ratings).all(0).any():
@@ -201,18 +201,30 @@ def _ratings(rows: list[Row], scale: Range | None, required: bool) -> Array | No
     least, most = np.nanmin(ratings), np.nanmax(ratings)
     if scale and not (scale[0] <= least and most <= scale[1] and 0 < scale[1] - scale[0] < np.inf):
         raise UserError(f"the ratings run from {least:g} to {most:g}: give a --scale LOW HIGH that holds them")
-
-    def usual(values: Array) -> list[Range]:
-        return [(low, high) for low, high in _SCALES if low <= np.nanmin(values) and np.nanmax(values) <= high]
-
     scales = []
     for name, values in zip(columns, ratings.T, strict=True):
-        low, high = scale or [*usual(ratings), *usual(values), (-np.nanmax(abs(values)), np.nanmax(abs(values)))][0]
+        if not (found := scale or _evident_scale(ratings) or _evident_scale(values)):
+            raise UserError(
+                f"the ratings run from {least:g} to {most:g}, which more than one scale would hold: "
+                "give the ends of theirs, as in --scale 1 9"
+            )
+        low, high = found
         log.info("reading `%s` on a scale from %g to %g%s", name, low, high, "" if scale else "; --scale changes it")
         scales.append((low, high))
     lows, highs = np.transpose(scales)
     scaled: Array = 2 * (ratings - lows) / (highs - lows) - 1
     return scaled
+
+
+def _evident_scale(ratings: Array) -> Range | None:
+    """Returns the scale of ratings that lie within -1 to 1 or 0 to 1, or that reach both ends of a usual one."""
+    least, most = float(np.nanmin(ratings)), float(np.nanmax(ratings))
+    if -1 <= least < 0 and most <= 1:
+        return -1, 1
+    if 0 <= least < 0.5 < most <= 1:
+        return 0, 1
+    ends = np.floor(least), np.ceil(most)  # the means of several raters seldom reach the ends themselves
+    return ends if ends in _EVIDENT_SCALES or -ends[0] == ends[1] > 0 else None
 
 
 def _cluster(ratings: Array, count: int) -> list[str]:

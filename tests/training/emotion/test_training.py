@@ -192,6 +192,10 @@ def test_a_stated_scale_overrules_the_guess(tmp_path):
     assert read_corpus(path, scale=(1, 9)).classes == {"up": (0.5, 0.5), "down": (-0.5, 0)}
     with pytest.raises(UserError, match="run from 3 to 7"):
         read_corpus(path, scale=(1, 5))
+    for lowest in (1, 3):
+        path.write_text(f"file,subject,label,activation,valence\ntake.jsonl,a,up,7,7\ntake.jsonl,a,down,{lowest},5\n")
+        with pytest.raises(UserError, match="as in --scale 1 9"):
+            read_corpus(path)
 
 
 def test_training_warns_of_a_model_that_learned_nothing(caplog, tmp_path):
