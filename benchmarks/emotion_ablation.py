@@ -17,7 +17,7 @@ from agent.sensing.window.features import FEATURES, Window, columns
 from agent.sensing.window.ticks import FilterBank
 from agent.training.emotion.corpus import Corpus, read_corpus
 from agent.training.emotion.evaluation.streams import episode
-from agent.training.emotion.examples.people import Person, describe_people
+from agent.training.emotion.examples.people import Actor, describe_people
 from agent.training.emotion.examples.pieces import joined
 from agent.training.emotion.fitting.discriminant import class_scores, fit_discriminant
 from agent.training.emotion.fitting.fit import VARIED, VARIED_WEIGHT
@@ -35,7 +35,7 @@ def each_second(clips: Iterable[Array]) -> Floats:
     return features[::-10]
 
 
-def ablate(corpus: Corpus, people: Sequence[Person]) -> Iterator[tuple[str, Array]]:
+def ablate(corpus: Corpus, people: Sequence[Actor]) -> Iterator[tuple[str, Array]]:
     """For each part that is left out: the balanced accuracy on a clip's last window, and on streams."""
     rng, tests = np.random.default_rng(0), {}
     for subject, person in enumerate(people):

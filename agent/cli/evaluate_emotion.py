@@ -114,7 +114,8 @@ def command(
     if method != "default":
         corpus = prepare(corpus, settings, fps, mapping, up, workers.local(corpus, jobs))
     tested = folds.only(corpus, only) if only else corpus
-    with workers.cluster(scheduler) if scheduler else nullcontext(workers.local(corpus, jobs)) as pool:
+    local = nullcontext(workers.local(corpus, jobs))
+    with workers.cluster(scheduler, paper_fold.__module__) if scheduler else local as pool:
         if model:
             figures = try_model(EmotionModel.load(model), tested, plan, pool)
         else:

@@ -13,6 +13,7 @@ from agent.files import check_replaceable
 
 if TYPE_CHECKING:
     from agent.sensing.manifest import Manifest
+    from agent.sensing.model import EmotionModel
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,11 @@ def command(
     if unplaced and corpus.coordinates == UNRATED and not adapt:
         log.warning("%s stand at activation 0, valence 0: add those columns to place them", ", ".join(unplaced))
     print(f"{out}: {', '.join(trained.manifest.classes)}, from {len(corpus.recordings)} recordings")
-    (_report_gain if adapt else _report_accuracy)(trained.manifest)
+    if adapt:
+        _report_gain(trained.manifest)
+    else:
+        _report_accuracy(trained.manifest)
+        _report_hidden(trained)
 
 
 def _report_gain(manifest: "Manifest") -> None:
@@ -73,12 +78,21 @@ def _report_gain(manifest: "Manifest") -> None:
         log.warning("that is no gain: record more of each class, or keep the model as it was")
 
 
+def _report_hidden(model: "EmotionModel") -> None:
+    thresholds = zip(model.manifest.classes, model.label_rule.thresholds[0, 0], strict=True)
+    if hidden := [name for name, threshold in thresholds if threshold > 1]:
+        log.warning(
+            "%s would be wrong too often, so that label is shown only to people who have taught it: add motion",
+            ", ".join(hidden),
+        )
+
+
 def _report_accuracy(manifest: "Manifest") -> None:
-    emotions = len(manifest.classes) - (manifest.neutral is not None)
-    if emotions < 2:
+    competing = len(manifest.classes) - (manifest.neutral is not None) + manifest.calm_competes
+    if competing < 2:
         print("with one emotion beside neutral there is none to tell it from: `evaluate emotion` gives the accuracy")
         return
-    right, chance = manifest.scores["calibration_balanced_accuracy"], 1 / emotions
-    print(f"{right:.0%} right among the emotions on motion that was held out for calibration; chance is {chance:.0%}")
+    right, chance = manifest.scores["calibration_balanced_accuracy"], 1 / competing
+    print(f"{right:.0%} right on motion that was held out for calibration; chance is {chance:.0%}")
     if right < chance + NEAR_CHANCE:
         log.warning("that is near chance, so it will seldom show a label: add motion, or --adapt the shipped model")

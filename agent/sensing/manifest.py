@@ -31,11 +31,13 @@ def _released_features() -> dict[str, Settings]:
 class Manifest(msgspec.Struct, kw_only=True):
     classes: Annotated[dict[Name, tuple[Coordinate, Coordinate]], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
     coordinates: str  # where the classes' activation and valence come from
-    usual_extent: Positive  # see `Subject.manner`
+    usual_extent: Positive  # see `Recogniser.manner`
     usual_tempo: Positive
     scorer: Literal["discriminant", "network"] = "network"
     memory_s: Annotated[float, msgspec.Meta(ge=2, le=120)] = 25.0
     half_s: Positive = 6.0  # see `confidence`
+    calm_competes: bool = False  # whether calm talk is a class of the discriminant, after the emotions
+    gesturing: list[str] = []  # the emotions whose examples nearly all hold a gesture
     features: Annotated[dict[str, Settings], msgspec.Meta(min_length=1)] = msgspec.field(
         default_factory=_released_features
     )

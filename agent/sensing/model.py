@@ -9,22 +9,27 @@ import numpy as np
 
 from agent import models
 from agent.errors import UserError
+from agent.sensing import released
+from agent.sensing.evidence.label import LIVELY_ACTIVATION, USUAL_THRESHOLD, LabelRule, with_few_classes
 from agent.sensing.evidence.lessons import Lessons
 from agent.sensing.manifest import MAX_CLASSES as MAX_CLASSES
 from agent.sensing.manifest import Manifest
-from agent.sensing.released.arrays import read_network, read_svm
-from agent.sensing.released.network import NetworkModel
 from agent.sensing.salient.channels import KINDS
 from agent.sensing.salient.profile import profile_size
-from agent.sensing.salient.scorer import Classifier, ProfileWeights, SalientModel
-from agent.sensing.stored import Stored
+from agent.sensing.salient.scorer import ProfileWeights, SalientModel
+from agent.sensing.stored import Scorers, Stored
 from agent.sensing.window.discriminant import Discriminant
 from agent.sensing.window.features import FEATURES, columns
 from agent.sensing.window.scorer import WindowModel
 
 PART = "emotion"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LESSONS = "lessons"  # the array of an adapted model that holds them, as bytes
+THRESHOLDS = "thresholds"  # the array that holds those of the label, from format 3 on
+
+# The model that 0.2.0 shipped. One that learned from the same data has the same units, and so takes its lessons.
+_EARLIER_FINGERPRINT = "cfc2642dd148be0c"
+_EARLIER_DATA = {"recordings": 1820, "subjects": 74, "seconds": 14840}
 
 
 class EmotionModel:
@@ -36,15 +41,9 @@ class EmotionModel:
         stored, [kind] = Stored(arrays), manifest.channels
         hands, head = stored.channel("hands", KINDS[kind].hands), stored.channel("head", KINDS[kind].head)
         size = profile_size(hands.background) + profile_size(head.background)
-        self.window: WindowModel | NetworkModel
-        classifier: Classifier | None
-        if manifest.scorer == "network":
-            self.window, classifier = read_network(stored, manifest), read_svm(stored, len(manifest.classes), size)
-        else:
-            self.window = _read_window(stored, manifest)
-            classifier = _read_profile_weights(stored, self.window.discriminant.classes, size)
+        read = released.read_scorers if manifest.scorer == "network" else _read_scorers
+        self.window, classifier, self.label_rule, self.skips_moving = read(stored, manifest, size)
         self.salient = SalientModel(kind, hands, head, classifier)
-        self.skips_moving = manifest.scorer != "network"
         self.reads_head_alone = len(self.window.discriminant.levels) > 1
         self.lessons()
 
@@ -64,10 +63,13 @@ class EmotionModel:
         return hashlib.sha256(self.window.discriminant.weights.tobytes()).hexdigest()[:16]
 
     def lessons(self) -> Lessons:
-        """Those that every subject starts with: none, unless the model was adapted to someone."""
-        lessons = Lessons(len(self.manifest.classes), len(self.window.discriminant.columns), self.window.start().width)
+        """Gives those that every subject starts with: none, unless the model was adapted to someone."""
+        classes, discriminant = len(self.manifest.classes), self.window.discriminant
+        has_same_units = self.manifest.calm_competes and _EARLIER_DATA.items() <= self.manifest.data.items()
+        earlier = _EARLIER_FINGERPRINT if has_same_units else None
+        lessons = Lessons(classes, len(discriminant.columns), self.window.start().width, self.fingerprint, earlier)
         if LESSONS in self.arrays:
-            lessons.load(self.arrays[LESSONS].tobytes(), self.fingerprint)
+            lessons.load(self.arrays[LESSONS].tobytes())
         return lessons
 
     def with_lessons(self, manifest: Manifest, lessons: bytes) -> Self:
@@ -90,24 +92,43 @@ def _check_features(manifest: Manifest) -> None:
         raise ValueError("the keys in its manifest have been put in another order")
 
 
+def _read_scorers(stored: Stored, manifest: Manifest, profile_size: int) -> Scorers:
+    window = _read_window(stored, manifest)
+    classifier = _read_profile_weights(stored, window.discriminant.classes, profile_size)
+    return Scorers(window, classifier, _read_label_rule(stored, manifest, window.gains.shape), skips_moving=True)
+
+
 def _read_window(stored: Stored, manifest: Manifest) -> WindowModel:
-    gated = manifest.neutral is not None
-    emotions, size = len(manifest.classes) - gated, len(columns(manifest.features))
+    emotions = len(manifest.classes) - (manifest.neutral is not None)
+    gates = 0 if manifest.neutral is None else emotions
+    if manifest.calm_competes and not gates:
+        raise ValueError("it has calm talk, but no class `neutral`")
+    size = len(columns(manifest.features))
     levels = stored.levels("window.discriminant.levels", range(1, 3), range(1, 65))
-    kinds = stored.kinds("window.discriminant.kinds", emotions)
+    kinds = stored.kinds("window.discriminant.kinds", emotions + manifest.calm_competes)
     conditions = len(levels), 1, levels.shape[1]
     discriminant = Discriminant(
         list(manifest.features),
         levels,
         stored.floats("window.discriminant.scalers", *conditions, 2, size),
-        stored.floats("window.discriminant.weights", *conditions, size + 1, len(kinds) + emotions * gated),
+        stored.floats("window.discriminant.weights", *conditions, size + 1, len(kinds) + gates),
         kinds,
     )
-    return WindowModel(discriminant, stored.floats("window.gains", *levels.shape), manifest.neutral)
+    return WindowModel(discriminant, stored.floats("window.gains", *levels.shape), manifest.neutral, gates)
 
 
-def _read_profile_weights(stored: Stored, emotions: int, size: int) -> ProfileWeights | None:
+def _read_label_rule(stored: Stored, manifest: Manifest, conditions: tuple[int, ...]) -> LabelRule:
+    classes = len(manifest.classes)
+    lively = [n for n, (activation, _) in enumerate(manifest.classes.values()) if activation > LIVELY_ACTIVATION]
+    if THRESHOLDS not in stored.arrays:
+        thresholds = np.full((*conditions, classes), with_few_classes(USUAL_THRESHOLD, classes), np.float32)
+        return LabelRule(thresholds, lively, hysteresis=0.05)
+    gesturing = [n for n, name in enumerate(manifest.classes) if name in manifest.gesturing]
+    return LabelRule(stored.floats(THRESHOLDS, *conditions, classes), lively, gesturing)
+
+
+def _read_profile_weights(stored: Stored, classes: int, size: int) -> ProfileWeights | None:
     if "profile.weights" not in stored.arrays:
         return None
     centre, scale = stored.floats("profile.centre", size), stored.floats("profile.scale", size)
-    return ProfileWeights(centre, scale, stored.floats("profile.weights", size, emotions))
+    return ProfileWeights(centre, scale, stored.floats("profile.weights", size, classes))

@@ -36,7 +36,7 @@ class Recogniser:
         `faces` is (T, FACE), with a row of NaN for each frame that brought no face. With `reading_due`, the frames
         since the last tick count at once.
         """
-        return [self._segment(closed) for closed in self._evidence.push(signals, activities, reading_due)]
+        return [self._segment(closed) for closed in self._evidence.push(signals, activities, faces, reading_due)]
 
     def resume(self, t: float) -> list[Segment]:
         """The motion broke off, and the next frame has the source time `t`. Gives the segments that were open."""
@@ -53,18 +53,21 @@ class Recogniser:
     def read(self, t: float, lost: bool = False, faulty: bool = False) -> Emotion:
         """Someone who is `lost` has no label. `faulty` frames also make all classes equally likely."""
         evidence = self._evidence
-        chances, untaught = evidence.probabilities(self._correction)
+        chances, untaught, support = evidence.read(self._correction)
         if faulty:
             chances = [1 / len(chances)] * len(chances)
-            untaught = untaught and chances
+            untaught = None if untaught is None else chances
+        shown = None
         if lost or faulty:
             evidence.label.withdraw()
-        shown = None if lost or faulty else evidence.label.update(chances, evidence.seconds)
+        else:
+            shown = evidence.label.update(chances, support)
+        is_moving = evidence.activity == MOVING and self._model.skips_moving
         return Emotion(
             subject=self.subject,
             t=t,
             tracking="lost" if lost else "ok",
-            label=None if shown is None or evidence.activity == MOVING else self._classes[shown],
+            label=None if shown is None or is_moving else self._classes[shown],
             probabilities=dict(zip(self._classes, chances, strict=True)),
             activation=sum(map(mul, chances, self._activations)),
             valence=sum(map(mul, chances, self._valences)),
@@ -97,11 +100,11 @@ class Recogniser:
         return dict(zip(self._classes, self._lessons.seconds, strict=True))
 
     def save_lessons(self) -> bytes:
-        return self._lessons.to_bytes(self._model.fingerprint)
+        return self._lessons.to_bytes()
 
     def load_lessons(self, data: bytes) -> None:
         """Replaces the lessons. Raises `UserError` for those that are damaged or were taught to another model."""
-        self._lessons.load(data, self._model.fingerprint)
+        self._lessons.load(data)
         for example in self._evidence.recent.examples:
             example.label = None
         self._correct()

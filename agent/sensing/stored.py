@@ -1,17 +1,28 @@
 """A model's stored arrays, checked as they are read, because compiled code trusts every shape and index."""
 
 import dataclasses
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agent import models
 from agent.sensing.arrays import Floats, Indices
+from agent.sensing.evidence.label import LabelRule
 from agent.sensing.salient.profile import Background
-from agent.sensing.salient.scorer import Channel
+from agent.sensing.salient.scorer import Channel, Classifier
 from agent.sensing.salient.viterbi import Patterns
+from agent.sensing.window.scorer import ScorerSource
 
 MOST_KINDS = 1024
+
+
+class Scorers(NamedTuple):
+    """The parts in which the formats of a model differ."""
+
+    window: ScorerSource
+    classifier: Classifier | None  # of the salient profile
+    label_rule: LabelRule
+    skips_moving: bool  # whether whole-body movement is kept out of the evidence
 
 
 class Stored:

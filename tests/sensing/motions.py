@@ -10,7 +10,7 @@ from agent.messages.sensing import Emotion
 from agent.motion.skeleton import Motion, positions, to_rows
 from agent.performer import FPS, perform
 from agent.sensing.model import EmotionModel
-from agent.sensing.sensor import Sensor
+from agent.sensor import Sensor
 
 shipped = cache(lambda: EmotionModel.load(None))
 

@@ -161,16 +161,3 @@ def activities(rows, arm_m):
     step = change(30)
     reached = np.linalg.norm(step[:, 24:30].reshape(-1, 2, 3), axis=2).max(1) > 0.1
     return np.where(held(moving), 2, held(reached | (abs(step[:, [12, 14, 15, 16, 18, 19, 20]]) > 0.12).any(1)))
-
-
-def gate(t, usable, period_s):
-    """For rising times and smooth motion: the frames that start a run, that forget, that are due, and that are lost."""
-    used = np.flatnonzero(usable)
-    gaps = np.diff(t[used], prepend=t[used[0]] - 1)
-    due, next_s = [], t[0] + min(period_s, 0.5)
-    for i in used:
-        if t[i] > next_s - 1e-3:
-            due.append(i)
-            next_s = (next_s if t[i] - next_s < period_s else t[i]) + period_s
-    idle = t - np.maximum.accumulate(np.where(usable, t, t[0])) > 0.5
-    return used[gaps > 0.35], used[gaps > 2], np.array(due), np.flatnonzero(np.diff(idle * 1) > 0) + 1

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from agent.motion.skeleton import TIME, positions
-from agent.sensing.front import gate
 from agent.sensing.front.activity import ActivityTests
 from agent.sensing.front.signals import Signals
 from agent.sensing.salient.channels import Channels
@@ -80,15 +79,3 @@ def test_the_activity_tests():
     )
     assert set(expected) == {0, 1, 2}
     assert (found != expected).mean() < 0.005
-
-
-@pytest.mark.parametrize("rate", [0.7, 10])
-def test_the_gate(rate):
-    rows, usable = standing(12, fps=30), np.ones(360, bool)
-    rows[60:, TIME] += 0.4
-    usable[100:105] = usable[130:150] = usable[200:290] = False
-    rows[~usable, 1:] = np.nan
-    _, events = gate.Gate(rate, needs_arm=False).push(rows)
-    expected = reference.gate(rows[:, TIME], usable, 1 / rate)
-    for event, frames in zip((gate.BROKEN, gate.FORGOTTEN, gate.DUE, gate.LOST), expected, strict=True):
-        assert np.flatnonzero(events & event).tolist() == frames.tolist()

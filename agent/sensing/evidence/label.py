@@ -1,54 +1,91 @@
-"""When the probabilities are good enough to act on."""
+"""Decides when the probabilities are good enough to act on."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from agent.sensing.arrays import Floats
 from agent.sensing.front.activity import GESTURING, MOVING
 from agent.sensing.window.ticks import TICK_S
 
-SHOW, KEEP = 0.63, 0.58  # a label appears at the first probability and stays down to the second
-SETTLE_S = 1.0  # how long a class must stay above SHOW first
-MOVEMENTS = 3  # a lively class needs this many: raising a cup and lowering it again are two
-MOVEMENT_S = 2.5  # gesturing that goes on for longer counts as another movement
-MOVEMENT_MEMORY_S = 25.0
+NEVER = 2.0  # the threshold of a class that cannot be told
+USUAL_THRESHOLD = 0.63  # for a class that was taught or that the face shows, and in models of format 2
+LIVELY_ACTIVATION = 0.25
+MOVEMENTS = 3  # make a mood: raising a cup and lowering it again are only two
+MOVEMENT_TICKS = round(2.5 / TICK_S)  # gesturing that goes on for longer counts as another movement
+PAUSE_TICKS = round(5.0 / TICK_S)  # after this long without a gesture, the movements are counted afresh
 
-_LIVELY = 0.25  # activation
+
+def with_few_classes(threshold: float, classes: int) -> float:
+    """Raises a threshold for a model of two classes, in which chance itself would be near it."""
+    return threshold + 0.6 * max(0.0, 1 / classes - 1 / 3)
+
+
+@dataclass
+class LabelRule:
+    """What a model asks before it shows each of its C classes."""
+
+    thresholds: Floats  # (V, L, C) the probability at which a label appears, in each view and at each level of noise
+    lively: Collection[int] = ()  # these classes need MOVEMENTS, unless the face shows them
+    gesturing: Collection[int] = ()  # and so do these, until the person has taught them
+    hysteresis: float = 0.03  # a label stays until its probability is this far below its threshold
+    settle_s: float = 1.0  # a class must stay above its threshold for this long first
+
+
+class Support(NamedTuple):
+    """What stands behind one reading's probabilities."""
+
+    evidence_s: float
+    view: int = 0
+    level: int = 0  # of noise
+    taught: Collection[int] = ()  # the classes that this person has taught
+    in_face: Collection[int] = ()  # the classes that their face can show now, through a smile or through lessons
 
 
 class Label:
-    """Hysteresis and a settling time, both in seconds of evidence, keep the label from flickering."""
+    """Holds one person's label. Hysteresis and a settling time keep it from flickering."""
 
-    def __init__(self, activations: Sequence[float]) -> None:
-        self._lively = [activation > _LIVELY for activation in activations]
-        self._margin = max(0.0, 1 / len(activations) - 1 / 3) * 0.6  # with two classes, chance is near the thresholds
-        self._movements: deque[int] = deque(maxlen=MOVEMENTS)  # the ticks at which the latest began
-        self._ticks, self._gesturing_ticks = 0, 0
+    def __init__(self, rule: LabelRule) -> None:
+        self._rule, self._thresholds = rule, rule.thresholds.tolist()
+        self._usual_threshold = with_few_classes(USUAL_THRESHOLD, rule.thresholds.shape[-1])
+        self._movements = 0
+        self._gesturing_ticks, self._still_ticks = 0, 0
         self._shown: int | None = None
         self._candidate, self._since_s = -1, 0.0
 
     def count(self, activity: int) -> None:
         """Takes each tick's activity."""
-        if activity == MOVING:
-            self._movements.clear()
-        if activity == GESTURING and self._gesturing_ticks % round(MOVEMENT_S / TICK_S) == 0:
-            self._movements.append(self._ticks)
-        self._gesturing_ticks = self._gesturing_ticks + 1 if activity == GESTURING else 0
-        self._ticks += 1
+        if activity == GESTURING:
+            self._movements += self._gesturing_ticks % MOVEMENT_TICKS == 0
+            self._gesturing_ticks += 1
+            self._still_ticks = 0
+        else:
+            self._gesturing_ticks = 0
+            self._still_ticks += 1
+        if activity == MOVING or self._still_ticks >= PAUSE_TICKS:
+            self._movements = 0
 
     def withdraw(self) -> None:
-        """Any label has to settle again."""
+        """Makes any label settle again."""
         self._shown, self._candidate = None, -1
 
-    def update(self, probabilities: list[float], evidence_s: float) -> int | None:
+    def update(self, probabilities: list[float], support: Support) -> int | None:
+        """Gives the class to show, if any."""
         top = max(probabilities)
         best = probabilities.index(top)
-        if best != self._shown or top < KEEP + self._margin:
+        threshold = self._thresholds[support.view][support.level][best]
+        if best in support.taught or best in support.in_face:
+            threshold = min(threshold, self._usual_threshold)
+        lacks_movement = self._movements < MOVEMENTS and self._needs_movement(best, support)
+        if best != self._shown or top < threshold - self._rule.hysteresis or lacks_movement:
             self._shown = None
-        if top < SHOW + self._margin or best != self._candidate:
-            self._candidate, self._since_s = best, evidence_s
-        elif evidence_s - self._since_s >= SETTLE_S and (self._has_moved_enough() or not self._lively[best]):
+        if top < threshold or best != self._candidate:
+            self._candidate, self._since_s = best, support.evidence_s
+        elif support.evidence_s - self._since_s >= self._rule.settle_s and not lacks_movement:
             self._shown = best
         return self._shown
 
-    def _has_moved_enough(self) -> bool:
-        return len(self._movements) == MOVEMENTS and (self._ticks - self._movements[0]) * TICK_S < MOVEMENT_MEMORY_S
+    def _needs_movement(self, label: int, support: Support) -> bool:
+        if label in support.in_face:
+            return False
+        return label in self._rule.lively or (label in self._rule.gesturing and label not in support.taught)

@@ -67,7 +67,7 @@ class NetworkScorer:
             scores = (1 - still) * moving + still * model.resting + person
             odds = np.exp(scores - scores.max())
             votes[n] = vote_gain * odds / odds.sum()
-        return Votes(scored.standard, votes)
+        return Votes(scored.standard, votes, (0, 0))
 
     def with_salient(self, votes: Sequence[float], salient: Sequence[float]) -> list[float]:
         return [vote + self._salient_gain * score for vote, score in zip(votes, salient, strict=True)]

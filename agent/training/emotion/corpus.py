@@ -14,8 +14,10 @@ from agent.errors import UserError
 from agent.files import within
 from agent.motion.files.bvh import Clip
 from agent.motion.files.opening import FileMotion
+from agent.motion.mesh_rotation import MeshRotation
 from agent.motion.skeleton import TIME, Motion
-from agent.sensing.front.gate import GAP_S
+from agent.motion.timeouts import GAP_S
+from agent.sensing.arrays import Indices
 from agent.sensing.model import MAX_CLASSES
 from agent.streams.files import read_motion
 from agent.tables import Row, clean, column_name, folded, parse_clock, read_table, to_number
@@ -67,6 +69,12 @@ class Recording:
     rows: Array
     partner: Path | None = None
     corpus: str = ""  # which collection it comes from, where LABELS.csv joins several
+    faces: Array | None = None  # (T, FACE), if it has any
+
+    @property
+    def with_faces(self) -> Array:
+        """The rows, each followed by its face if there are any. Only sensing and teaching use the faces."""
+        return self.rows if self.faces is None else np.hstack([self.rows, self.faces])
 
     @property
     def seconds(self) -> float:
@@ -143,10 +151,12 @@ def read_corpus(
         start_s, end_s = _times(row)
         with within(row.place):
             motion = _person(read(file), subject, file)
-            frames = _part(motion, start_s, end_s, earliest.get(row.cells["file"], 0))
+            part = _part(motion, start_s, end_s, earliest.get(row.cells["file"], 0))
         partner_file = _find(path.parent, partner) if partner else None
+        faces = None if motion.face is None else motion.face[part]
+        frames, faces = MeshRotation().push(motion.rows[part], faces, motion.camera)
         recording = Recording(
-            file, subject, names.index(label), kind, frames, partner_file, row.cells.get("corpus", "")
+            file, subject, names.index(label), kind, frames, partner_file, row.cells.get("corpus", ""), faces
         )
         if recording.seconds < SHORTEST_S:
             raise UserError(f"{row.place}: {file} gives under {SHORTEST_S} s of motion: remove the row")
@@ -284,15 +294,15 @@ def _file_start(motion: Motion) -> float:
     return float((motion.opening if isinstance(motion, FileMotion) and len(motion.opening) else motion.rows)[0, TIME])
 
 
-def _part(motion: Motion, start_s: float | None, end_s: float | None, earliest_s: float) -> Array:
-    """The rows between two times, on the clock that `frames` prints.
+def _part(motion: Motion, start_s: float | None, end_s: float | None, earliest_s: float) -> slice | Indices:
+    """Finds the rows between two times, on the clock that `frames` prints.
 
     Recorded frames keep the sender's clock, which may start anywhere. If the table's earliest time for the file is
     before that start, then the table counts from the first frame.
     """
     t = motion.rows[:, TIME]
     if (start_s is None and end_s is None) or not len(t):
-        return motion.rows
+        return slice(None)
     since_first = np.r_[0, np.diff(t).clip(0).cumsum()]  # a clock that restarts goes on counting
     start = _file_start(motion)
     on_own_clock = 0 <= start < earliest_s + SLACK_S
@@ -302,5 +312,4 @@ def _part(motion: Motion, start_s: float | None, end_s: float | None, earliest_s
             raise UserError(
                 f"`{column}` is {time:g}, but the motion ends at {clock[-1]:.2f} s: write seconds within it"
             )
-    part: Array = motion.rows[(clock >= (start_s or 0) - 1e-6) & (clock <= (end_s or np.inf) + 1e-6)]
-    return part
+    return np.flatnonzero((clock >= (start_s or 0) - 1e-6) & (clock <= (end_s or np.inf) + 1e-6))

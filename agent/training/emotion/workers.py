@@ -69,7 +69,8 @@ def local(corpus: Corpus, jobs: int | None) -> Workers:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Workers]:
+def cluster(address: str, module: str) -> Iterator[Workers]:
+    """Connects to a Dask scheduler, and checks that each worker can import the `module` that holds the steps."""
     try:
         distributed = importlib.import_module("distributed")
     except ImportError:
@@ -83,7 +84,7 @@ def cluster(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, WAIT_S)
         except TimeoutError:
             raise UserError(f"the scheduler has no workers: start one with `dask worker {address}`") from None
-        for worker, error in client.run(_load, on_error="return").items():
+        for worker, error in client.run(_load, module, on_error="return").items():
             if error:
                 raise UserError(f"the worker at {worker} cannot run a fold ({error}): install this package there")
         try:
@@ -92,5 +93,5 @@ def cluster(address: str) -> Iterator[Workers]:
             raise UserError("a fold keeps killing its worker, most likely for lack of memory: give them more") from None
 
 
-def _load() -> None:
-    importlib.import_module("agent.training.emotion.paper.evaluation")
+def _load(module: str) -> None:
+    importlib.import_module(module)

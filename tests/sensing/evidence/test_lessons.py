@@ -5,8 +5,8 @@ import pytest
 from agent.errors import MessageError, UserError
 from agent.motion.skeleton import TIME, Motion
 from agent.performer import FPS, MOOD_S
-from agent.sensing.sensor import Sensor
 from agent.sensing.subject import Subject
+from agent.sensor import Sensor
 from tests.sensing.motions import rows_of, shifted, shipped
 
 
@@ -87,9 +87,10 @@ def test_only_this_visits_seconds_in_one_place_are_taught():
     ("change", "cause"),
     [
         ({"model": "other"}, "another model"),
-        ({"format_version": 2}, "upgrade"),
+        ({"format_version": 3}, "upgrade"),
         ({"sums": [[1.0]]}, "damaged"),
         ({"seconds": [np.nan] * 4}, "damaged"),
+        ({"faces": [1.0]}, "damaged"),
         ({"seconds": "many"}, "damaged"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The figures that come of the tests."""
+"""Computes the figures from the outcomes of the tests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agent.arrays import Array
-from agent.sensing.manifest import NEUTRAL
+from agent.sensing.manifest import NEUTRAL, place_of_neutral
 from agent.training.emotion.evaluation.protocol import CLIP, Outcome, Reading, Tally, stream_tests
 
 Figures = dict[str, Any]
@@ -42,7 +42,7 @@ def _balanced(confusion: Any) -> Array:
     return percent
 
 
-def trust(tests: Sequence[Sequence[Reading]]) -> Figures:
+def trust(tests: Sequence[Sequence[Reading]], classes: Sequence[str]) -> Figures:
     """Calibration, and how often a label is shown and right. Each test weighs the same."""
     readings = [reading for test in tests for reading in test]
     weights = np.concatenate([np.full(len(test), 1 / len(test) / len(tests)) for test in tests])
@@ -52,12 +52,39 @@ def trust(tests: Sequence[Sequence[Reading]]) -> Figures:
     bins = np.minimum((sure * BINS).astype(int), BINS - 1)
     mass, claimed, found = (np.bincount(bins, weights * values) for values in (1, sure, right))
     used = mass > 0
+    counts = np.zeros((len(classes), len(classes) + 1))
+    labels = np.where(shown, chances.argmax(1), len(classes))
+    np.add.at(counts, ([reading.truth for reading in readings], labels), weights)
     return {
         "expected_calibration_error": round(float(abs(claimed - found).sum()), 3),
         "label_shown": round(100 * float(weights @ shown), 1),
         "label_right": round(100 * float(np.average(right[shown], weights=weights[shown])), 1) if shown.any() else None,
         "reliability": np.c_[claimed[used] / mass[used], found[used] / mass[used], mass[used]].round(3).tolist(),
+    } | label_figures(counts, classes)
+
+
+def label_figures(counts: Array, classes: Sequence[str]) -> Figures:
+    """What the labels promise, in %, from how often each of C true classes got each label, or (last) none."""
+
+    def percent(part: float, whole: float) -> float | None:
+        return round(100 * float(part / whole), 1) if whole else None
+
+    is_emotion = np.arange(len(classes)) != place_of_neutral(classes)
+    labels, right = counts[:, :-1], np.diagonal(counts)
+    return {
+        "emotion_right": percent(right[is_emotion].sum(), labels[:, is_emotion].sum()),
+        "right_emotion_shown": percent(right[is_emotion].sum(), counts[is_emotion].sum()),
+        "emotion_on_neutral": percent(labels[~is_emotion][:, is_emotion].sum(), counts[~is_emotion].sum()),
+        "neutral_right": percent(right[~is_emotion].sum(), labels[:, ~is_emotion].sum()),
     }
+
+
+def by_corpus(tallies: Sequence[Tally], classes: Sequence[str]) -> Figures:
+    """Gives the `label_figures` of each corpus's whole streams."""
+    counts = {tally.corpus: np.zeros((len(classes), len(classes) + 1)) for tally in tallies}
+    for tally in tallies:
+        counts[tally.corpus][tally.truth] += [*tally.labels, sum(tally.likeliest) - sum(tally.labels)]
+    return {corpus: label_figures(counts[corpus], classes) for corpus in sorted(counts)}
 
 
 def whole_streams(tallies: Sequence[Tally], classes: Sequence[str]) -> list[Figures]:
@@ -90,13 +117,14 @@ def summarise(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Figures:
         "classes": list(classes),
         "tests": {name: accuracy(readings, len(classes)) for name, readings in tests.items()},
         "trust": {
-            group: trust(present)
+            group: trust(present, classes)
             for group, names in groups.items()
             if (present := [tests[name] for name in names if name in tests])
         },
     }
     if tallies := [tally for outcome in outcomes for tally in outcome.tallies]:
         figures["whole_streams"] = whole_streams(tallies, classes)
+        figures["corpora"] = by_corpus(tallies, classes)
     if firsts := [seconds for outcome in outcomes for seconds in outcome.first_label_s]:
         found = [seconds for seconds in firsts if seconds < np.inf]
         rights = [seconds for outcome in outcomes for seconds in outcome.first_right_label_s if seconds < np.inf]

@@ -9,7 +9,7 @@ from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.evaluation.figures import Figures, summarise
 from agent.training.emotion.evaluation.folds import Fold, run_folds
 from agent.training.emotion.evaluation.protocol import LEAST_UNTAUGHT_S, TAUGHT_S, TESTS, run_test
-from agent.training.emotion.examples.people import Person, describe_people
+from agent.training.emotion.examples.people import Actor, describe_people
 from agent.training.emotion.fitting.adapt import in_classes_of
 from agent.training.emotion.fitting.fit import fit
 from agent.training.emotion.workers import Workers
@@ -34,7 +34,7 @@ def try_model(model: EmotionModel, corpus: Corpus, plan: Plan, workers: Workers)
     return _test([(model, in_classes_of(model, corpus))], plan, workers) | {"given_model": True}
 
 
-def _fit(train: Corpus, _: Corpus, people: Sequence[Person], plan: Plan) -> EmotionModel:
+def _fit(train: Corpus, _: Corpus, people: Sequence[Actor], plan: Plan) -> EmotionModel:
     return fit(train, people, plan.seed, plan.without)
 
 

@@ -15,7 +15,7 @@ from agent.arrays import Array
 from agent.errors import MessageError
 from agent.messages.control import MAX_TEACH_S
 from agent.messages.sensing import Emotion
-from agent.motion.skeleton import HIPS, LEFT_ELBOW, LEFT_WRIST
+from agent.motion.skeleton import HIPS, LEFT_ELBOW, LEFT_WRIST, ROW
 from agent.sensing.model import EmotionModel
 from agent.training.emotion.corpus import Recording
 from agent.training.emotion.evaluation.streams import episode, new_subject, read_clip, seconds_so_far, sense, shuffled
@@ -90,18 +90,19 @@ class Trial:
         self._model, self._recordings, self._shuffles = model, recordings, shuffles
         self._subject, self._classes = recordings[0].subject, list(model.manifest.classes)
         self._labels = sorted({recording.label for recording in recordings})
-        self._clips = {label: [one.rows for one in recordings if one.label == label] for label in self._labels}
+        self._clips = {label: [one.with_faces for one in recordings if one.label == label] for label in self._labels}
         self._rng = np.random.default_rng([seed, zlib.crc32(self._subject.encode())])
         self.outcome = Outcome()
 
     def clips(self) -> None:
         for test, tracker in TRACKERS.items():
             for recording in self._recordings:
-                self._note(test, recording.label, read_clip(self._model, tracker(recording.rows, self._rng)))
+                rows = recording.with_faces if test == CLIP else tracker(recording.rows, self._rng)
+                self._note(test, recording.label, read_clip(self._model, rows))
 
     def whole_streams(self) -> None:
         for corpus, label in dict.fromkeys((one.corpus, one.label) for one in self._recordings):
-            clips = [one.rows for one in self._recordings if (one.corpus, one.label) == (corpus, label)]
+            clips = [one.with_faces for one in self._recordings if (one.corpus, one.label) == (corpus, label)]
             for _ in range(min(WHOLE_ORDERS, max(1, self._shuffles))):
                 emotions = sense(new_subject(self._model), shuffled(clips, self._rng))
                 likeliest = [int(np.argmax(list(one.probabilities.values()))) for one in emotions]
@@ -119,12 +120,16 @@ class Trial:
 
     def noisy_streams(self) -> None:
         for label in self._labels * self._shuffles:
-            clips = (TRACKERS[NOISY](rows, self._rng) for rows in episode(self._clips[label], STEADY_S, self._rng))
+            recorded = episode(self._clips[label], STEADY_S, self._rng)
+            clips = (TRACKERS[NOISY](rows[:, :ROW], self._rng) for rows in recorded)
             self._note(NOISY_STEADY, label, sense(new_subject(self._model), clips)[-1])
 
     def teaching(self) -> None:
         """Of a subject who has enough of every class."""
-        pieces = [[rows for one in self._recordings if one.label == n for rows in cut(one)] for n in self._labels]
+        pieces = [
+            [rows for one in self._recordings if one.label == n for rows in cut(one, with_faces=True)]
+            for n in self._labels
+        ]
         seconds = [sum(seconds_so_far(rows)[-1] for rows in own) for own in pieces]
         if len(pieces) < len(self._classes) or min(seconds) < TAUGHT_S + LEAST_UNTAUGHT_S:
             return

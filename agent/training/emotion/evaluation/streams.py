@@ -10,8 +10,8 @@ from agent.arrays import Array
 from agent.config import EMOTION_RATE
 from agent.messages.sensing import Emotion
 from agent.motion.kinematics import multiply, rotate
-from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, TIME, positions
-from agent.sensing.front.gate import GAP_S
+from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, ROW, TIME, positions
+from agent.motion.timeouts import GAP_S
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Subject
 from agent.training.emotion.examples.pieces import joined
@@ -25,14 +25,20 @@ def new_subject(model: EmotionModel) -> Subject:
 
 
 def read_clip(model: EmotionModel, rows: Array) -> Emotion:
-    """What `sense` prints last."""
+    """Gives the reading that `sense` prints last."""
     return sense(new_subject(model), [rows])[-1]
 
 
 def sense(subject: Subject, clips: Iterable[Array], eased: bool = False) -> list[Emotion]:
-    """Every `emotion`, and one last reading. The clips are joined with gaps, or `eased` into each other."""
-    stream = np.concatenate(list(_eased(clips) if eased else joined(clips)))
-    return [*(message for message in subject.feed(stream) if isinstance(message, Emotion)), subject.read()]
+    """Gives every `emotion`, and one last reading. The clips are joined with gaps, or `eased` into each other.
+
+    A clip's rows may go on with its faces, as in `Recording.with_faces`.
+    """
+    messages = []
+    for clip in _eased(clips) if eased else joined(clips):
+        faces = clip[:, ROW:] if clip.shape[1] > ROW else None
+        messages += subject.feed(np.ascontiguousarray(clip[:, :ROW]), faces)
+    return [*(message for message in messages if isinstance(message, Emotion)), subject.read()]
 
 
 def shuffled(clips: Sequence[Array], rng: Generator) -> list[Array]:
@@ -64,8 +70,8 @@ def _eased(clips: Iterable[Array]) -> Iterator[Array]:
     for rows in map(np.copy, clips):
         if last is not None:
             rows[:, TIME] += last[TIME] + 1 / 60 - rows[0, TIME]
-            _ease(last, rows)
-        last = rows[-1]
+            _ease(last, rows[:, :ROW])
+        last = rows[-1, :ROW]
         yield rows
 
 

@@ -41,6 +41,9 @@ def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
         yield _subject_table(some(CLIP, *gaps) or main)
         if plots:
             yield _subject_plot("Each test and subject", main, len(classes))
+    whole_streams = {f"whole streams {corpus}".strip(): one for corpus, one in figures.get("corpora", {}).items()}
+    if promises := figures.get("trust", {}) | whole_streams:
+        yield _promise_table(promises)
     if whole := figures.get("whole_streams"):
         yield _whole_table(whole, classes)
 
@@ -100,6 +103,20 @@ def _main_note(tests: Figures, classes: int, given_model: bool) -> str:
         note += f" Streams join one subject's clips, with {JOIN_GAP_S} s gaps or with the joins eased."
         note += f" The reading {cold} is the cold test, and that {steady} the steady one."
     return note
+
+
+def _promise_table(tests: Figures) -> Table:
+    columns = {
+        "emotion_right": "emotion right",
+        "right_emotion_shown": "right one shown",
+        "emotion_on_neutral": "emotion on neutral",
+        "neutral_right": "neutral right",
+    }
+    rows = [[name, *(_shown(one[key]) for key in columns)] for name, one in tests.items()]
+    note = "In %: of the emotions' labels that are shown, those that are right; of the readings of emotional motion,"
+    note += " those with the right label; of the readings of neutral motion, those with an emotion's label; and of the"
+    note += " labels `neutral`, those that are right."
+    return Table("What a label promises", ["test", *columns.values()], rows, note)
 
 
 def _whole_table(whole: list[Figures], classes: list[str]) -> Table:

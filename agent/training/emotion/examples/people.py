@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from agent.arrays import Array
 from agent.motion.skeleton import TIME
 from agent.sensing.arrays import Floats, Indices
+from agent.sensing.front.activity import GESTURING
 from agent.sensing.front.stretches import Front
 from agent.sensing.manifest import place_of_neutral
 from agent.sensing.window.features import SIZE, Window
-from agent.sensing.window.ticks import FilterBank
+from agent.sensing.window.ticks import ACTIVITY, FilterBank
 from agent.training.emotion.corpus import Corpus, Recording
 from agent.training.emotion.examples.augment import JITTERS_M, by_someone_else, mirrored, stilled, tracked
 from agent.training.emotion.examples.pieces import JOIN_GAP_S, Run, cut, unbroken
@@ -43,26 +44,27 @@ class Sample(NamedTuple):
     """N windows, each at the end of a piece, in one view and at one level of noise."""
 
     features: NDArray[np.float16]  # (N, SIZE)
-    pieces: Indices  # (N,) places in `Person.pieces`
+    pieces: Indices  # (N,) places in `Actor.pieces`
     varied: NDArray[np.bool_]  # (N,) whether the body and the rig were changed, or only the tracker
 
 
 @dataclass
-class Person:
+class Actor:
     name: str
     recordings: int
     pieces: list[Piece]
     samples: dict[tuple[int, int], Sample]  # by view and level
-    runs: list[list[list[Run]]]  # for each of SEGMENTED_LEVELS and each piece; none for a neutral one
+    runs: list[list[list[Run]]]  # for each of SEGMENTED_LEVELS and each piece, if the person shows any emotion
     manners: Array  # (P, 2) each piece's extent and tempo
+    gestures: list[tuple[int, bool]]  # each of those pieces' label, and whether it holds a gesture
 
 
-def describe_people(corpus: Corpus, seed: int, workers: Workers = HERE) -> list[Person]:
+def describe_people(corpus: Corpus, seed: int, workers: Workers = HERE) -> list[Actor]:
     each = [corpus.split(name)[1].recordings for name in corpus.subjects]
     return workers.map("Simulating trackers", describe, each, place_of_neutral(corpus.classes), seed)
 
 
-def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) -> Person:
+def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) -> Actor:
     name = recordings[0].subject
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     cuts = [(Piece(one.label, one.kind, one.corpus), rows) for one in recordings for rows in cut(one)]
@@ -78,12 +80,15 @@ def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) ->
             samples[view, level] = Sample(
                 np.array(features, np.float16).reshape(-1, SIZE), np.array(places, np.int64), np.array(varied, np.bool_)
             )
+    shows_emotion = any(piece.label != neutral for piece in pieces)
     runs = [
-        [[] if piece.label == neutral else _runs(rows, level, rng) for piece, rows in cuts]
+        [_runs(rows, level, rng) if shows_emotion and piece.kind != STILL else [] for piece, rows in cuts]
         for level in SEGMENTED_LEVELS
     ]
-    manners = np.array([_Stream().push(rows).manner() for piece, rows in cuts if piece.kind != STILL])
-    return Person(name, len(recordings), pieces, samples, runs, manners)
+    recorded = [(piece.label, _Stream().push(rows)) for piece, rows in cuts if piece.kind != STILL]
+    manners = np.array([stream.manner() for _, stream in recorded])
+    gestures = [(label, stream.has_gesture) for label, stream in recorded]
+    return Actor(name, len(recordings), pieces, samples, runs, manners, gestures)
 
 
 def _runs(rows: Array, level: int, rng: Generator) -> list[Run]:
@@ -121,7 +126,8 @@ class _Stream:
     def __init__(self) -> None:
         self._front, self._bank, self._window = Front(), FilterBank(), Window()
         self._start_s = 0.0
-        self.features, self.is_usable = np.empty(0, np.float32), False
+        self.features = np.empty(0, np.float32)
+        self.is_usable, self.has_gesture = False, False
         self.manner = self._window.manner
 
     def push(self, rows: Array) -> "_Stream":
@@ -132,6 +138,8 @@ class _Stream:
         count = sum(map(len, ticks))
         self.is_usable = False
         if count:
-            self.features, age = self._window.last(np.concatenate(ticks))
+            whole = np.concatenate(ticks)
+            self.features, age = self._window.last(whole)
+            self.has_gesture = bool((whole[:, ACTIVITY] == GESTURING).any())
             self.is_usable = age >= max(SHORTEST_TICKS, min(count, SETTLED_TICKS))
         return self

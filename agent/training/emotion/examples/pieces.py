@@ -9,8 +9,7 @@ from agent.arrays import Array
 from agent.motion.skeleton import TIME
 from agent.sensing.arrays import Floats
 from agent.sensing.front.activity import MOVING
-from agent.sensing.front.gate import BROKEN
-from agent.sensing.front.stretches import Front
+from agent.sensing.front.stretches import BROKEN, Front
 from agent.sensing.salient.channels import Channels
 from agent.training.emotion.corpus import Recording
 
@@ -25,8 +24,9 @@ class Run(NamedTuple):
     head: Floats
 
 
-def cut(recording: Recording) -> list[Array]:
-    return np.array_split(recording.rows, max(1, round(recording.seconds / PIECE_S - 0.2)))
+def cut(recording: Recording, with_faces: bool = False) -> list[Array]:
+    rows = recording.with_faces if with_faces else recording.rows
+    return np.array_split(rows, max(1, round(recording.seconds / PIECE_S - 0.2)))
 
 
 def joined(clips: Iterable[Array]) -> Iterator[Array]:

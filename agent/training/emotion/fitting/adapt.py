@@ -41,7 +41,7 @@ def adapt(model: EmotionModel, corpus: Corpus) -> EmotionModel:
     pieces = {}
     for label, name in enumerate(corpus.classes):
         if own := [one for one in corpus.recordings if one.label == label]:
-            pieces[name] = [rows for one in own for rows in cut(one)]
+            pieces[name] = [rows for one in own for rows in cut(one, with_faces=True)]
             if (seconds := sum(one.seconds for one in own)) < LEAST_S or len(pieces[name]) < PARTS:
                 raise UserError(
                     f"{seconds:.1f} s of {name} are too few to adapt to: record {LEAST_S} s or more, and 30 if you can"

@@ -15,7 +15,7 @@ from agent.sensing.window.scorer import SOFTNESS
 from agent.training.emotion.examples.pieces import PIECE_S
 from agent.training.emotion.fitting.table import Labels
 
-HALF_S = 1.0
+HALF_S = 5.0
 STREAM_PIECES = (1, 2, 4, 7)
 DRAWS = 100  # for each subject, class and length
 

@@ -8,28 +8,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from agent.arrays import Array
 from agent.errors import UserError
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.manifest import Manifest, place_of_neutral
-from agent.sensing.model import EmotionModel
+from agent.sensing.model import THRESHOLDS, EmotionModel
 from agent.sensing.salient.channels import KINDS
 from agent.sensing.stored import flatten
 from agent.sensing.window.discriminant import Discriminant
 from agent.sensing.window.features import FEATURES, columns, noise
-from agent.sensing.window.scorer import WindowModel
+from agent.sensing.window.scorer import WindowModel, limit_gates
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.examples.augment import JITTERS_M
-from agent.training.emotion.examples.people import CHANNEL_KIND, STILL, VIEWS, Person, describe, describe_people
+from agent.training.emotion.examples.people import CHANNEL_KIND, STILL, VIEWS, Actor, describe, describe_people
 from agent.training.emotion.fitting.calibration import HALF_S, Calibration, calibrate
 from agent.training.emotion.fitting.discriminant import class_scores, fit_discriminant
 from agent.training.emotion.fitting.gates import fit_gates
 from agent.training.emotion.fitting.salient import fit_channels, fit_profile
-from agent.training.emotion.fitting.table import Labels, Table, fit_scaler, standardise
+from agent.training.emotion.fitting.table import Labels, Mask, Table, fit_scaler, standardise
+from agent.training.emotion.fitting.thresholds import choose_thresholds
 from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
 
 MEMORY_S = 28.0
 VARIED_WEIGHT = 0.6  # of a window of someone else on another rig, which is less true than the recording
+GESTURING_SHARE = 0.8  # an emotion whose pieces hold a gesture this often is not shown for someone who is still
 PROFILE, VARIED = "profile", "varied"
 PARTS = (*FEATURES, PROFILE, VARIED)  # that can be left out, to see what each is worth
 
@@ -41,13 +44,14 @@ class Expert(NamedTuple):
     scaler: Floats
     weights: Floats
     calibration: Calibration
+    thresholds: Array
 
 
 def train(corpus: Corpus, seed: int = 0, workers: Workers = HERE) -> EmotionModel:
     return fit(corpus, describe_people(corpus, seed, workers), seed)
 
 
-def fit(corpus: Corpus, described: Sequence[Person], seed: int, without: Sequence[str] = ()) -> EmotionModel:
+def fit(corpus: Corpus, described: Sequence[Actor], seed: int, without: Sequence[str] = ()) -> EmotionModel:
     """Learns from the corpus's subjects alone, whoever else has been described."""
     if set(without) >= set(FEATURES):
         raise UserError("a model needs at least one feature: leave out fewer")
@@ -57,20 +61,23 @@ def fit(corpus: Corpus, described: Sequence[Person], seed: int, without: Sequenc
     _check_enough(corpus, people)
     manifest = _manifest(corpus, people, without)
     pieces, by_subject = Labels.of_pieces(people)
-    pieces, kind_classes = _emotions_only(pieces, manifest.neutral)
+    pieces, kind_classes = _competing(pieces, manifest.neutral, _calm_talk(people, pieces, manifest.neutral))
+    manifest.calm_competes = manifest.neutral is not None and bool(kind_classes.max() + 1 == len(corpus.classes))
+    # Joined corpora make a model for rigs that it has not seen, on which a simulated tracker flatters it.
+    is_for_strangers = len(set(pieces.corpora.tolist())) > 1
 
-    used = columns(manifest.features)
     views: list[list[Expert]] = [[] for _ in range(VIEWS)]
     for view, level in progress(list(product(range(VIEWS), range(len(JITTERS_M)))), "Discriminants"):
         table = Table.gather(people, pieces, view, level)
-        if len(set(table.labels.classes.tolist())) == len(corpus.classes):
-            views[view].append(_fit_expert(table, used, kind_classes, manifest, without, rng))
+        if set(table.labels.classes.tolist()) == set(pieces.classes.tolist()):
+            is_wary = is_for_strangers and (view, level) != (0, 0)
+            views[view].append(_fit_expert(table, kind_classes, manifest, without, is_wary, rng))
         elif views[view]:  # so much noise left nothing of some class
             views[view].append(views[view][-1])
     views = [experts for experts in views if len(experts) == len(JITTERS_M)]  # a corpus may have no heads
     calibration = views[0][0].calibration
     window = _join(views, manifest, kind_classes)
-    hands, head = channels = fit_channels(people, seed)
+    hands, head = channels = fit_channels(people, pieces, seed)
     profile, profile_accuracy = None, None
     if PROFILE not in without:
         profile, profile_accuracy = fit_profile(people, pieces, channels, calibration.spread, rng)
@@ -82,13 +89,14 @@ def fit(corpus: Corpus, described: Sequence[Person], seed: int, without: Sequenc
         "calibration_log_loss": round(calibration.log_loss, 3),
         "profile_balanced_accuracy": profile_accuracy and round(profile_accuracy, 3),
     }
-    parts = {"hands": hands, "head": head, "window": window, "profile": profile}
+    thresholds = np.array([[expert.thresholds for expert in experts] for experts in views], np.float32)
+    parts = {"hands": hands, "head": head, "window": window, "profile": profile, THRESHOLDS: thresholds}
     return EmotionModel(
         manifest, {name: array for key, part in parts.items() for name, array in flatten(key, part).items()}
     )
 
 
-def _people_of(corpus: Corpus, described: Sequence[Person], seed: int) -> list[Person]:
+def _people_of(corpus: Corpus, described: Sequence[Actor], seed: int) -> list[Actor]:
     """Someone who was described with more recordings than the corpus has of them is described again."""
     known, people = {person.name: person for person in described}, []
     for name in corpus.subjects:
@@ -98,7 +106,7 @@ def _people_of(corpus: Corpus, described: Sequence[Person], seed: int) -> list[P
     return people
 
 
-def _manifest(corpus: Corpus, people: Sequence[Person], without: Sequence[str]) -> Manifest:
+def _manifest(corpus: Corpus, people: Sequence[Actor], without: Sequence[str]) -> Manifest:
     manners = [(1e-3, 1e-3), *(manner for person in people for manner in person.manners)]
     extent, tempo = np.nanmedian(manners, 0).tolist()
     return Manifest(
@@ -109,6 +117,7 @@ def _manifest(corpus: Corpus, people: Sequence[Person], without: Sequence[str]) 
         scorer="discriminant",
         memory_s=MEMORY_S,
         half_s=HALF_S,
+        gesturing=_gesturing(corpus, people),
         features={name: feature.settings for name, feature in FEATURES.items() if name not in without},
         channels={CHANNEL_KIND: KINDS[CHANNEL_KIND].settings},
         data={
@@ -119,7 +128,7 @@ def _manifest(corpus: Corpus, people: Sequence[Person], without: Sequence[str]) 
     )
 
 
-def _check_enough(corpus: Corpus, people: Sequence[Person]) -> None:
+def _check_enough(corpus: Corpus, people: Sequence[Actor]) -> None:
     pieces = [person.pieces[n] for person in people for n in set(person.samples[0, 0].pieces.tolist())]
     usable = [piece.label for piece in pieces if piece.kind != STILL]
     for label, name in enumerate(corpus.classes):
@@ -130,38 +139,79 @@ def _check_enough(corpus: Corpus, people: Sequence[Person]) -> None:
             )
 
 
-def _emotions_only(pieces: Labels, neutral: int | None) -> tuple[Labels, Indices]:
-    """Classes and kinds are numbered among the emotions, and are -1 for neutral pieces. Gives each kind's class too."""
-    emotional = pieces.classes != neutral
-    classes, kinds = np.full((2, len(emotional)), -1)
-    classes[emotional] = np.unique(pieces.classes[emotional], return_inverse=True)[1]
-    _, firsts, kinds[emotional] = np.unique(pieces.kinds[emotional], return_index=True, return_inverse=True)
-    return replace(pieces, classes=classes, kinds=kinds), classes[emotional][firsts]
+def _gesturing(corpus: Corpus, people: Sequence[Actor]) -> list[str]:
+    labels, has_gesture = np.transpose([entry for person in people for entry in person.gestures])
+    shares = np.bincount(labels, has_gesture) / np.bincount(labels)
+    neutral = place_of_neutral(corpus.classes)
+    return [name for label, name in enumerate(corpus.classes) if label != neutral and shares[label] >= GESTURING_SHARE]
+
+
+def _calm_talk(people: Sequence[Actor], pieces: Labels, neutral: int | None) -> Mask:
+    """Finds the neutral pieces of the corpora in which most people also show emotion.
+
+    They differ from the emotional pieces in nothing but emotion. Other neutral motion also differs in rig and task.
+    """
+    calm = (pieces.classes == neutral) & np.array([one.kind != STILL for person in people for one in person.pieces])
+    for corpus in np.unique(pieces.corpora):
+        own = pieces.corpora == corpus
+        emotional_people = set(pieces.subjects[own & (pieces.classes != neutral)])
+        if 2 * len(emotional_people) <= len(set(pieces.subjects[own])):
+            calm &= ~own
+    usable = np.concatenate([np.isin(range(len(one.pieces)), one.samples[0, 0].pieces) for one in people])
+    return calm if len(set(pieces.folds[calm & usable])) > 1 else np.zeros_like(calm)
+
+
+def _competing(pieces: Labels, neutral: int | None, calm: Mask) -> tuple[Labels, Indices]:
+    """Numbers the classes and kinds as the discriminant does, and gives each kind's class too.
+
+    The emotions come first, and calm talk last. Other neutral pieces get -1.
+    """
+    competes = (pieces.classes != neutral) | calm
+    classes, kinds = np.full((2, len(competes)), -1)
+    calm_last = np.where(calm, pieces.classes.max() + 1, pieces.classes)
+    classes[competes] = np.unique(calm_last[competes], return_inverse=True)[1]
+    _, firsts, kinds[competes] = np.unique(pieces.kinds[competes], return_index=True, return_inverse=True)
+    return replace(pieces, classes=classes, kinds=kinds), classes[competes][firsts]
 
 
 def _fit_expert(
-    table: Table, used: Indices, kind_classes: Indices, manifest: Manifest, without: Sequence[str], rng: Generator
+    table: Table, kind_classes: Indices, manifest: Manifest, without: Sequence[str], is_wary: bool, rng: Generator
 ) -> Expert:
-    emotional = table.labels.classes >= 0
-    scaler = fit_scaler(table.features[:, used])
-    everything = standardise(table.features[:, used], scaler)
-    rows = emotional & ~(table.varied & (VARIED in without))
-    x, labels = everything[rows], table.labels[rows]
-    labels.weights *= np.where(table.varied[rows], VARIED_WEIGHT, 1)
-    weights = fit_discriminant(x, labels, kind_classes)
-    left_out = np.empty((len(x), kind_classes.max() + 1))
+    features, labels = table.features[:, columns(manifest.features)], table.labels
+    scaler = fit_scaler(features)
+    x = standardise(features, scaler)
+    trust = np.where(table.varied, 0 if VARIED in without else VARIED_WEIGHT, 1)
+    weights = _fit_weights(x, labels, trust, kind_classes, manifest)
+
+    kinds, classes = len(kind_classes), kind_classes.max() + 1
+    votes = np.empty((len(x), classes + weights.shape[1] - kinds))  # of models that never saw the window's fold
     for fold in np.unique(labels.folds):
         own = labels.folds == fold
-        others = fit_discriminant(x[~own], labels[~own], kind_classes) if not own.all() else weights
-        left_out[own] = class_scores(x[own], others, kind_classes)
-    recorded = ~table.varied[rows]
-    calibration = calibrate(left_out[recorded], labels[recorded], rng)
-    if manifest.neutral is not None:
-        places = [place for n, place in enumerate(manifest.classes.values()) if n != manifest.neutral]
-        scores = class_scores(everything, weights, kind_classes)
-        weights = np.c_[weights, fit_gates(everything, used, table.labels, ~emotional, scores, places)]
-    level = float(np.median([noise(features) for features in table.features[:: len(table.features) // 300 + 1]]))
-    return Expert(level, scaler, weights, calibration)
+        others = weights if own.all() else _fit_weights(x[~own], labels[~own], trust[~own], kind_classes, manifest)
+        votes[own, :classes] = class_scores(x[own], others[:, :kinds], kind_classes)
+        votes[own, classes:] = x[own] @ others[:-1, kinds:] + others[-1, kinds:]
+    recorded = (labels.classes >= 0) & ~table.varied
+    calibration = calibrate(votes[recorded, :classes], labels[recorded].balanced(), rng)
+    votes[:, :classes] *= calibration.gain
+    limit_gates(votes[:, classes:], table.features)
+    tested = ~table.varied | is_wary
+    thresholds = choose_thresholds(votes[tested], labels[tested], manifest, is_wary, rng)
+    level = float(np.median([noise(window) for window in table.features[:: len(x) // 300 + 1]]))
+    return Expert(level, scaler, weights, calibration, thresholds)
+
+
+def _fit_weights(x: Floats, labels: Labels, trust: Array, kind_classes: Indices, manifest: Manifest) -> Floats:
+    """Fits the (F + 1, G + E) weights of the kinds and of the gates. A window counts by its `trust` for the kinds."""
+    rows = (labels.classes >= 0) & (trust > 0)
+    trusted = replace(labels, weights=labels.weights * trust)[rows]
+    weights = fit_discriminant(x[rows], trusted.balanced(), kind_classes)
+    if manifest.neutral is None:
+        return weights
+    places = [place for n, place in enumerate(manifest.classes.values()) if n != manifest.neutral]
+    is_emotion = kind_classes < len(places)
+    scores = class_scores(x, weights[:, is_emotion], kind_classes[is_emotion])
+    neutral = ~np.isin(labels.classes, range(len(places)))
+    return np.hstack([weights, fit_gates(x, columns(manifest.features), labels, neutral, scores, places)])
 
 
 def _join(views: list[list[Expert]], manifest: Manifest, kind_classes: Indices) -> WindowModel:
@@ -178,4 +228,5 @@ def _join(views: list[list[Expert]], manifest: Manifest, kind_classes: Indices) 
         stacked([expert.weights for expert in experts])[:, None],
         kind_classes,
     )
-    return WindowModel(discriminant, stacked([expert.calibration.gain for expert in experts]), manifest.neutral)
+    gains = stacked([expert.calibration.gain for expert in experts])
+    return WindowModel(discriminant, gains, manifest.neutral, discriminant.weights.shape[-1] - len(kind_classes))

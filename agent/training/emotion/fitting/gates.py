@@ -16,9 +16,9 @@ RESEMBLANCE_FLOOR = 0.1  # the weight of neutral motion that does not resemble t
 CORPUS_POWER = 0.4  # a corpus weighs as this power of its share, so that a small one still counts
 STEPS = 12
 SHARPNESS = 3.0  # undoes the flattening that the penalty gives the log odds
-# Where corpora are joined, a gate takes anything unfamiliar for the neutral corpora's, so it is opened by a margin.
-# Busy hands look agitated, though, and wrongly calming someone is the worst error: that gate is closed by one.
-QUIET_MARGIN, LIVELY_MARGIN, ALARMING_MARGIN = 1.2, 0.7, -0.8
+# Where corpora are joined, a gate takes anything unfamiliar for the neutral corpora's, so a quiet emotion's gate
+# is opened by a margin. Busy hands look agitated, and wrongly calming someone is the worst error: that gate is closed.
+QUIET_MARGIN, ALARMING_MARGIN = 1.2, -0.8
 
 # Posture tells who sits and on what rig, and the fastest band tells the frame rate. Both give a corpus away.
 _FASTEST = [at + ENERGIES - GROUP_COUNT + np.arange(GROUP_COUNT) for at in (ENERGY_AT, BURSTS_AT, PEAK_AT)]
@@ -48,7 +48,7 @@ def fit_gates(
 def _margin(activation: float, valence: float) -> float:
     if activation <= 0:
         return QUIET_MARGIN
-    return LIVELY_MARGIN if valence >= 0 else ALARMING_MARGIN
+    return 0.0 if valence >= 0 else ALARMING_MARGIN
 
 
 def _by_corpus(weights: Array, corpora: Indices) -> Array:

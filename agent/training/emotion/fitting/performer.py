@@ -1,6 +1,7 @@
 """Fitting the demo's synthetic performer."""
 
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,10 @@ from agent.training.progress import progress
 
 ORDER = 6
 REGIMES = (0.4, 0.7, 0.9, 0.97)  # quantiles of how sudden the motion is
-TRIES, FINALISTS, TRIAL_S = 60, 4, 15
+TRIES, REFINEMENTS, FINALISTS, TRIAL_S = 60, 120, 4, 40
+SIZE_STEP = 0.2  # the deviation of the log of the factor by which a refinement scales each joint's movement
 CLEAREST, CHOSEN = 20, 2  # each try fits a few of the recordings that show the class most clearly
-SURE = 0.85  # a mood that is read far more surely than this outlasts the start of the next
+SURE = 0.92  # a mood that is read far more surely than this outlasts the start of the next
 SEEDS = 3
 
 
@@ -60,7 +62,19 @@ def _finalists(corpus: Corpus, name: str, model: EmotionModel, rng: np.random.Ge
             "the performer needs recordings with every joint and the head's rotation: leave out --performer"
         )
     tries = [_fit([poses[i] for i in rng.integers(len(poses), size=CHOSEN)]) for _ in range(TRIES)]
-    return sorted(tries, key=trial, reverse=True)[:FINALISTS]
+    scored = [(trial(mood), mood) for mood in tries]
+    for _ in range(REFINEMENTS):
+        mood = _varied(max(scored, key=itemgetter(0))[1], tries[rng.integers(TRIES)], rng)
+        scored.append((trial(mood), mood))
+    return [mood for _, mood in sorted(scored, key=itemgetter(0), reverse=True)[:FINALISTS]]
+
+
+def _varied(mood: Mood, other: Mood, rng: np.random.Generator) -> Mood:
+    """Gives the mood with another's resting pose, or with each joint moving a little more or less."""
+    if rng.random() < 0.25:
+        return mood._replace(rest=other.rest)
+    sizes = np.exp(rng.normal(0, SIZE_STEP, len(mood.rest) // 3)).repeat(3)
+    return mood._replace(shocks=sizes[:, None] * mood.shocks)
 
 
 def _worst_share(moods: list[Mood], names: list[str], model: EmotionModel) -> float:
@@ -92,7 +106,9 @@ def _poses(rows: Array) -> Array:
         (bones / np.linalg.norm(bones, axis=2, keepdims=True)).reshape(len(rows), -1),
         turns[:, :3] * np.sign(turns[:, 3:]),
     ]
-    return poses.compress(np.isfinite(poses).all(1), 0)
+    poses = poses.compress(np.isfinite(poses).all(1), 0)
+    # Sampled shocks never rest, so the fastest movement would pass for a noisy tracker, from which less is shown.
+    return (poses[:-2] + 2 * poses[1:-1] + poses[2:]) / 4
 
 
 def _fit(takes: list[Array]) -> Mood:

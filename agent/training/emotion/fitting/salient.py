@@ -1,6 +1,7 @@
 """Fitting the patterns, and a linear classifier on the salient profiles of streams."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +14,7 @@ from agent.sensing.arrays import Floats
 from agent.sensing.salient.profile import WINDOW, profile_of
 from agent.sensing.salient.scorer import CLIP, Channel, ProfileWeights
 from agent.sensing.salient.viterbi import Viterbi
-from agent.training.emotion.examples.people import Person
+from agent.training.emotion.examples.people import Actor
 from agent.training.emotion.examples.pieces import Run
 from agent.training.emotion.fitting.calibration import cells
 from agent.training.emotion.fitting.patterns import STATES, decode, fit_channel
@@ -32,9 +33,14 @@ LEAST_GAIN = 0.05  # in accuracy over chance on left-out subjects, for the profi
 Measured = tuple[Array, Floats]  # some segments' (S, K) log probabilities and (S, D + 1, D + 1) moments
 
 
-def fit_channels(people: Sequence[Person], seed: int) -> list[Channel]:
-    """Without labels, and at every level of noise."""
-    runs = [run for person in people for level in person.runs for piece in level for run in piece]
+def fit_channels(people: Sequence[Actor], pieces: Labels, seed: int) -> list[Channel]:
+    """Finds the patterns in the pieces whose class is not -1, at every level of noise."""
+    runs = [
+        run
+        for level in range(len(people[0].runs))
+        for piece in compress((piece for person in people for piece in person.runs[level]), pieces.classes >= 0)
+        for run in piece
+    ]
     if sum(len(run.hands) for run in runs) < 10 * STATES:
         raise UserError("nearly all the emotional motion is of walking, turning or bending: add some in one place")
     names = progress(CHANNELS, "Finding patterns")
@@ -42,7 +48,7 @@ def fit_channels(people: Sequence[Person], seed: int) -> list[Channel]:
 
 
 def fit_profile(
-    people: Sequence[Person], pieces: Labels, channels: list[Channel], spread: float, rng: Generator
+    people: Sequence[Actor], pieces: Labels, channels: list[Channel], spread: float, rng: Generator
 ) -> tuple[ProfileWeights | None, float]:
     """The classifier, unless it is no better than chance, and its balanced accuracy on the streams of left-out folds.
 

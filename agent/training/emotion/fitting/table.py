@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from agent.arrays import Array
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.window.discriminant import CLIP
-from agent.training.emotion.examples.people import Person
+from agent.training.emotion.examples.people import Actor
 
 Mask = NDArray[np.bool_]
 
@@ -31,7 +31,7 @@ class Labels:
     weights: Array  # equal for each class in all, and shared among subjects as the root of their counts
 
     @classmethod
-    def of_pieces(cls, people: Sequence[Person]) -> tuple[Self, bool]:
+    def of_pieces(cls, people: Sequence[Actor]) -> tuple[Self, bool]:
         """In the order of the people and of their pieces, and whether the folds are subjects."""
         pieces = [piece for person in people for piece in person.pieces]
         subjects = np.repeat(np.arange(len(people)), [len(person.pieces) for person in people])
@@ -51,6 +51,10 @@ class Labels:
         weights /= np.bincount(classes, weights)[classes]
         return cls(subjects, classes, kinds, _numbered([piece.corpus for piece in pieces]), folds, weights), by_subject
 
+    def balanced(self) -> Self:
+        """Gives a copy in which every class weighs the same."""
+        return replace(self, weights=self.weights / np.bincount(self.classes, self.weights)[self.classes])
+
     def __getitem__(self, rows: Indices | Mask) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
@@ -62,7 +66,7 @@ class Table:
     labels: Labels
 
     @classmethod
-    def gather(cls, people: Sequence[Person], pieces: Labels, view: int, level: int) -> Self:
+    def gather(cls, people: Sequence[Actor], pieces: Labels, view: int, level: int) -> Self:
         samples = [person.samples[view, level] for person in people]
         firsts = np.cumsum([0, *(len(person.pieces) for person in people)])
         places = np.concatenate([first + sample.pieces for first, sample in zip(firsts, samples, strict=False)])

@@ -11,8 +11,8 @@ from agent.errors import UserError
 from agent.motion.files.bvh import Clip
 from agent.motion.resample import FPS
 from agent.motion.skeleton import TIME
+from agent.motion.timeouts import GAP_S
 from agent.sensing.arrays import Floats, Indices
-from agent.sensing.front.gate import GAP_S
 from agent.sensing.salient.viterbi import Patterns, Viterbi
 from agent.streams.files import read_motion
 from agent.training.emotion.corpus import Recording
