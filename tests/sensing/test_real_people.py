@@ -43,22 +43,23 @@ def other_labs(shared, tmp_path_factory):
 def test_everyday_motion_seldom_gets_an_emotion(other_labs, corpus):
     rng = np.random.default_rng(0)
     found = shares(shuffled(clips, rng) for clips in other_labs(corpus, "neutral") * 3)
-    assert sum(found[label] for label in EMOTIONS) < 0.1
+    assert sum(found[label] for label in EMOTIONS) < 0.05
 
 
 def test_waiting_is_neutral_and_standing_joy_is_still_read(other_labs):
     assert shares(other_labs("rocketbox", "neutral"))["neutral"] > 0.5
-    assert shares(other_labs("rocketbox", "positive"))["positive"] > 0.2
+    assert shares(other_labs("rocketbox", "positive"))["positive"] > 0.1
 
 
-def test_public_speakers_are_seldom_agitated(shared, tmp_path):
+def test_public_speakers_seldom_get_an_emotion(shared, tmp_path):
     talks = sorted(unpacked(shared / "captures/webcam/talks.tar.xz", tmp_path).rglob("*.jsonl"))
-    assert shares([read_motion(path)[0].rows] * 4 for path in talks)["agitated"] < 0.1
+    found = shares([read_motion(path)[0].rows] * 4 for path in talks)
+    assert sum(found[label] for label in EMOTIONS) < 0.08
 
 
-def test_someone_at_a_laptop_is_read_as_neutral(shared, tmp_path):
+def test_someone_at_a_laptop_gets_no_emotion(shared, tmp_path):
     path = tmp_path / "seated.jsonl"
     path.write_bytes(lzma.decompress((shared / "captures/webcam/head_and_shoulders.jsonl.xz").read_bytes()))
     emotions = sense(new_subject(shipped()), [read_motion(path)[0].rows])
     assert {(one.tracking, one.view) for one in emotions} == {("ok", "head")}
-    assert np.mean([one.label == "neutral" for one in emotions]) > 0.5
+    assert {one.label for one in emotions} <= {None, "neutral"}

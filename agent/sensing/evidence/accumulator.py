@@ -15,7 +15,7 @@ from agent.sensing.evidence.face_lessons import COLUMNS, face_moments
 from agent.sensing.evidence.label import Label, Support
 from agent.sensing.evidence.lessons import EXAMPLE_S, EXAMPLE_TICKS, Correction, Example, Recent, Shifts
 from agent.sensing.evidence.pool import RETRACTED_TICKS, Pool, confidence
-from agent.sensing.evidence.smile import Smile
+from agent.sensing.evidence.smile import CLEAR_STRENGTH, Smile
 from agent.sensing.front.activity import STILL
 from agent.sensing.front.body import BONES
 from agent.sensing.model import EmotionModel
@@ -24,7 +24,6 @@ from agent.sensing.window.features import Window
 from agent.sensing.window.ticks import ACTIVITY, TICK_FRAMES, VALUE, FilterBank
 
 SHIFT_HALF_S = 1.0  # the shifts of a person's own lessons count for half after this long
-CLEAR_SMILE = 0.5  # from this strength on, a smile rather than the body stands behind its classes
 
 
 class Reading(NamedTuple):
@@ -92,7 +91,7 @@ class Evidence:
     def _with_smile(self, scores: list[float], resting: float) -> tuple[list[float], list[int]]:
         """Gives the probabilities, and the classes that a clear smile stands behind."""
         strength = self._smile.strength(resting)
-        return self._smile.mixed(_softmax(scores), strength), self._smile.classes if strength >= CLEAR_SMILE else []
+        return self._smile.mixed(_softmax(scores), strength), self._smile.classes if strength >= CLEAR_STRENGTH else []
 
     def _shifts(self, correction: Correction) -> Shifts:
         example = self._ticks // EXAMPLE_TICKS

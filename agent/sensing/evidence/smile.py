@@ -9,8 +9,8 @@ from agent.sensing.window.ticks import TICK_S
 
 # A smile is held if it fills HELD_TICKS of the last MEMORY_TICKS, so that a spoken word does not end it.
 HELD_TICKS, MEMORY_TICKS = round(0.9 / TICK_S), round(1.5 / TICK_S)
-# Its strength rises from 0 to 1 over this range of `smile`, and so passes the label's threshold at 0.5.
-FAINT_SMILE, SMILE_RANGE = 0.25, 0.375
+FAINT_SMILE, SMILE_RANGE = 0.25, 0.375  # its strength rises from 0 to 1 over this range of `smile`
+CLEAR_STRENGTH = 2 / 3  # from here on a smile can give a label. It is that of a `smile` of 0.5
 MOST_SHARE = 0.95  # of the probability, that a smile takes from the body's reading
 PLEASANT_VALENCE = 0.3
 
