@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,28 +12,35 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = Path(os.environ.get("GESTURE_AGENT_VENV", ROOT / ".venv"))
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# An extra of pyproject.toml is installed when the command line, joined by spaces, matches its pattern.
+EXTRAS = {
+    "train": r"^(train|evaluate) |^network .*--export",
+    "voice": r"--voice",
+    "lsl": r"lsl://",
+    "dask": r"--scheduler",
+}
 
 
-def install(extra: str) -> None:
+def install(extras: set[str]) -> None:
     """The stamp lists the extras that are installed. The extra `test` holds all the others."""
     stamp = HOME / f"installed-{hashlib.sha256((ROOT / 'pyproject.toml').read_bytes() + bytes(ROOT)).hexdigest()[:12]}"
-    installed = stamp.read_text(encoding="utf-8").split() if stamp.exists() else None
-    if installed is not None and (not extra or extra in installed or "test" in installed):
+    installed = set(stamp.read_text(encoding="utf-8").split()) if stamp.exists() else None
+    if installed is not None and (extras <= installed or "test" in installed):
         return
     print(f"Installing into {HOME}; this happens once.", file=sys.stderr)
     venv.create(HOME, with_pip=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--editable", f"{ROOT}[{extra}]" if extra else ROOT], stdout=sys.stderr):
+    if subprocess.call([*pip, "--editable", f"{ROOT}[{','.join(extras)}]" if extras else ROOT], stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
-    stamp.write_text(" ".join([*(installed or []), extra]), encoding="utf-8")
+    stamp.write_text(" ".join(extras | (installed or set())), encoding="utf-8")
 
 
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("gesture-agent needs Python 3.11 or newer.")
     testing = sys.argv[1:2] == ["test"]
-    speaking = any(argument.startswith("--voice") for argument in sys.argv)
-    install("test" if testing else "voice" if speaking else "")
+    needed = {extra for extra, pattern in EXTRAS.items() if re.search(pattern, " ".join(sys.argv[1:]))}
+    install({"test"} if testing else needed)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiled nothing, so every start would compile it all again
     command = [str(PYTHON), "-m", "agent", *sys.argv[1:]]
     if testing:

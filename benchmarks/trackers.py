@@ -4,7 +4,7 @@ import json
 import struct
 from collections.abc import Callable, Iterator
 
-import lz4.frame
+import cramjam
 import msgpack
 import natnet
 import qtm_rt
@@ -15,7 +15,7 @@ from agent.messages.wire import pack
 from agent.motion.frames import decode_frame, to_frames
 from agent.motion.layouts import LAYOUTS
 from agent.motion.skeleton import Motion
-from agent.motion.watch import Watch
+from agent.sensing.judge.judge import FrameJudge
 from benchmarks.timing import Result, race
 from tests.motion.takes import performer
 from tests.streams.trackers import packets
@@ -40,7 +40,13 @@ CASES: list[tuple[str, str, dict[str, object], str, Callable[[bytes], object]]] 
     ("NatNet 4.1", "natnet", {}, "natnet", their_natnet),
     ("Qualisys", "qualisys", {}, "qtm-rt", lambda data: qtm_rt.QRTPacket(data[8:]).get_skeletons()),
     ("Rokoko", "rokoko", {}, "json", json.loads),
-    ("Rokoko, LZ4", "rokoko", {"compressed": True}, "lz4 and json", lambda d: json.loads(lz4.frame.decompress(d))),
+    (
+        "Rokoko, LZ4",
+        "rokoko",
+        {"compressed": True},
+        "LZ4 and json",
+        lambda d: json.loads(bytes(cramjam.lz4.decompress(d))),
+    ),
     ("Xsens", "xsens", {}, FLOOR, floats),
     ("mocopi", "mocopi", {}, FLOOR, floats),
     ("Axis, binary", "axis", {}, FLOOR, floats),
@@ -60,9 +66,9 @@ def measure() -> Iterator[Result]:
         assert len(sink.motions) == 5 * FRAMES
         yield Result(f"{what}, per frame", ours / FRAMES, peer, theirs / FRAMES)
 
-    frames, watch = list(take.rows()[:, None]), Watch()
-    ours, theirs = race(lambda: [*map(watch.push, frames)], lambda: [frame.sum() for frame in frames])
-    yield Result("Watching a frame for faults", ours / FRAMES, "floor: NumPy's sum of it", theirs / FRAMES)
+    frames, judge = list(take.rows()[:, None]), FrameJudge()
+    ours, theirs = race(lambda: [*map(judge.push, frames)], lambda: [frame.sum() for frame in frames])
+    yield Result("Judging a frame", ours / FRAMES, "floor: NumPy's sum of it", theirs / FRAMES)
 
     messages = {"`joints`": [pack(frame) for frame in to_frames(Motion("user", take.rows()))]}
     messages |= {f"`{name}` points": [pack(frame) for frame in packets.points(take, name)] for name in LAYOUTS}

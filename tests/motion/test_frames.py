@@ -9,10 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from agent.errors import MessageError
 from agent.messages.wire import to_json
-from agent.motion.diagnosis import problems
 from agent.motion.frames import decode_frame, to_frames
 from agent.motion.layouts import LAYOUTS
 from agent.motion.skeleton import HEAD, HIPS, JOINTS, LEFT_WRIST, NECK, RIGHT_WRIST, ROTATION, Motion, positions
+from agent.sensing.judge.diagnosis import problems
 from tests.motion.takes import Z_UP, assert_same_motion, performer
 from tests.streams.trackers import packets
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
-import lz4.frame
+import cramjam
 import msgspec
 import numpy as np
 from msgspec.structs import astuple
@@ -51,6 +51,7 @@ _Actor = msgspec.defstruct(
 _Scene = msgspec.defstruct("_Scene", [("timestamp", float, math.nan), ("actors", list[_Actor] | None, None)])  # type: ignore[valid-type]
 _decode = msgspec.json.Decoder(msgspec.defstruct("_Packet", [("scene", _Scene | None, None)], bases=(_Scene,))).decode
 _UNSENT = _Joint()
+_unpacked = bytearray(MAX_JSON_BYTES)  # a packet that does not fit is refused
 
 
 class Actor(NamedTuple):
@@ -63,9 +64,9 @@ def decode(data: bytes) -> tuple[float, list[Actor]]:
     """The scene's time, and each actor who has a body or a face."""
     try:
         if data.startswith(b"\x04\x22\x4d\x18"):
-            data = lz4.frame.LZ4FrameDecompressor().decompress(data, MAX_JSON_BYTES)
+            data = bytes(_unpacked[: cramjam.lz4.decompress_into(data, _unpacked)])
         packet: Any = _decode(data)
-    except (msgspec.MsgspecError, RuntimeError, UnicodeDecodeError) as error:
+    except (msgspec.MsgspecError, cramjam.DecompressionError, RecursionError, UnicodeDecodeError) as error:
         raise MessageError(f"not a Rokoko packet ({error}): stream as JSON v3") from None
     scene = packet.scene or packet
     if scene.actors is None:

@@ -6,7 +6,7 @@ import contextlib
 import numpy as np
 
 from agent.errors import MessageError
-from agent.streams.names import Roster
+from agent.streams.names import NameRegistry
 from agent.streams.sources import Source
 from agent.streams.trackers import axis, mocopi, natnet, qualisys, rokoko, vmc, xsens
 from agent.streams.trackers.bodies import Bodies
@@ -18,10 +18,10 @@ SENDER = ("127.0.0.1", 5000)
 class Keeper:
     def __init__(self):
         self.packets, self.motions, self.rejected = [], [], []
-        self.packet, self.reject, self._roster = self.packets.append, self.rejected.append, Roster()
+        self.packet, self.reject, self._names = self.packets.append, self.rejected.append, NameRegistry()
 
     def frame(self, motion, body=None):
-        motion.subject = self._roster.holder((motion.subject, body), motion.subject, 0).name
+        motion.subject = self._names.holder((motion.subject, body), motion.subject, 0).name
         self.motions.append(motion)
 
     def recover(self):

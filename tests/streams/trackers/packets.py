@@ -6,7 +6,7 @@ Takes have the MPI corpus's joint names, in metres, Y up.
 import json
 import struct
 
-import lz4.frame
+import cramjam
 import numpy as np
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
@@ -121,7 +121,7 @@ def rokoko(*takes, names=("Ada", "Bo"), compressed=False, version=3):
             actors.append({"name": name, "meta": {"hasBody": True}} | ({"body": body} if version == 3 else body))
         scene = {"timestamp": i / takes[0].fps, "actors": actors}
         text = json.dumps({"version": "3,0", "fps": takes[0].fps} | ({"scene": scene} if version == 3 else scene))
-        frames.append([lz4.frame.compress(text.encode()) if compressed else text.encode()])
+        frames.append([bytes(cramjam.lz4.compress(text.encode())) if compressed else text.encode()])
     return frames
 
 

@@ -5,6 +5,7 @@ import socket
 import struct
 import sys
 
+import numpy as np
 import pytest
 
 from agent.errors import UserError
@@ -99,12 +100,15 @@ async def test_natnet_follows_a_motive_that_starts_late_and_restarts_in_multicas
         for version, group in [((3, 0), None), ((4, 2), ((239, 255, 42, 99), free_port(socket.SOCK_DGRAM)))]:
             transport, motive = await loop.create_datagram_endpoint(lambda: Motive(version, group), (HOST, port))  # noqa: B023
             await until(lambda heard=motive.heard: 4 in heard)
-            await asyncio.sleep(0.1)
             sink.motions.clear()
-            for [frame] in motive.frames:
+            async with asyncio.timeout(20):
+                while not sink.motions:  # until it has read the descriptions, and joined the group
+                    transport.sendto(motive.frames[0][0], motive.client)
+                    await asyncio.sleep(0.02)
+            for [frame] in motive.frames[1:]:
                 transport.sendto(frame, motive.client)
-            await until(lambda: len(sink.motions) == 20)
-            assert_same_motion(sink.rows("Bo"), OTHER.rows())
+            await until(lambda: len(np.unique(sink.rows("Bo")[:, 1:], axis=0)) == len(OTHER))
+            assert_same_motion(sink.rows("Bo")[1 - len(OTHER) :], OTHER.rows()[1:])
             transport.close()
             await asyncio.sleep(0)
     assert (sink.subjects, sink.rejected) == (["Ada", "Bo"], [])

@@ -3,9 +3,8 @@
 import json
 import random
 import struct
-import tracemalloc
 
-import lz4.frame
+import cramjam
 import numpy as np
 import pytest
 
@@ -22,6 +21,7 @@ from agent.motion.skeleton import (
 )
 from agent.streams.trackers import axis, mocopi, rokoko, vmc, xsens
 from agent.streams.trackers.bodies import MAX_BODIES
+from tests.memory import peak_bytes
 from tests.motion.takes import assert_same_motion, load, performer
 from tests.streams.trackers import packets
 from tests.streams.trackers.harness import SENDER, Keeper, play, session
@@ -143,14 +143,14 @@ def test_damaged_packets_give_frames_or_a_refusal(protocol, options):
 
 
 def test_a_compression_bomb_and_deep_nesting_are_refused_in_little_memory():
-    bomb = lz4.frame.compress(b'{"a":"' + b"a" * 15_000_000)
-    tracemalloc.start()
-    for data in (bomb, b'{"a":' + b"[" * 60000):
-        with pytest.raises(MessageError, match="not a Rokoko packet"):
-            rokoko.decode(data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 3 * rokoko.MAX_JSON_BYTES
+    bomb = bytes(cramjam.lz4.compress(b'{"a":"' + b"a" * 15_000_000))
+
+    def refuse():
+        for data in (bomb, b'{"a":' + b"[" * 60000):
+            with pytest.raises(MessageError, match="not a Rokoko packet"):
+                rokoko.decode(data)
+
+    assert peak_bytes(refuse) < 3 * rokoko.MAX_JSON_BYTES
 
 
 def test_vmc_reads_the_specifications_example_and_tolerates_other_writers():
