@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from agent.messages.sensing import Emotion as Emotion
     from agent.messages.sensing import Segment as Segment
     from agent.messages.sensing import Strategy as Strategy
+    from agent.messages.utterances import Finished as Finished
     from agent.messages.utterances import Performance as Performance
+    from agent.messages.utterances import TimedText as TimedText
     from agent.messages.utterances import Utterance as Utterance
     from agent.motion.files.bvh import read_bvh as read_bvh
     from agent.motion.frames import decode_frame as decode_frame
     from agent.planner.planner import Planner as Planner
     from agent.sensor import Sensor as Sensor
+    from agent.session import Session as Session
+    from agent.streams.client import AsyncClient as AsyncClient
     from agent.streams.client import Client as Client
 
 _EXPORTS = {
@@ -31,12 +35,13 @@ _EXPORTS = {
     "errors": ["MessageError", "UserError"],
     "messages.gestures": ["Discourse", "Gesture", "Referent", "Request"],
     "messages.sensing": ["Cue", "Emotion", "Segment", "Strategy"],
-    "messages.utterances": ["Performance", "Utterance"],
+    "messages.utterances": ["Finished", "Performance", "TimedText", "Utterance"],
     "motion.files.bvh": ["read_bvh"],
     "motion.frames": ["decode_frame"],
     "planner.planner": ["Planner"],
     "sensor": ["Sensor"],
-    "streams.client": ["Client"],
+    "session": ["Session"],
+    "streams.client": ["AsyncClient", "Client"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

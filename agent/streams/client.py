@@ -10,6 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 from agent.config import PUBLISH, REQUESTS
 from agent.errors import MessageError
+from agent.messages import halves
 from agent.messages.commands import Command
 from agent.messages.control import Attending, Attention, Configured, Marked, Taught
 from agent.messages.gestures import Cancelled, Done, Gesture, Referent
@@ -89,7 +90,10 @@ class _Calls:
     @_Call
     def say(self, /, text: str, **fields: Any) -> Steps[Performance]:
         """`fields` are those of an `utterance` message: `id`, `more`, `queue`, `words`, ..."""
-        return self._ask(Performance, {"type": "utterance", "text": text, **fields}, len(str(text)) / SPOKEN_PER_S)
+        if not isinstance(text, str):
+            raise MessageError(f"`say` takes a text, not a {type(text).__name__}: give a ready message to `send`")
+        command = {"type": "utterance", "text": halves.carry(text), **fields}
+        return self._ask(Performance, command, len(text) / SPOKEN_PER_S)
 
     @_Call
     def perform(self, id: Id, offset_s: float | None = None) -> Steps[Gesture | Performance]:

@@ -13,7 +13,7 @@ import msgspec
 import zmq
 
 from agent.errors import MessageError, UserError
-from agent.messages.commands import Command
+from agent.messages.commands import Command, plain
 from agent.messages.schema import OUTPUTS
 from agent.messages.wire import MAX_OUTPUT_BYTES, Decoder, Error, Output
 from agent.streams.zeromq import NOW, Socket, open_socket, send
@@ -129,16 +129,9 @@ def _take(socket: Socket) -> list[bytes] | None:
 
 def _encode(command: Command | dict[str, Any]) -> bytes:
     try:
-        return msgspec.msgpack.encode(command, enc_hook=_plain)
+        return msgspec.msgpack.encode(command, enc_hook=plain)
     except (UnicodeEncodeError, OverflowError) as error:
         raise MessageError(f"the message cannot be sent: {error}") from None
-
-
-def _plain(value: Any) -> object:
-    """Turns NumPy's arrays and numbers into Python's."""
-    if not hasattr(value, "tolist"):
-        raise MessageError(f"a message cannot hold a {type(value).__name__}: use numbers, texts, lists and dicts")
-    return value.tolist()
 
 
 def _decode(parts: list[bytes]) -> Output | None:

@@ -1,6 +1,5 @@
 import asyncio
 import threading
-import time
 
 import msgpack
 import numpy as np
@@ -47,16 +46,12 @@ async def test_damaged_messages_and_newer_topics_are_passed_over():
 
 
 def test_a_slow_subscriber_can_skip_to_the_newest_message():
-    endpoint = free_endpoint()
+    endpoint = "inproc://newest"  # where a message has arrived once it is sent
     with open_socket(zmq.XPUB, endpoint, bind=True) as agent, Client("strategy", publish=endpoint) as client:
         agent.recv()
         for seq in range(1, 51):
             agent.send_multipart([b"strategy", pack(Strategy(subject="user", stance="gentle", seq=seq))])
-        seen = [client.newest(10).seq]
-        while seen[-1] < 50:
-            time.sleep(0.2)
-            seen.append(client.newest(10).seq)
-        assert (len(seen) < 10, client.newest(0)) == (True, None)
+        assert (client.newest(10).seq, client.newest(0)) == (50, None)
 
 
 def test_a_mistyped_topic_is_refused():
@@ -106,7 +101,7 @@ async def test_a_call_whose_task_is_cancelled_is_withdrawn_or_has_its_reply_drop
 
 
 async def test_other_tasks_run_between_the_messages_of_a_flood():
-    endpoint, turns = free_endpoint(), []
+    endpoint, turns = "inproc://flood", []
 
     async def count_turns():
         while True:
@@ -119,8 +114,7 @@ async def test_other_tasks_run_between_the_messages_of_a_flood():
             for seq in range(1, 201):
                 agent.send_multipart([b"strategy", pack(Strategy(subject="user", stance="gentle", seq=seq))])
             counter = asyncio.create_task(count_turns())
-            while (await client.newest(10)).seq < 200:
-                pass
+            assert (await client.newest(10)).seq == 200
             counter.cancel()
     assert len(turns) >= 100
 
@@ -147,6 +141,6 @@ async def test_closing_ends_a_call_that_waits():
         await waiting
 
 
-def test_half_an_emoji_is_refused_as_a_users_error():
+def test_a_name_that_cannot_be_encoded_is_a_users_error():
     with Client(requests=free_endpoint()) as client, pytest.raises(MessageError, match="cannot be sent"):
-        client.say("\ud83d")
+        client.marker("\ud83d")
