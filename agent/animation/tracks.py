@@ -20,7 +20,7 @@ from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
 from agent.body.geometry import lengths, minimum_jerk, smoothstep
 from agent.body.proportions import STANDARD, Body
-from agent.body.rig import SIDES, Side, as_left
+from agent.body.rig import MIRRORS, SIDES, Side, as_left
 from agent.errors import MessageError
 
 log = logging.getLogger(__name__)
@@ -31,9 +31,9 @@ SETTLING_S = 0.8, 1.1  # the range of times in which a hand takes up a rest, whe
 SHOULDERS_DROP_S, BRAKING_S = 0.5, 0.4
 # Two postures, with the wrist measured from the shoulder.
 HANGING = np.array([0.055, -0.515, 0.09, 0.3, 0.35, -0.1, 0.05])
-WAITING = np.array([-0.005, -0.33, 0.215, 0.45, -0.15, -0.15, 0.2])
+WAITING = np.array([-0.005, -0.315, 0.23, 0.4, -0.2, -0.1, 0.0])
 WAITING_SPREAD = np.array([0.015, 0.02, 0.015, 0.08, 0.3, 0.08, 0.12])  # each wait differs by up to this
-STAYING_M = 0.09  # between the gestures of a turn, a hand comes only about this near to its waiting place
+STAYING_M = 0.14  # between the gestures of a turn, a hand comes only about this near to its waiting place
 ARC = np.array([0.04, -0.08, 0.2])  # how a rising or falling wrist's path bulges, per metre of height
 FULL_SHRUG = np.radians(20)
 WATCHING = {"iconic": 1.0, "deictic": 0.6}  # speakers look at their hands when those show something
@@ -91,10 +91,11 @@ class Tracks:
         times = handover.begin + np.arange(int((end_of(handover) - handover.begin) * FPS) + 2) / FPS
         states = before.at(times)
         velocities = (states[1] - states[0]) * FPS
+        wrists = states[0, :, WRIST] * MIRRORS
         chance = draws(self._seed, Stream.RESTS, round(handover.begin * FPS))
         for hand, due in handover.moving.items():
             state, velocity, owner = states[0, hand], velocities[hand], handover.owners[hand]
-            if owner and (strokes := self._strokes(owner)):
+            if owner and (strokes := self._strokes(owner, wrists)):
                 states[:, hand] = _stroke(times, state, velocity, *self._keys(owner, hand, strokes))
             else:
                 seconds = chance.uniform(*SETTLING_S)
@@ -121,7 +122,7 @@ class Tracks:
         state[WRIST] += self.poser.arms[hand].shoulder
         return state
 
-    def _strokes(self, clocked: ClockedGesture) -> dict[Side, Stroke]:
+    def _strokes(self, clocked: ClockedGesture, wrists: Array) -> dict[Side, Stroke]:
         """As this gesture makes them. An unusable one has none."""
         try:
             strokes = read_strokes(clocked.gesture)
@@ -129,7 +130,7 @@ class Tracks:
             log.warning("skipped a gesture: %s", error)
             return {}
         chance = draws(self._seed, Stream.STROKES, round(clocked.stroke_start * FPS))
-        return varied(strokes, clocked.gesture.kind, chance)
+        return varied(strokes, clocked.gesture.kind, wrists, chance)
 
     def _keys(self, clocked: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""

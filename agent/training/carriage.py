@@ -31,7 +31,7 @@ STANCES = {
     "lively": ["joy", "pride", "surprise"],
 }
 # Seated actors differ between moods by a degree or two, which would not show on a figure across a room.
-POSTURE_GAIN = 3.0
+POSTURE_GAIN = 4.0
 MOST_EXCERPTS = 96  # of each activity and stance
 HOP_S = carriage.STRIDE_S / 2  # so that an excerpt's true continuation is among the others
 PLANTED_M, FACING = 0.05, np.radians(25)  # beyond these, a person steps or has turned away
@@ -62,7 +62,7 @@ ACTIVITIES = {
     "thinking": (["think", "idle"], Limits((3, 2), (5, 3), (6, 3, 3), (5, 5, 7), 2)),
     "speaking": (["talk", "talk-with-prop", "present"], Limits((4.5, 2.5), (7, 3), (6, 2, 2.5), (0, 0, 0), 0)),
 }
-TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (11, 9, 8), 3.5)
+TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (12, 9, 8), 2.5)
 
 
 def train(standing: list[Take], actors: list[Take], out: Path) -> None:
@@ -109,8 +109,8 @@ def _has_gesture(excerpt: Array) -> bool:
 def _standing(take: Take, hands_down: bool) -> Iterator[Array]:
     """The excerpts in which the feet stay planted, as departures from the take's usual posture."""
     channels = take.channels - np.median(take.channels, 0)
-    if take.labels["doing"].endswith("with-prop"):
-        channels[:, WRISTS.start + 3 :] = 0  # the right hand holds it
+    if take.labels["doing"].endswith("with-prop"):  # the right hand holds it, so that arm is given the left one's swing
+        channels[:, WRISTS.start + 3 :] = channels[:, WRISTS.start : WRISTS.start + 3] * (-1, 1, 1)
     for window in _windows(take):
         excerpt = channels[window]
         stays = np.ptp(take.ankles[window], axis=0).max() < PLANTED_M and abs(excerpt[:, PELVIS.start]).max() < FACING
@@ -134,10 +134,10 @@ def _chest_follows(gestures: Array) -> Array:
 
 
 def _free_hand_follows(gestures: Array) -> float:
-    """The median slope of the quieter wrist on the busier one, in gestures that are mostly made with one hand."""
+    """The mean slope of the quieter wrist on the busier one, in gestures that are mostly made with one hand."""
     left, right = np.split(gestures[..., WRISTS], 2, -1)
     quieter, busier = np.sort([(left**2).sum((1, 2)), (right**2).sum((1, 2))], 0)
-    return float(np.median(((left * right).sum((1, 2)) / busier)[quieter < busier / 2]))
+    return float(np.mean(((left * right).sum((1, 2)) / busier)[quieter < busier / 2]))
 
 
 def _moods(actors: list[Take], moods: dict[str, list[Take]]) -> tuple[dict[str, Array], dict[str, float]]:
