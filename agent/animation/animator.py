@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.animation import reaching
-from agent.animation.carriage import CHANNELS, CHEST, HEAD, WRISTS, shipped_carriage
+from agent.animation.carriage import CHANNELS, HEAD, TRUNK, WRISTS, shipped_carriage
 from agent.animation.face import FACE as FACE
 from agent.animation.handshapes import Handshapes
 from agent.animation.looking import head_and_face
@@ -103,7 +103,7 @@ class Animator:
             posture = carriage.posture(manner.stance)
             posture[WRISTS] = 0  # a stance places only the hands that wait, which the tracks see to
             channels += weight * (posture + carriage.movement(manner.activity, manner.stance, self._seed, times))
-        channels[:, CHEST] += reaching.chest_following(carriage, poser, states)
+        channels[:, TRUNK] = reaching.trunk(carriage, poser, states, channels)
         channels[:, HEAD], face = head_and_face(self._script, carriage, self._seed, times, channels[:, HEAD], states)
         stand = self._standing.stand(channels)
         rotations = poser.poses(reaching.reach(carriage, poser, states, channels, stand))

@@ -19,7 +19,7 @@ HIPS = slice(0, 2)  # left and forward of the feet
 PELVIS = slice(2, 4)  # its turn and tilt
 CHEST, HEAD = slice(4, 7), slice(7, 10)  # in the world
 WRISTS = slice(10, 16)  # the left and then the right, from its shoulder: outward, up and forward
-CHANNELS = 16
+TRUNK, CHANNELS = slice(0, CHEST.stop), 16
 
 EXCERPT_S, OVERLAP_S, COSINES = 4.0, 1.0, 32
 STRIDE_S = EXCERPT_S - OVERLAP_S
@@ -35,7 +35,7 @@ class CarriageManifest(msgspec.Struct):
     stances: dict[str, list[str]]  # the acted emotions that each is learned from
     postures: dict[str, list[float]]  # each stance's mean of the channels
     vigour: dict[str, float]  # how much each stance moves, as a factor around 1
-    chest_follows: list[list[float]]  # (6, 3): the chest's angles for each metre that the wrists move
+    trunk_follows: list[list[float]]  # (WRISTS, TRUNK): how far the trunk moves for each metre that the wrists move
     free_hand_follows: float  # the share of the busier wrist's movement that the other makes
 
 
@@ -101,7 +101,7 @@ class Carriage:
     def __init__(self) -> None:
         self._manifest, arrays = models.load(None, "carriage", CarriageManifest)
         self._excerpts = {name: Excerpts(STEP * coefficients) for name, coefficients in arrays.items()}
-        self.chest_follows = np.array(self._manifest.chest_follows)
+        self.trunk_follows = np.array(self._manifest.trunk_follows)
         self.free_hand_follows = self._manifest.free_hand_follows
 
     def posture(self, stance: str) -> Array:

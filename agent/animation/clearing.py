@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from agent.animation.poses import PINNED, Poser
+from agent.animation.poses import NEAR, Poser
 from agent.arrays import Array
 from agent.body.arm import WRIST
 from agent.body.geometry import smoothstep, units
@@ -56,8 +56,8 @@ def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Arra
         wrists += onset * _eased(crossed, stroking)[..., None] * np.array([parting, -parting]) * MIRRORS
     gaps = np.sqrt(_squared_distances(balls[:, 0, ::2], balls[:, 1, ::2]).min((1, 2))) - 2 * poser.body.finger_radius
     near = 1 - smoothstep((gaps - NEAR_M[0]) / (NEAR_M[1] - NEAR_M[0]))
-    together = onset[..., 0] * _eased(np.column_stack([near, near]), np.zeros_like(stroking))
-    states[..., PINNED] = np.maximum(states[..., PINNED], together)
+    near = _eased(np.column_stack([near, near]), np.zeros_like(stroking))
+    states[..., NEAR] += onset[..., 0] * (near - states[..., NEAR])
     return states
 
 

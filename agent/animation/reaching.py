@@ -2,27 +2,30 @@
 
 import numpy as np
 
-from agent.animation.carriage import CHEST, WRISTS, Carriage
+from agent.animation.carriage import TRUNK, WRISTS, Carriage
 from agent.animation.clearing import arm_balls, depth_in_body, outward
-from agent.animation.poses import GESTURING, PINNED, Poser
+from agent.animation.poses import EXACT, GESTURING, NEAR, Poser
 from agent.animation.standing import Stand
 from agent.arrays import Array
 from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST
-from agent.body.geometry import lengths, smoothstep, turn
+from agent.body.geometry import lengths, smoothstep
 from agent.body.rig import MIRRORS
 
-EASY_WRIST = np.array([0.0, -0.33, 0.21])  # from the shoulder: a gesture that is made here leaves the chest as it is
+EASY_WRIST = np.array([0.0, -0.33, 0.21])  # from the shoulder: a gesture that is made here leaves the trunk as it is
+STEADYING = 0.5  # how much of its sway the trunk gives up, so that a far fingertip stays within reach
 DRIFT_M = 0.006  # the most that a pinned hand strays, along each axis
 LONGEST_REACH_M, REACH_SLACK_M = 0.53, 0.012  # beyond the first, an arm straightens ever less, by the second at most
-PELVIS_BELOW_M, CHEST_ABOVE_M = -0.48, -0.25  # between these heights the trunk bends
+WAIST_M, NECK_M = (-0.48, -0.25), (0.03, 0.15)  # the heights between which the trunk and the neck bend
 PUSHES, SOFTNESS_M = 2, 0.003
 
 
-def chest_following(carriage: Carriage, poser: Poser, states: Array) -> Array:
-    """(T, 3): the angles by which the chest goes with the hands that gesture."""
+def trunk(carriage: Carriage, poser: Poser, states: Array, channels: Array) -> Array:
+    """(T, TRUNK): as it is carried, but steadier under an exact gesture, and going with the hands that gesture."""
     reaches = states[..., WRIST] - [arm.shoulder for arm in poser.arms] - EASY_WRIST
-    angles: Array = (reaches * states[..., GESTURING, None]).reshape(-1, 6) @ carriage.chest_follows
-    return angles
+    following = (reaches * states[..., GESTURING, None]).reshape(-1, 6) @ carriage.trunk_follows
+    exact = 1 - (1 - states[..., EXACT]).prod(1, keepdims=True)
+    moved: Array = following + (1 - STEADYING * exact) * channels[:, TRUNK]
+    return moved
 
 
 def reach(carriage: Carriage, poser: Poser, states: Array, channels: Array, stand: Stand) -> Array:
@@ -36,7 +39,7 @@ def reach(carriage: Carriage, poser: Poser, states: Array, channels: Array, stan
         palm, fingers = (directions @ stand.chest.rotation.mT * mirror).swapaxes(0, 1)
         aimed = arm.posture(wrist, state[:, SWIVEL], palm, fingers)[:, HAND_ANGLES]
         solved[:, hand, WRIST] = wrist
-        solved[:, hand, HAND_ANGLES] += state[:, PINNED, None] * (aimed - state[:, HAND_ANGLES])
+        solved[:, hand, HAND_ANGLES] += _pinned(state) * (aimed - state[:, HAND_ANGLES])
     for _ in range(PUSHES):
         depth = depth_in_body(poser, _against_trunk(arm_balls(poser, solved), stand))
         push = SOFTNESS_M * np.logaddexp(0, depth / SOFTNESS_M)
@@ -50,13 +53,15 @@ def _wrists(carriage: Carriage, poser: Poser, states: Array, channels: Array, st
     planned, gesturing = states[..., WRIST], states[..., GESTURING, None]
     recorded = channels[:, WRISTS].reshape(-1, 2, 3)
     answer = carriage.free_hand_follows * (1 - gesturing) * gesturing[:, ::-1] * (planned[:, ::-1] - planned)
-    hung = (planned - shoulders + recorded + answer) * MIRRORS
-    ahead, aside = turn(np.array([0, 0, 1]), np.array([1, 0, 0]), channels[:, None, CHEST.start])
-    hung = hung[..., :1] * aside + hung * (0, 1, 0) + hung[..., 2:] * ahead
-    carried = stand.chest.placed(shoulders * MIRRORS) + hung
+    carried = stand.chest.placed(shoulders * MIRRORS) + (planned - shoulders + recorded + answer) * MIRRORS
     drift = DRIFT_M * np.tanh((recorded * MIRRORS).mean(1, keepdims=True) / DRIFT_M / 2)
-    wrists: Array = carried + states[..., PINNED, None] * (planned * MIRRORS + drift - carried)
+    wrists: Array = carried + _pinned(states) * (planned * MIRRORS + drift - carried)
     return wrists
+
+
+def _pinned(states: Array) -> Array:
+    """(..., 1): how far a hand keeps its place in the world. Two that are near do, since they were cleared as they are."""
+    return np.maximum(states[..., EXACT, None], states[..., NEAR, None])
 
 
 def _within_reach(wrists: Array, planned: Array, shoulder: Array) -> Array:
@@ -69,9 +74,9 @@ def _within_reach(wrists: Array, planned: Array, shoulder: Array) -> Array:
 
 
 def _against_trunk(balls: Array, stand: Stand) -> Array:
-    """Points on the chest, as the part of the trunk at their own height has them: lower down, that is the pelvis."""
-    on_chest = balls.reshape(len(balls), -1, 3)
-    on_pelvis = stand.pelvis.unplaced(stand.chest.placed(on_chest))
-    upper = smoothstep((on_chest[..., 1:2] - PELVIS_BELOW_M) / (CHEST_ABOVE_M - PELVIS_BELOW_M))
-    against: Array = (on_pelvis + upper * (on_chest - on_pelvis)).reshape(balls.shape)
-    return against
+    """Points on the chest, as the part of the body at their own height has them: the pelvis, chest or head."""
+    points = balls.reshape(len(balls), -1, 3)
+    in_world, heights = stand.chest.placed(points), points[..., 1:2]
+    for part, (there, here) in ((stand.pelvis, WAIST_M), (stand.head, NECK_M[::-1])):
+        points = points + smoothstep((heights - here) / (there - here)) * (part.unplaced(in_world) - points)
+    return points.reshape(balls.shape)

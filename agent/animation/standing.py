@@ -22,7 +22,7 @@ SOFTNESS_M = 0.002  # over which the weight passes from one leg to the other
 
 _COLUMN = ("hips", "spine", "chest", "upperChest", "neck", "head")
 _BONES = [rig.INDEX[name] for name in _COLUMN]
-_HIPS, _CHEST = _COLUMN.index("hips"), _COLUMN.index("upperChest")
+_PLACED = [_COLUMN.index(name) for name in ("hips", "upperChest", "head")]
 _TURN_LEAN_TILT = np.tile((1, 0, 2), (len(_COLUMN), 1))
 _LEGS = np.array([[rig.INDEX[side + name] for name in ("UpperLeg", "LowerLeg", "Foot")] for side in rig.SIDES])
 _FEET = np.array([(0, sign * np.sin(TOES_OUT / 2), 0, np.cos(TOES_OUT / 2)) for sign in (1, -1)])
@@ -48,6 +48,7 @@ class Stand(NamedTuple):
     hips: Array  # (T, 3), from their place in the T-pose
     pelvis: Placement
     chest: Placement
+    head: Placement
 
 
 class Standing:
@@ -65,12 +66,10 @@ class Standing:
         column = np.concatenate([turns[:, :1], _relative(turns[:, :-1], turns[:, 1:])], 1)
         hips, legs = self._legs(channels[:, HIPS], turns[:, :1])
         matrices = rotate(turns[:, :, None], np.eye(3))
-        places = (self._offsets[1:, None] @ matrices[:, :-1]).cumsum(1)
-        base = (self._places[_HIPS] + hips)[:, None]
-        pelvis = Placement(matrices[:, _HIPS], base - self._places[_HIPS, None] @ matrices[:, _HIPS])
-        top = base + places[:, _CHEST - 1]
-        chest = Placement(matrices[:, _CHEST], top - self._places[_CHEST, None] @ matrices[:, _CHEST])
-        return Stand([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, pelvis, chest)
+        places = np.concatenate([(self._places[0] + hips)[:, None, None], self._offsets[1:, None] @ matrices[:, :-1]], 1)
+        shifts = places.cumsum(1) - self._places[:, None] @ matrices
+        parts = (Placement(matrices[:, bone], shifts[:, bone]) for bone in _PLACED)
+        return Stand([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, *parts)
 
     def _angles(self, channels: Array) -> Array:
         """(T, _COLUMN, 3), in the world. A bone that the body lacks turns with the one below it."""

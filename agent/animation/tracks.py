@@ -11,7 +11,7 @@ from agent.animation.chance import Stream, draws
 from agent.animation.clearing import keep_clear
 from agent.animation.handshapes import Handshapes
 from agent.animation.manners import Manner
-from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, PINNED, SHRUG, STATE, WATCHED, Poser
+from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, EXACT, SHRUG, STATE, WATCHED, Poser
 from agent.animation.retargeting import retarget
 from agent.animation.schedule import AT_REST, SHORTEST_PREPARATION_S, ClockedGesture, Handover, current
 from agent.animation.strokes import Stroke, read_strokes
@@ -140,7 +140,7 @@ class Tracks:
         keys[:, :POSTURE] = STANDARD_ARM.solve(wrist, palm, fingers)
         keys[:, FINGER_ANGLES] = [self._handshapes[name].angles.ravel() for name in stroke.handshapes]
         keys[:, WATCHED] = WATCHING.get(clocked.gesture.kind, 0.0)
-        keys[:, GESTURING], keys[:, PINNED] = 1, clocked.gesture.kind in EXACT_KINDS
+        keys[:, GESTURING], keys[:, EXACT] = 1, clocked.gesture.kind in EXACT_KINDS
         if self.poser.body is not STANDARD:
             count = min(int((times[-1] - times[0]) * RETARGETED_KEYS_PER_S), MAX_RETARGETED_KEYS)
             if count > len(times):  # between two waypoints, a hand of another size would turn on another curve

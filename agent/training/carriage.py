@@ -14,7 +14,7 @@ import numpy as np
 
 from agent import models
 from agent.animation import carriage
-from agent.animation.carriage import CHEST, HEAD, PELVIS, WRISTS, CarriageManifest
+from agent.animation.carriage import CHEST, HEAD, PELVIS, TRUNK, WRISTS, CarriageManifest
 from agent.arrays import Array
 from agent.training.recordings import FPS, Take, read_takes
 
@@ -36,7 +36,8 @@ MOST_EXCERPTS = 96  # of each activity and stance
 HOP_S = carriage.STRIDE_S / 2  # so that an excerpt's true continuation is among the others
 PLANTED_M, FACING = 0.05, np.radians(25)  # beyond these, a person steps or has turned away
 HANDS_DOWN_M = 0.1  # a waiting person's wrist that strays further scratches or fidgets
-MOVING_M = 0.15  # how far a wrist travels in an excerpt with a gesture
+MOVING_M, ON_THE_SPOT_M = 0.15, 0.35  # in a gesture, a wrist travels at least the first and a foot at most the second
+GESTURING = ("talk", "present", "wave", "shrug", "invite", "laugh")  # the standing takes that show how the trunk follows
 
 
 class Limits(NamedTuple):
@@ -58,7 +59,7 @@ class Limits(NamedTuple):
 # What the standing people are `doing` for each activity. While it speaks, the head and hands are the actors'.
 ACTIVITIES = {
     "idle": (["idle"], Limits((5, 3), (8, 4), (12, 4, 3), (32, 10, 7), 5)),
-    "listening": (["listen", "listen-with-prop", "nod"], Limits((4, 2), (5, 3), (5, 3, 3), (6, 6, 7), 4)),
+    "listening": (["listen", "nod", "idle"], Limits((4, 2), (5, 3), (5, 3, 3), (6, 6, 7), 4)),
     "thinking": (["think", "idle"], Limits((3, 2), (5, 3), (6, 3, 3), (5, 5, 7), 2)),
     "speaking": (["talk", "talk-with-prop", "present"], Limits((4.5, 2.5), (7, 3), (6, 2, 2.5), (0, 0, 0), 0)),
 }
@@ -66,26 +67,25 @@ TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (12, 9, 8), 2.5)
 
 
 def train(standing: list[Take], actors: list[Take], out: Path) -> None:
-    gestures = np.array([each for take in actors for each in _centred(take) if _has_gesture(each)])
-    chest_follows = _chest_follows(gestures)
+    gestures = _gestures(actors)
+    seated_fit = _trunk_follows(gestures)
+    standing_fit = _trunk_follows(_gestures([take for take in standing if take.labels["doing"] in GESTURING]))
     excerpts = {}
     for activity, (doings, limits) in ACTIVITIES.items():
-        takes = [take for take in standing if take.labels["doing"] in doings]
-        hands_down = activity in ("idle", "listening")
-        found = [(take.labels["subject"], each) for take in takes for each in _standing(take, hands_down)]
-        excerpts[activity] = limits.applied(_spread_over_people(found))
+        found = [_standing(standing, doing, hands_down=activity in ("idle", "listening")) for doing in doings]
+        excerpts[activity] = limits.applied(np.concatenate([each[: MOST_EXCERPTS // len(doings)] for each in found]))
     moods = {name: [take for take in actors if take.labels["emotion"] in STANCES[name]] for name in STANCES}
     for stance, takes in moods.items():
         talk = _spread_over_people([(take.labels["subject"], each) for take in takes for each in _centred(take)])
-        talk[..., CHEST] -= talk[..., WRISTS] @ chest_follows  # the agent's own gestures put this part back
-        excerpts[stance] = TALK_LIMITS.applied(talk)
+        talk[..., TRUNK] -= talk[..., WRISTS] @ seated_fit  # the agent's own gestures put this part back
+        excerpts[stance] = TALK_LIMITS.applied(talk[:MOST_EXCERPTS])
     postures, speeds = _moods(actors, moods)
     manifest = CarriageManifest(
         data=DATA,
         stances=STANCES,
         postures={name: (POSTURE_GAIN * (postures[name] - postures["neutral"])).round(4).tolist() for name in STANCES},
         vigour={name: round(speeds[name] / speeds["neutral"], 3) for name in STANCES},
-        chest_follows=chest_follows.round(4).tolist(),
+        trunk_follows=((seated_fit + standing_fit) / 2).round(4).tolist(),
         free_hand_follows=round(_free_hand_follows(gestures), 3),
     )
     to_cosines = np.linalg.pinv(carriage.cosines(np.arange(carriage.EXCERPT_S * FPS) / FPS)) / carriage.STEP
@@ -102,34 +102,45 @@ def _centred(take: Take) -> Iterator[Array]:
     return (take.channels[window] - take.channels[window].mean(0) for window in _windows(take))
 
 
-def _has_gesture(excerpt: Array) -> bool:
-    return bool(np.ptp(excerpt[:, WRISTS], axis=0).max() > MOVING_M)
+def _gestures(takes: list[Take]) -> Array:
+    """(N, frames, CHANNELS): the excerpts in which someone gestures, each about its own mean."""
+    return np.array([
+        excerpt
+        for take in takes
+        for window, excerpt in zip(_windows(take), _centred(take), strict=True)
+        if np.ptp(excerpt[:, WRISTS], axis=0).max() > MOVING_M and _steps_m(take, window) < ON_THE_SPOT_M
+    ])  # fmt: skip
 
 
-def _standing(take: Take, hands_down: bool) -> Iterator[Array]:
-    """The excerpts in which the feet stay planted, as departures from the take's usual posture."""
-    channels = take.channels - np.median(take.channels, 0)
-    if take.labels["doing"].endswith("with-prop"):  # the right hand holds it, so that arm is given the left one's swing
-        channels[:, WRISTS.start + 3 :] = channels[:, WRISTS.start : WRISTS.start + 3] * (-1, 1, 1)
-    for window in _windows(take):
-        excerpt = channels[window]
-        stays = np.ptp(take.ankles[window], axis=0).max() < PLANTED_M and abs(excerpt[:, PELVIS.start]).max() < FACING
-        if stays and not (hands_down and abs(excerpt[:, WRISTS]).max() > HANDS_DOWN_M):
-            yield excerpt
+def _steps_m(take: Take, window: slice) -> float:
+    return float(np.ptp(take.ankles[window], axis=0).max())
+
+
+def _standing(takes: list[Take], doing: str, hands_down: bool) -> Array:
+    """The excerpts in which the feet stay planted, as departures from their take's usual posture."""
+    found = []
+    for take in (take for take in takes if take.labels["doing"] == doing):
+        channels = take.channels - np.median(take.channels, 0)
+        for window in _windows(take):
+            excerpt = channels[window]
+            stays = _steps_m(take, window) < PLANTED_M and abs(excerpt[:, PELVIS.start]).max() < FACING
+            if stays and not (hands_down and abs(excerpt[:, WRISTS]).max() > HANDS_DOWN_M):
+                found.append((take.labels["subject"], excerpt))
+    return _spread_over_people(found)
 
 
 def _spread_over_people(found: list[tuple[str, Array]]) -> Array:
-    """Up to `MOST_EXCERPTS`, taken from each person in turn, so that a long recording does not outweigh the others."""
+    """The excerpts, taken from each person in turn, so that a long recording does not fill the front of the list."""
     shuffled = [found[i] for i in np.random.default_rng(0).permutation(len(found))]
     people = [person for person, _ in shuffled]
     rounds = [people[:i].count(person) for i, person in enumerate(people)]
-    return np.array([shuffled[i][1] for i in np.argsort(rounds, kind="stable")[:MOST_EXCERPTS]])
+    return np.array([shuffled[i][1] for i in np.argsort(rounds, kind="stable")])
 
 
-def _chest_follows(gestures: Array) -> Array:
-    """(6, 3): the least-squares fit of the chest's angles to the wrists' places, the same for either hand."""
+def _trunk_follows(gestures: Array) -> Array:
+    """(WRISTS, TRUNK): the least-squares fit of the trunk to the wrists' places, the same for either hand."""
     frames = np.concatenate([gestures, carriage.mirrored(gestures)]).reshape(-1, carriage.CHANNELS)
-    fit: Array = np.linalg.lstsq(frames[:, WRISTS], frames[:, CHEST])[0]
+    fit: Array = np.linalg.lstsq(frames[:, WRISTS], frames[:, TRUNK])[0]
     return fit
 
 
