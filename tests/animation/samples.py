@@ -1,8 +1,13 @@
 """Gestures that owe nothing to the planner, and a way to watch the joints move."""
 
+from functools import reduce
+from operator import mul
+
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from agent.animation.animator import Animator
+from agent.animation.face import FACE
 from agent.animation.handshapes import Handshapes
 from agent.body import rig
 from agent.body.proportions import STANDARD
@@ -10,6 +15,7 @@ from agent.messages.gestures import Gesture, Timing, Waypoint
 from agent.messages.utterances import Performance, Word
 
 HANDSHAPES = Handshapes()
+DRIFT = 0.011  # metres along each axis, by which a living hand may stray from an exact plan
 
 UP, DOWN, LEFT, RIGHT, AWAY, TOWARDS = (0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
 
@@ -40,8 +46,8 @@ def say(text="one two three four five six", gestures=(), head=(), id="u", start=
     return Performance(id=id, text=text, duration=start + len(words) / 2, **parts, **fields)
 
 
-def playing(*messages, body=STANDARD):
-    animator = Animator(HANDSHAPES, body)
+def playing(*messages, body=STANDARD, seed=0):
+    animator = Animator(HANDSHAPES, body, seed)
     for message in messages:
         animator.follow(message, 0)
     return animator
@@ -51,6 +57,28 @@ def joints(animator, times):
     """Each joint's (times, 3) positions, by name."""
     places = animator.frames(np.atleast_1d(times)).positions(animator.body)
     return dict(zip(rig.NAMES, places.swapaxes(0, 1), strict=True))
+
+
+def hangs(animator, times, side="right"):
+    """Whether the arm is down by the side, at each time."""
+    return (joints(animator, times)[f"{side}Hand"][:, 1] < -0.48).tolist()
+
+
+def face(animator, times):
+    """Each channel's (times,) values, by name."""
+    return dict(zip(FACE, animator.frames(np.atleast_1d(times)).face.T, strict=True))
+
+
+def head_degrees(animator, times):
+    """The head's turn to the left, nod downward and tilt to the right, in the world: three arrays."""
+    rotations = animator.frames(np.atleast_1d(times)).rotations
+    bones = [Rotation.from_quat(rotations[:, rig.INDEX[name]]) for name in ("hips", "spine", "chest", "neck", "head")]
+    return reduce(mul, bones).as_euler("YXZ", degrees=True).T
+
+
+def sight_degrees(animator, times):
+    """How far to the left the eyes look, in the world."""
+    return head_degrees(animator, times)[0] + np.degrees(face(animator, times)["eyesLeft"])
 
 
 def hand_gap(points):

@@ -5,17 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
-from agent.animation.animator import Animator
-from agent.animation.handshapes import Handshapes
 from agent.body import rig
 from agent.body.proportions import STANDARD
 from agent.errors import MessageError
-from agent.messages.gestures import Gesture, Timing
+from agent.messages.gestures import Cancelled, Gesture, Timing
+from tests.animation.onlooker import depth_in_body, gap_between_hands
 from tests.animation.samples import (
     AWAY,
     CENTRE,
     CIRCLE,
     DOWN,
+    DRIFT,
     LEFT,
     RADIUS,
     RIGHT,
@@ -23,32 +23,36 @@ from tests.animation.samples import (
     UP,
     hand_axes,
     hand_gap,
+    hangs,
     joints,
     make,
     playing,
 )
 
 FRAMES = np.arange(0, 4, 1 / 60)
-REST = joints(Animator(Handshapes()), 0)
 
 
 def is_at_rest(animator, time):
-    return all(norm(place - REST[name]) < 1e-3 for name, place in joints(animator, time).items())
+    return hangs(animator, time, "left")[0] and hangs(animator, time, "right")[0]
 
 
 def test_a_circle_is_drawn_round_closed_and_in_the_frontal_plane():
     wrist = joints(playing(make()), np.linspace(0.4, 1.4, 200))["rightHand"]
-    assert norm(wrist - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.002)
-    assert np.ptp(wrist[:, 2]) < 0.001
-    assert norm(wrist[0] - wrist[-1]) < 0.001
+    assert norm(wrist - CENTRE, axis=1) == pytest.approx(RADIUS, abs=DRIFT)
+    assert np.ptp(wrist[:, 2]) < 0.01
+    assert norm(wrist[0] - wrist[-1]) < 0.015
 
 
 def test_the_hand_rises_for_the_stroke_holds_and_returns():
     animator = playing(make([(-0.2, 0, 0.3), (-0.2, -0.2, 0.3)]))
     heights = joints(animator, [0.4, 1.4, 1.55, 1.7])["rightHand"][:, 1]
-    assert heights == pytest.approx([0, -0.2, -0.2, -0.2], abs=0.002)
-    assert [is_at_rest(animator, t) for t in (0, 0.2, 1.9, 2.2, 99)] == [True, False, False, True, True]
-    assert np.ptp(joints(animator, FRAMES)["leftHand"], axis=0).max() < 1e-9
+    assert heights == pytest.approx([0, -0.2, -0.2, -0.2], abs=DRIFT)
+    assert [is_at_rest(animator, t) for t in (0, 0.2, 1.9, 2.25, 99)] == [True, False, False, True, True]
+
+
+def test_the_free_hand_answers_a_gesture_a_little():
+    alone, answering = (joints(playing(make([(-0.2, y, 0.3)])), 1)["leftHand"][0, 1] for y in (-0.35, 0.1))
+    assert 0.02 < answering - alone < 0.15
 
 
 @pytest.mark.parametrize(
@@ -65,7 +69,7 @@ def test_both_palms_face_where_the_stroke_says(position, palm, fingers):
     points = joints(playing(make([position], palm, fingers, both=True)), 1)
     for side, mirror in (("right", (1, 1, 1)), ("left", (-1, 1, 1))):
         posed_palm, posed_fingers = hand_axes(points, side)
-        assert posed_palm[0] @ np.multiply(palm, mirror) > np.cos(np.radians(1))
+        assert posed_palm[0] @ np.multiply(palm, mirror) > np.cos(np.radians(5))
         assert posed_fingers[0] @ np.multiply(fingers, mirror) > np.cos(np.radians(8))  # the knuckles lie off the axis
 
 
@@ -79,13 +83,13 @@ def test_an_impossible_orientation_is_not_forced_on_the_wrist():
 def test_a_late_stroke_waits_at_rest_and_lands_on_time():
     animator = playing(make(start=100))
     assert is_at_rest(animator, 99)
-    assert joints(animator, 100)["rightHand"][0] == pytest.approx(CIRCLE[0], abs=0.002)
+    assert joints(animator, 100)["rightHand"][0] == pytest.approx(CIRCLE[0], abs=DRIFT)
 
 
 def test_a_stroke_that_is_due_at_once_is_joined_without_a_jump():
     wrist = joints(playing(make(start=0)), FRAMES)["rightHand"]
     assert norm(np.diff(wrist, axis=0), axis=1).max() < 0.1
-    assert norm(wrist[12:60] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=0.002)
+    assert norm(wrist[12:60] - CENTRE, axis=1) == pytest.approx(RADIUS, abs=DRIFT)
 
 
 @pytest.mark.parametrize("interrupted_at", [0.2, 0.9, 1.5, 1.9])
@@ -96,33 +100,32 @@ def test_one_gesture_flows_into_the_next_without_a_jerk(interrupted_at):
     after = joints(animator, FRAMES[interrupted_at <= FRAMES])
     for name in ("rightHand", "leftHand", "rightLowerArm", "rightIndexEnd"):
         assert norm(np.diff(np.vstack([before[name], after[name]]), 2, axis=0), axis=1).max() < 0.02
-    assert joints(animator, interrupted_at + 0.5)["rightHand"][0] == pytest.approx((-0.3, 0, 0.35), abs=0.002)
+    assert joints(animator, interrupted_at + 0.5)["rightHand"][0] == pytest.approx((-0.3, 0, 0.35), abs=DRIFT)
 
 
 def test_a_gesture_announced_early_lets_the_one_before_finish():
     animator = playing(make())
     animator.play(make([(-0.3, 0, 0.35)], start=3), 0.5)
     assert norm(joints(animator, np.linspace(0.5, 1.4))["rightHand"] - CENTRE, axis=1) == pytest.approx(
-        RADIUS, abs=0.002
+        RADIUS, abs=DRIFT
     )
 
 
 def test_cancel_stops_only_the_gesture_that_it_names():
     animator = playing(make())
-    animator.cancel("another", 0.5)
+    animator.follow(Cancelled(id="another"), 0.5)
     animator.play(Gesture(id="silent", gesture=False), 0.5)
     assert not is_at_rest(animator, 1.1)
-    animator.cancel("g", 0.6)
+    animator.follow(Cancelled(id="g"), 0.6)
     assert [is_at_rest(animator, t) for t in (0.65, 1.15)] == [False, True]
 
 
 @given(st.floats(-0.3, 0.1), st.floats(-0.35, 0.25), st.floats(0.05, 0.35), st.sampled_from([0, 1, 2]))
 def test_hands_stay_out_of_the_body_and_each_other(x, y, z, orientation):
     palm, fingers = [(LEFT, AWAY), (DOWN, LEFT), (TOWARDS, UP)][orientation]
-    points = joints(playing(make([(x, y, z)], palm, fingers, both=True, handshape="ASL-5")), FRAMES[:135])
-    left, right = (np.stack([points[name] for name in rig.NAMES[rig.ARMS[side]][2:]], 1) for side in rig.SIDES)
-    assert STANDARD.clearance(np.concatenate([left, right])).min() > 0
-    assert norm(left[:, :, None] - right[:, None], axis=-1).min() > 0.005
+    frames = playing(make([(x, y, z)], palm, fingers, both=True, handshape="ASL-5")).frames(FRAMES[:135])
+    assert depth_in_body(frames, STANDARD).max() < 0
+    assert gap_between_hands(frames.positions()).min() > 0.005
 
 
 def test_a_hand_that_lands_on_the_other_rests_on_it_instead_of_sliding_off():
@@ -152,4 +155,4 @@ def test_an_unusable_gesture_is_refused_and_the_one_under_way_goes_on(gesture):
     animator = playing(make())
     with pytest.raises(MessageError):
         animator.play(gesture, 0.5)
-    assert norm(joints(animator, 1)["rightHand"] - CENTRE) == pytest.approx(RADIUS, abs=0.002)
+    assert norm(joints(animator, 1)["rightHand"] - CENTRE) == pytest.approx(RADIUS, abs=DRIFT)
