@@ -73,12 +73,6 @@ class Animator:
         """The gestures that are under way or still to come."""
         yield from dict.fromkeys(owner for handover in self._script.handovers for owner in handover.owners if owner)
 
-    cues = gestures
-    perform = follow
-
-    def poses(self, times: Array) -> Array:
-        return self.frames(times).rotations
-
     def prepare(self, time: float) -> None:
         """Works out the frame of `time` now, so that asking for it is quick."""
         self.frames(np.array([time]))

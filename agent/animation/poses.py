@@ -1,8 +1,8 @@
 """From the arms' states to the rotations of their bones, on one body.
 
 A *state* describes one arm, always as if it were the left: its posture (see `agent.body.arm`), its 20 finger angles,
-the angle by which its collar bone is raised, and four shares from 0 to 1: how much the speaker watches that hand, how
-far it is taken up by a gesture, how exact that gesture must be, and how near it is to the other hand.
+the angle by which its collar bone is raised, and three shares from 0 to 1: how much the speaker watches that hand, how
+far it is taken up by a gesture, and how near it is to the other hand.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from agent.motion.vectors import on_arrays
 
 FPS = 60
 FINGER_ANGLES = slice(POSTURE, POSTURE + 20)
-SHRUG, WATCHED, GESTURING, EXACT, NEAR, STATE = range(FINGER_ANGLES.stop, FINGER_ANGLES.stop + 6)
+SHRUG, WATCHED, GESTURING, NEAR, STATE = range(FINGER_ANGLES.stop, FINGER_ANGLES.stop + 5)
 
 # The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
 AXES = np.array([(2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])

@@ -4,7 +4,7 @@ import numpy as np
 
 from agent.animation.carriage import TRUNK, WRISTS, Carriage
 from agent.animation.clearing import arm_balls, depth_in_body, outward
-from agent.animation.poses import EXACT, GESTURING, NEAR, Poser
+from agent.animation.poses import GESTURING, NEAR, WATCHED, Poser
 from agent.animation.standing import Stand
 from agent.arrays import Array
 from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST
@@ -16,15 +16,16 @@ STEADYING = 0.5  # how much of its sway the trunk gives up, so that a far finger
 DRIFT_M = 0.006  # the most that a pinned hand strays, along each axis
 LONGEST_REACH_M, REACH_SLACK_M = 0.53, 0.012  # beyond the first, an arm straightens ever less, by the second at most
 WAIST_M, NECK_M = (-0.48, -0.25), (0.03, 0.15)  # the heights between which the trunk and the neck bend
+FINGERTIP_M = 0.16  # from the wrist, in a usual handshape
 PUSHES, SOFTNESS_M = 2, 0.003
 
 
 def trunk(carriage: Carriage, poser: Poser, states: Array, channels: Array) -> Array:
-    """(T, TRUNK): as it is carried, but steadier under an exact gesture, and going with the hands that gesture."""
+    """(T, TRUNK): as it is carried, but steadier under a gesture that it watches, and going with the hands that gesture."""
     reaches = states[..., WRIST] - [arm.shoulder for arm in poser.arms] - EASY_WRIST
     following = (reaches * states[..., GESTURING, None]).reshape(-1, 6) @ carriage.trunk_follows
-    exact = 1 - (1 - states[..., EXACT]).prod(1, keepdims=True)
-    moved: Array = following + (1 - STEADYING * exact) * channels[:, TRUNK]
+    watching = 1 - (1 - states[..., WATCHED]).prod(1, keepdims=True)
+    moved: Array = following + (1 - STEADYING * watching) * channels[:, TRUNK]
     return moved
 
 
@@ -37,9 +38,11 @@ def reach(carriage: Carriage, poser: Poser, states: Array, channels: Array, stan
         wrist = _within_reach(wrists[:, hand], state[:, WRIST], arm.shoulder)
         directions = np.stack(arm.hand(state[:, :POSTURE])[1:], 1) * mirror
         palm, fingers = (directions @ stand.chest.rotation.mT * mirror).swapaxes(0, 1)
-        aimed = arm.posture(wrist, state[:, SWIVEL], palm, fingers)[:, HAND_ANGLES]
-        solved[:, hand, WRIST] = wrist
-        solved[:, hand, HAND_ANGLES] += _pinned(state) * (aimed - state[:, HAND_ANGLES])
+        aimed = arm.posture(wrist, state[:, SWIVEL], palm, fingers)
+        # Where a limit keeps the hand from turning far enough, the wrist makes up for it.
+        shortfall = _pinned(state) * FINGERTIP_M * (fingers - arm.hand(aimed)[2])
+        solved[:, hand, WRIST] = _within_reach(wrist + shortfall, wrist, arm.shoulder)
+        solved[:, hand, HAND_ANGLES] += _pinned(state) * (aimed[:, HAND_ANGLES] - state[:, HAND_ANGLES])
     for _ in range(PUSHES):
         depth = depth_in_body(poser, _against_trunk(arm_balls(poser, solved), stand))
         push = SOFTNESS_M * np.logaddexp(0, depth / SOFTNESS_M)
@@ -60,8 +63,8 @@ def _wrists(carriage: Carriage, poser: Poser, states: Array, channels: Array, st
 
 
 def _pinned(states: Array) -> Array:
-    """(..., 1): how far a hand keeps its place in the world. Two that are near do, since they were cleared as they are."""
-    return np.maximum(states[..., EXACT, None], states[..., NEAR, None])
+    """(..., 1): how far a hand keeps its place in the world. It does in a gesture, and near the other hand."""
+    return np.maximum(states[..., GESTURING, None], states[..., NEAR, None])
 
 
 def _within_reach(wrists: Array, planned: Array, shoulder: Array) -> Array:

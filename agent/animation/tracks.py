@@ -11,21 +11,20 @@ from agent.animation.chance import Stream, draws
 from agent.animation.clearing import keep_clear
 from agent.animation.handshapes import Handshapes
 from agent.animation.manners import Manner
-from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, EXACT, SHRUG, STATE, WATCHED, Poser
+from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, SHRUG, STATE, WATCHED, Poser
 from agent.animation.retargeting import retarget
 from agent.animation.schedule import AT_REST, SHORTEST_PREPARATION_S, ClockedGesture, Handover, current
 from agent.animation.strokes import Stroke, read_strokes
-from agent.animation.variation import EXACT_KINDS, varied
+from agent.animation.variation import varied
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
 from agent.body.geometry import lengths, minimum_jerk, smoothstep
 from agent.body.proportions import STANDARD, Body
-from agent.body.rig import MIRRORS, SIDES, Side, as_left
+from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
 
 log = logging.getLogger(__name__)
 
-RETRACTION_S = 0.5
 SHORTEST_RETRACTION_S = 0.3
 SETTLING_S = 0.8, 1.1  # the range of times in which a hand takes up a rest, where no gesture says
 SHOULDERS_DROP_S, BRAKING_S = 0.5, 0.4
@@ -91,11 +90,10 @@ class Tracks:
         times = handover.begin + np.arange(int((end_of(handover) - handover.begin) * FPS) + 2) / FPS
         states = before.at(times)
         velocities = (states[1] - states[0]) * FPS
-        wrists = states[0, :, WRIST] * MIRRORS
         chance = draws(self._seed, Stream.RESTS, round(handover.begin * FPS))
         for hand, due in handover.moving.items():
             state, velocity, owner = states[0, hand], velocities[hand], handover.owners[hand]
-            if owner and (strokes := self._strokes(owner, wrists)):
+            if owner and (strokes := self._strokes(owner)):
                 states[:, hand] = _stroke(times, state, velocity, *self._keys(owner, hand, strokes))
             else:
                 seconds = chance.uniform(*SETTLING_S)
@@ -122,7 +120,7 @@ class Tracks:
         state[WRIST] += self.poser.arms[hand].shoulder
         return state
 
-    def _strokes(self, clocked: ClockedGesture, wrists: Array) -> dict[Side, Stroke]:
+    def _strokes(self, clocked: ClockedGesture) -> dict[Side, Stroke]:
         """As this gesture makes them. An unusable one has none."""
         try:
             strokes = read_strokes(clocked.gesture)
@@ -130,7 +128,7 @@ class Tracks:
             log.warning("skipped a gesture: %s", error)
             return {}
         chance = draws(self._seed, Stream.STROKES, round(clocked.stroke_start * FPS))
-        return varied(strokes, clocked.gesture.kind, wrists, chance)
+        return {side: varied(stroke, chance) for side, stroke in strokes.items()}
 
     def _keys(self, clocked: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""
@@ -140,7 +138,7 @@ class Tracks:
         keys[:, :POSTURE] = STANDARD_ARM.solve(wrist, palm, fingers)
         keys[:, FINGER_ANGLES] = [self._handshapes[name].angles.ravel() for name in stroke.handshapes]
         keys[:, WATCHED] = WATCHING.get(clocked.gesture.kind, 0.0)
-        keys[:, GESTURING], keys[:, EXACT] = 1, clocked.gesture.kind in EXACT_KINDS
+        keys[:, GESTURING] = 1
         if self.poser.body is not STANDARD:
             count = min(int((times[-1] - times[0]) * RETARGETED_KEYS_PER_S), MAX_RETARGETED_KEYS)
             if count > len(times):  # between two waypoints, a hand of another size would turn on another curve

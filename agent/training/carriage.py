@@ -63,7 +63,7 @@ ACTIVITIES = {
     "thinking": (["think", "idle"], Limits((3, 2), (5, 3), (6, 3, 3), (5, 5, 7), 2)),
     "speaking": (["talk", "talk-with-prop", "present"], Limits((4.5, 2.5), (7, 3), (6, 2, 2.5), (0, 0, 0), 0)),
 }
-TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (12, 9, 8), 2.5)
+TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (12, 9, 8), 2)
 
 
 def train(standing: list[Take], actors: list[Take], out: Path) -> None:

@@ -16,8 +16,12 @@ from agent.motion.skeleton import ARM_M
 from agent.tables import read_table
 
 FPS = 30
-# The shoulder, elbow, wrist, hip and ankle, as Mixamo names them and as Xsens does.
-_LIMBS = ("Arm", "ForeArm", "Hand", "UpLeg", "Foot"), ("Shoulder", "Elbow", "Wrist", "Hip", "Ankle")
+# The shoulder, elbow, wrist, hip and ankle, as Mixamo, Unity and Xsens name them.
+_LIMBS = [
+    ("Arm", "ForeArm", "Hand", "UpLeg", "Foot"),
+    ("UpperArm", "LowerArm", "Hand", "UpperLeg", "Foot"),
+    ("Shoulder", "Elbow", "Wrist", "Hip", "Ankle"),
+]
 
 
 class Take(NamedTuple):

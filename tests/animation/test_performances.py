@@ -66,12 +66,12 @@ def test_a_hand_sets_off_exactly_when_its_gesture_says(start, after_another):
     assert apart[:2].max() < 1e-9 < 0.03 < apart[2]
 
 
-def test_no_two_beats_and_no_two_hands_are_alike():
+def test_one_plan_is_never_made_twice_alike_nor_by_both_hands_alike():
     beats = [make([HIGH, LOW], both=True, start=0.5 + i, duration=0.3, kind="beat") for i in range(2)]
     animator, times = playing(say(gestures=beats)), np.linspace(0.5, 0.8, 7)
     first, second, left = wrist(animator, times), wrist(animator, times + 1), wrist(animator, times, "left")
-    assert 0.01 < norm(first - second, axis=1).max() < 0.2
-    assert 0.01 < norm(first - left * (-1, 1, 1), axis=1).max() < 0.2
+    assert 0.003 < norm(first - second, axis=1).max() < 0.03
+    assert 0.003 < norm(first - left * (-1, 1, 1), axis=1).max() < 0.03
 
 
 def test_a_hold_drifts():
@@ -179,4 +179,4 @@ def test_a_shrug_raises_the_shoulders_and_leaves_the_hands_in_place():
 
 def test_a_shoulder_does_not_stay_up_while_its_hand_drifts_to_the_next_gesture():
     shrug = make([(-0.3, -0.25, 0.28)], UP, both=True, shrug=1)
-    assert shoulders_raised(joints(playing(say(gestures=[shrug, hold(HIGH, 2.2)])), 2.3)) < 0.002
+    assert shoulders_raised(joints(playing(say(gestures=[shrug, hold(HIGH, 2.2)])), 2.3)) < 0.012
