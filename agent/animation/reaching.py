@@ -7,23 +7,25 @@ from agent.animation.clearing import arm_balls, depth_in_body, outward
 from agent.animation.poses import GESTURING, NEAR, WATCHED, Poser
 from agent.animation.standing import Stand
 from agent.arrays import Array
-from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST
+from agent.body.arm import HAND_ANGLES, POSTURE, SWIVEL, WRIST, Arm
 from agent.body.geometry import lengths, smoothstep
 from agent.body.rig import MIRRORS
 
 EASY_WRIST = np.array([0.0, -0.33, 0.21])  # from the shoulder: a gesture that is made here leaves the trunk as it is
+FURTHEST_M = 0.25  # the fits are not trusted further from there than the recorded wrists went
 STEADYING = 0.5  # how much of its sway the trunk gives up, so that a far fingertip stays within reach
-DRIFT_M = 0.006  # the most that a pinned hand strays, along each axis
+DRIFT_M = 0.005  # the most that a pinned hand strays, along each axis
 LONGEST_REACH_M, REACH_SLACK_M = 0.53, 0.012  # beyond the first, an arm straightens ever less, by the second at most
 WAIST_M, NECK_M = (-0.48, -0.25), (0.03, 0.15)  # the heights between which the trunk and the neck bend
 FINGERTIP_M = 0.16  # from the wrist, in a usual handshape
 PUSHES, SOFTNESS_M = 2, 0.003
+_SWINGS = np.radians([-30, -15, 0, 15, 30])
+_SWING_COST, _SWING_SOFTNESS = 0.3, 0.04  # in radians past a limit
 
 
 def trunk(carriage: Carriage, poser: Poser, states: Array, channels: Array) -> Array:
     """(T, TRUNK): as it is carried, but steadier under a gesture that it watches, and going with the hands that gesture."""
-    reaches = states[..., WRIST] - [arm.shoulder for arm in poser.arms] - EASY_WRIST
-    following = (reaches * states[..., GESTURING, None]).reshape(-1, 6) @ carriage.trunk_follows
+    following = _reaches(poser, states).reshape(-1, 6) @ carriage.trunk_follows
     watching = 1 - (1 - states[..., WATCHED]).prod(1, keepdims=True)
     moved: Array = following + (1 - STEADYING * watching) * channels[:, TRUNK]
     return moved
@@ -38,10 +40,12 @@ def reach(carriage: Carriage, poser: Poser, states: Array, channels: Array, stan
         wrist = _within_reach(wrists[:, hand], state[:, WRIST], arm.shoulder)
         directions = np.stack(arm.hand(state[:, :POSTURE])[1:], 1) * mirror
         palm, fingers = (directions @ stand.chest.rotation.mT * mirror).swapaxes(0, 1)
-        aimed = arm.posture(wrist, state[:, SWIVEL], palm, fingers)
+        swivel = state[:, SWIVEL] + _pinned(state)[:, 0] * _elbow_change(arm, wrist, state[:, SWIVEL], palm, fingers)
+        aimed = arm.posture(wrist, swivel, palm, fingers)
         # Where a limit keeps the hand from turning far enough, the wrist makes up for it.
         shortfall = _pinned(state) * FINGERTIP_M * (fingers - arm.hand(aimed)[2])
         solved[:, hand, WRIST] = _within_reach(wrist + shortfall, wrist, arm.shoulder)
+        solved[:, hand, SWIVEL] = swivel
         solved[:, hand, HAND_ANGLES] += _pinned(state) * (aimed[:, HAND_ANGLES] - state[:, HAND_ANGLES])
     for _ in range(PUSHES):
         depth = depth_in_body(poser, _against_trunk(arm_balls(poser, solved), stand))
@@ -50,12 +54,19 @@ def reach(carriage: Carriage, poser: Poser, states: Array, channels: Array, stan
     return solved
 
 
+def _reaches(poser: Poser, states: Array) -> Array:
+    """(T, sides, 3): how far each hand that gestures is from an easy place before the waist."""
+    away = states[..., WRIST] - [arm.shoulder for arm in poser.arms] - EASY_WRIST
+    reaches: Array = FURTHEST_M * np.tanh(away / FURTHEST_M) * states[..., GESTURING, None]
+    return reaches
+
+
 def _wrists(carriage: Carriage, poser: Poser, states: Array, channels: Array, stand: Stand) -> Array:
     """(T, sides, 3), in the world. A pinned wrist keeps its place. Another goes with its shoulder."""
     shoulders = np.array([arm.shoulder for arm in poser.arms])
     planned, gesturing = states[..., WRIST], states[..., GESTURING, None]
     recorded = channels[:, WRISTS].reshape(-1, 2, 3)
-    answer = carriage.free_hand_follows * (1 - gesturing) * gesturing[:, ::-1] * (planned[:, ::-1] - planned)
+    answer = carriage.free_hand_follows * (1 - gesturing) * _reaches(poser, states)[:, ::-1]
     carried = stand.chest.placed(shoulders * MIRRORS) + (planned - shoulders + recorded + answer) * MIRRORS
     drift = DRIFT_M * np.tanh((recorded * MIRRORS).mean(1, keepdims=True) / DRIFT_M / 2)
     wrists: Array = carried + _pinned(states) * (planned * MIRRORS + drift - carried)
@@ -65,6 +76,14 @@ def _wrists(carriage: Carriage, poser: Poser, states: Array, channels: Array, st
 def _pinned(states: Array) -> Array:
     """(..., 1): how far a hand keeps its place in the world. It does in a gesture, and near the other hand."""
     return np.maximum(states[..., GESTURING, None], states[..., NEAR, None])
+
+
+def _elbow_change(arm: Arm, wrist: Array, swivel: Array, palm: Array, fingers: Array) -> Array:
+    """(T,): the elbow swings a little where the hand could otherwise not turn far enough."""
+    trial = arm.try_swivels(wrist[:, None], swivel[:, None] + _SWINGS, palm[:, None], fingers[:, None])
+    weights = np.exp(-(trial.excess.sum(-1) + _SWING_COST * _SWINGS**2) / _SWING_SOFTNESS) + 1e-300
+    change: Array = weights @ _SWINGS / weights.sum(-1)
+    return change
 
 
 def _within_reach(wrists: Array, planned: Array, shoulder: Array) -> Array:

@@ -66,7 +66,9 @@ class Standing:
         column = np.concatenate([turns[:, :1], _relative(turns[:, :-1], turns[:, 1:])], 1)
         hips, legs = self._legs(channels[:, HIPS], turns[:, :1])
         matrices = rotate(turns[:, :, None], np.eye(3))
-        places = np.concatenate([(self._places[0] + hips)[:, None, None], self._offsets[1:, None] @ matrices[:, :-1]], 1)
+        places = np.concatenate(
+            [(self._places[0] + hips)[:, None, None], self._offsets[1:, None] @ matrices[:, :-1]], 1
+        )
         shifts = places.cumsum(1) - self._places[:, None] @ matrices
         parts = (Placement(matrices[:, bone], shifts[:, bone]) for bone in _PLACED)
         return Stand([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, *parts)

@@ -33,7 +33,7 @@ HANGING = np.array([0.055, -0.515, 0.09, 0.3, 0.35, -0.1, 0.05])
 WAITING = np.array([-0.005, -0.315, 0.23, 0.4, -0.2, -0.1, 0.0])
 WAITING_SPREAD = np.array([0.015, 0.02, 0.015, 0.08, 0.3, 0.08, 0.12])  # each wait differs by up to this
 STAYING_M = 0.14  # between the gestures of a turn, a hand comes only about this near to its waiting place
-ARC = np.array([0.04, -0.08, 0.2])  # how a rising or falling wrist's path bulges, per metre of height
+ARC = np.array([0.09, -0.18, 0.45])  # how a rising or falling wrist's path bulges, for the square of its height
 FULL_SHRUG = np.radians(20)
 WATCHING = {"iconic": 1.0, "deictic": 0.6}  # speakers look at their hands when those show something
 RETARGETED_KEYS_PER_S, MAX_RETARGETED_KEYS = 20, 100
@@ -180,7 +180,7 @@ def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Arra
     progress, braking_s = minimum_jerk(t / duration)[:, None], min(duration, BRAKING_S)
     u = (t / braking_s).clip(0, 1)[:, None]
     states: Array = start + (end - start) * progress + velocity * braking_s * u * (1 - u) ** 3 * (1 + 3 * u)
-    states[:, WRIST] += 4 * progress * (1 - progress) * np.abs(end[..., 1:2] - start[1]) * ARC
+    states[:, WRIST] += 4 * progress * (1 - progress) * (end[..., 1:2] - start[1]) ** 2 * ARC
     return states
 
 

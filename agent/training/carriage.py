@@ -37,7 +37,14 @@ HOP_S = carriage.STRIDE_S / 2  # so that an excerpt's true continuation is among
 PLANTED_M, FACING = 0.05, np.radians(25)  # beyond these, a person steps or has turned away
 HANDS_DOWN_M = 0.1  # a waiting person's wrist that strays further scratches or fidgets
 MOVING_M, ON_THE_SPOT_M = 0.15, 0.35  # in a gesture, a wrist travels at least the first and a foot at most the second
-GESTURING = ("talk", "present", "wave", "shrug", "invite", "laugh")  # the standing takes that show how the trunk follows
+GESTURING = (
+    "talk",
+    "present",
+    "wave",
+    "shrug",
+    "invite",
+    "laugh",
+)  # the standing takes that show how the trunk follows
 
 
 class Limits(NamedTuple):
@@ -63,7 +70,7 @@ ACTIVITIES = {
     "thinking": (["think", "idle"], Limits((3, 2), (5, 3), (6, 3, 3), (5, 5, 7), 2)),
     "speaking": (["talk", "talk-with-prop", "present"], Limits((4.5, 2.5), (7, 3), (6, 2, 2.5), (0, 0, 0), 0)),
 }
-TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (12, 9, 8), 2)
+TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (13, 10, 8), 1.6)
 
 
 def train(standing: list[Take], actors: list[Take], out: Path) -> None:
@@ -145,10 +152,11 @@ def _trunk_follows(gestures: Array) -> Array:
 
 
 def _free_hand_follows(gestures: Array) -> float:
-    """The mean slope of the quieter wrist on the busier one, in gestures that are mostly made with one hand."""
+    """The mean slope of the quieter wrist on the busier one, in the more one-handed half of the gestures."""
     left, right = np.split(gestures[..., WRISTS], 2, -1)
     quieter, busier = np.sort([(left**2).sum((1, 2)), (right**2).sum((1, 2))], 0)
-    return float(np.mean(((left * right).sum((1, 2)) / busier)[quieter < busier / 2]))
+    slopes, evenness = (left * right).sum((1, 2)) / busier, quieter / busier
+    return float(slopes[evenness < np.median(evenness)].mean())
 
 
 def _moods(actors: list[Take], moods: dict[str, list[Take]]) -> tuple[dict[str, Array], dict[str, float]]:

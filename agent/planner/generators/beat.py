@@ -33,5 +33,6 @@ class Beats:
             self._form = pick.choice([form for form in self._forms if form is not self._form] or self._forms)
         self._outward = -self._outward
         shift = self._outward * pick.uniform(*DRIFT_M), pick.uniform(-0.02, 0.03), pick.uniform(-0.015, 0.015)
-        expressivity = scaled(manner.expressivity, 0.6 + 0.3 * strength + 0.3 * pick.random())
-        return named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
+        expressivity = scaled(manner.expressivity, 0.8 + 0.3 * strength + 0.3 * pick.random())
+        movement = named.place(self._form["both" if len(sides) == 2 else sides[0]], expressivity, shift)
+        return named.uneven(movement, habits.hand, pick)

@@ -7,12 +7,15 @@ import msgspec
 from agent.messages.gestures import Expressivity, Features, Vector, Why
 from agent.motion.vectors import rounded
 from agent.planner.generators.repertoire import Named, Variant
-from agent.planner.manner import Manner
+from agent.planner.manner import Manner, scaled
 from agent.planner.movement import OPPOSITE, HandPose, Hands, Movement
 
 LIFT_M = 0.12  # a larger gesture is also higher, by this much for each unit of extent
 WIDEN = 0.5  # and further from the middle, by this part of the change in its size
+MEETING_M = 0.11  # wrists that come nearer the middle than this bring the hands together
 CENTRE_M = 0.14  # hands that are nearer the middle than this may be meeting, and stay where they are
+SIZES = 0.9, 1.15  # the range of factors on the size of what shows an idea
+LESSER_HAND = 0.7, 0.9  # and on the path of one of two hands, in that and in a beat
 DRIFT_M = 0.02  # how far a gesture may lie above or below its own place
 OTHER_HAND = 0.3  # the probability that the hand which the speaker does not prefer takes a turn
 
@@ -23,7 +26,23 @@ def generate(named: Named, manner: Manner, pick: Random, hand: str | None = None
     if named[hand].gesture.kind == "metaphoric" and pick.random() < OTHER_HAND:
         hand = OPPOSITE[hand]
     shift = 0.0, DRIFT_M * (2 * pick.random() - 1), 0.0
-    return place(named[hand], manner.expressivity, shift)
+    if named[hand].gesture.kind != "metaphoric":
+        return place(named[hand], manner.expressivity, shift)
+    return uneven(place(named[hand], scaled(manner.expressivity, pick.uniform(*SIZES)), shift), hand, pick)
+
+
+def uneven(movement: Movement, leading: str, pick: Random) -> Movement:
+    """Of two hands that start apart, the one that does not lead goes less far."""
+    lesser = OPPOSITE[leading]
+    if len(movement.hands) < 2 or min(abs(pose.position[0]) for pose in movement.hands[lesser]) < MEETING_M:
+        return movement
+    share, (x0, y0, z0) = pick.uniform(*LESSER_HAND), movement.hands[lesser][0].position
+    path = []
+    for pose in movement.hands[lesser]:
+        x, y, z = pose.position
+        position = rounded((x0 + share * (x - x0), y0 + share * (y - y0), z0 + share * (z - z0)))
+        path.append(HandPose(position, pose.palm, pose.fingers, pose.handshape))
+    return Movement(movement.gesture, movement.hands | {lesser: path}, movement.seconds)
 
 
 def place(variant: Variant, expressivity: Expressivity, shift: Vector) -> Movement:
