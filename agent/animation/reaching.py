@@ -24,7 +24,7 @@ _SWING_COST, _SWING_SOFTNESS = 0.3, 0.04  # in radians past a limit
 
 
 def trunk(carriage: Carriage, poser: Poser, states: Array, channels: Array) -> Array:
-    """(T, TRUNK): as it is carried, but steadier under a gesture that it watches, and going with the hands that gesture."""
+    """(T, TRUNK): the trunk follows the gesturing hands, and sways less under a gesture that the speaker watches."""
     following = _reaches(poser, states).reshape(-1, 6) @ carriage.trunk_follows
     watching = 1 - (1 - states[..., WATCHED]).prod(1, keepdims=True)
     moved: Array = following + (1 - STEADYING * watching) * channels[:, TRUNK]

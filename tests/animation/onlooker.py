@@ -51,7 +51,7 @@ def jumps(places):
 
 
 def planned_finger(gesture, side):
-    """(waypoints, 2, 3): the index finger's knuckle and tip at each waypoint, on the standard body with a still trunk."""
+    """(waypoints, 2, 3): the index finger's knuckle and tip at each waypoint, with the trunk still."""
     stroke = gesture.strokes[side]
     states = np.zeros((len(stroke), 2, STATE))
     vectors = (rig.as_left(side, [getattr(w, name) for w in stroke]) for name in ("position", "palm", "fingers"))
@@ -62,7 +62,7 @@ def planned_finger(gesture, side):
 
 
 def misses(animator, gesture, received=0.0):
-    """At the worst waypoint: the metres from the index fingertip to its plan, and the degrees that the finger is off."""
+    """The index finger's worst error over the waypoints: in metres at its tip, and in degrees."""
     metres, degrees = [], []
     for side, stroke in gesture.strokes.items():
         places = animator.frames(received + np.array([w.t for w in stroke])).positions(animator.body)

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
-from agent.body import rig
 from agent.body.proportions import STANDARD
 from agent.errors import MessageError
 from agent.messages.gestures import Cancelled, Gesture, Timing

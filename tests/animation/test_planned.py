@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.linalg import norm
 
-from agent.body.proportions import STANDARD
 from agent.body.avatar import parse_avatar
+from agent.body.proportions import STANDARD
 from agent.messages.gestures import Request
 from agent.motion.vectors import unit
 from agent.planner.gnetic.vocabulary import step

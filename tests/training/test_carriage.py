@@ -5,8 +5,8 @@ import pytest
 
 from agent import models
 from agent.animation import carriage
-from agent.animation.carriage import CHANNELS, CHEST, HEAD, HIPS, WRISTS, CarriageManifest
 from agent.animation.bvh import to_bvh
+from agent.animation.carriage import CHANNELS, CHEST, HEAD, HIPS, WRISTS, CarriageManifest
 from agent.animation.timeline import animate
 from agent.messages.control import Attending
 from agent.training.carriage import ACTIVITIES, GESTURING, POSTURE_GAIN, STANCES, train
