@@ -12,6 +12,7 @@ from agent.language.words import MARGIN, PAUSES, Words
 
 DEFAULT_STRENGTH = 0.6
 MAX_HELD_WORDS = 3  # a negation is held through its scope
+_I = ("i", "i'm", "i'll", "i've")  # their capital makes no name
 _CONDITIONS = ("after", "before", "not_after", "not_before")
 _REASONS = {  # by the gesture's name, or else by its kind
     "thing": 'It draws the shape that "{}" describes.',
@@ -73,17 +74,19 @@ class Phrases:
     def intents(self, words: Words, senses: Senses, english: bool) -> list[Intent]:
         """From left to right, the longest phrase wins, and then its first sense that fits.
 
-        Only a model folder's rows apply to a clause that is not in English.
+        Only a model folder's rows apply to a clause that is not in English, and to a name such as "Long Island".
         """
         bare, table, last, done = words.bare, self._senses, len(words.bare) - MARGIN, 0
         intents: list[Intent] = []
         for start in words.find(self._first_words):
             if start < done:
                 continue
+            in_name = words.capitalised(start) and bare[start - 1].isalpha() and bare[start] not in _I
             found, phrase, end = None, bare[start], start + 1
             while end <= last and (candidates := table.get(phrase)) is not None:
                 for sense, stroke in candidates:
-                    fits = (english or sense.own) and sense.fits(bare[start - 1], bare[end])
+                    applies = sense.own or (english and not (in_name and sense.cues))
+                    fits = applies and sense.fits(bare[start - 1], bare[end])
                     if fits and (not sense.objects or senses.acts_on(words, start, end, sense.objects)):
                         found, done = (sense, start + stroke, phrase), end
                         break

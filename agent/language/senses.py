@@ -5,7 +5,7 @@ from collections.abc import Container
 from agent.language.lexicon import Noun
 from agent.language.noun_phrases import NounPhrase
 from agent.language.tables import Classes
-from agent.language.words import COMMA, MARGIN, PAUSES, Words
+from agent.language.words import MARGIN, PAUSES, Words
 
 BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
 PLAIN_SHAPES = ("box", "flat")  # a gesture for these looks the same whatever the thing is
@@ -26,14 +26,18 @@ class Senses:
     def note(self, words: Words) -> None:
         """Call it for each clause. Once the text is about software or writing, a table or a branch is no object."""
         self._desk_topic = self._desk_topic or not self._is["desk_topic"].isdisjoint(words.present)
-        self._physical = [*self._physical[-2:], words.present & self._is["physical"]]
+        bare, is_ = words.bare, self._is
+        nouns = {
+            bare[i]
+            for i in words.find(is_["physical"])
+            if bare[i - 1] not in is_["subject"] and (bare[i] not in is_["function"] or bare[i - 1] in ("a", "the"))
+        }
+        self._physical = [*self._physical[-2:], nouns]
 
     def acts_on(self, words: Words, start: int, end: int, objects: frozenset[str]) -> bool:
         """Whether the verb or preposition from `start` up to `end` is about one of the `objects`."""
         bare, is_ = words.bare, self._is
-        is_noun = bare[start - 1] in is_["determiner"] and bare[start - 1] not in ("that", "this", "both")
-        is_name = words.capitalised(start) and bare[start - 1] != COMMA and not bare[start - 1].isdigit()
-        if is_noun or is_name:
+        if bare[start - 1] in is_["determiner"] and bare[start - 1] not in ("that", "this", "both"):
             return False
         after = end + (bare[end] in is_["particle"] or bare[end] in is_["manner"])
         if bare[after] in is_["object_pronoun"] and (
