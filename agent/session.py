@@ -1,5 +1,6 @@
 """Sensing joined to planning. It has no socket, clock, thread or global random state, so inputs fix outputs."""
 
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ from agent.planner.scene import Scene
 from agent.planner.stance import User
 from agent.sensing.model import EmotionModel
 from agent.streams.recording import Entry, Moment, Recording
+
+log = logging.getLogger(__name__)
 
 NAMES_LISTED = 5
 MARKER_WAIT_S = 4.0  # for the voice at most, which is within a client's usual patience
@@ -104,17 +107,14 @@ class Session:
             return self.handle(_to_entry(entry), now)
         if isinstance(entry, StoredLessons):
             return self._recall(entry)
-        outcome = Outcome()
-        if isinstance(entry, Tick):
-            outcome = self._of_people(self.people.tick(entry.now))
-            self.floor.advance(now)
-        elif isinstance(entry, Sound):
-            self.floor.hear(entry, now)
+        if isinstance(entry, (Tick, Sound)):
+            outcome = self._pass_time(entry, now)
         elif isinstance(entry, Teach) or not (self._waiting or isinstance(entry, Marker)):
             return self._numbered(self._answer(entry, now))
         else:
+            outcome = Outcome()
             self._waiting.append((entry, now))
-        return self._numbered(self._answer_waiting(self._with_events(outcome, entry), entry, now))
+        return self._numbered(self._answer_waiting(outcome, entry, now))
 
     def tick(self, now: float) -> Outcome:
         """Lets time pass: utterances finish, queued ones begin, and people who are no longer seen leave."""
@@ -129,6 +129,16 @@ class Session:
 
     def refuse(self, id: Id | None, error: Exception) -> Outcome:
         return self._numbered(Outcome(reply=Error.of(id, error)))
+
+    def _pass_time(self, entry: Tick | Sound, now: float) -> Outcome:
+        outcome = self._of_people(self.people.tick(entry.now)) if isinstance(entry, Tick) else Outcome()
+        try:
+            self.floor.advance(now)
+            if isinstance(entry, Sound):
+                self.floor.hear(entry, now)
+        except Exception:  # it is the late work of some command, which must not end the agent either
+            log.exception("an utterance could not be carried on")
+        return self._with_events(outcome, entry)
 
     def _answer_waiting(self, outcome: Outcome, entry: Entry, now: float) -> Outcome:
         """A marker keeps its place after speech that the voice is still making, and later commands keep theirs.

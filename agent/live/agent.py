@@ -84,8 +84,9 @@ class Agent:
             with contextlib.closing(self._recorded), contextlib.closing(self._backlog):
                 self._recorded.handle(Tick(0.0))  # so that the recording has the wall clock from its start
                 async with asyncio.TaskGroup() as tasks:
-                    for job in (*self._jobs, partial(self._get_ready, tasks)):
+                    for job in self._jobs:
                         tasks.create_task(job())
+                    tasks.create_task(self._get_ready(tasks))
         except Exception:
             if self._settings.record and not self.ready.is_set():
                 self._settings.record.unlink()  # or the next try would be refused for overwriting it

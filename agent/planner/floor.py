@@ -187,10 +187,10 @@ class Floor:
         """Forgets a conversation and stops what is said in it or to a subject. With neither, it does so for all."""
         self.advance(now)
 
+        everything = not (conversation or subject)
+
         def is_concerned(held: Turn | Gesture) -> bool:
-            if not (conversation or subject):
-                return True
-            return (conversation and held.conversation == conversation) or (subject and held.subject == subject)
+            return everything or (held.conversation or "") == conversation or (held.subject or "") == subject
 
         for id, held in self._previews.items():
             if is_concerned(held):
@@ -199,7 +199,7 @@ class Floor:
             self._stop(turn, "was reset", now)
         self._move_all_on(now)
         for name, _ in self._planner.conversations.items():
-            if name == conversation or not (conversation or subject):
+            if everything or name == conversation:
                 self._planner.conversations.drop(name)
 
     def next_phrase(self) -> Phrase | None:
@@ -209,7 +209,6 @@ class Floor:
 
     def hear(self, sound: Sound, now: float) -> None:
         """Plans the phrase that the voice has said, unless its utterance has been stopped meanwhile."""
-        self.advance(now)
         for turn in self._unvoiced:
             if turn.unanswered[0].phrases[0][0].number == sound.number:
                 self._voice(turn, sound, now)

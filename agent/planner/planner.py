@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from types import NoneType
 from typing import Any, TypeVar, overload
 
 from agent.errors import UserError
 from agent.messages.commands import to_command
-from agent.messages.gestures import Cancelled, Gesture, Perform, Request
+from agent.messages.gestures import Cancelled, Discourse, Gesture, Perform, Referent, Request
 from agent.messages.sensing import Emotion
 from agent.messages.utterances import Performance, Utterance
 from agent.messages.wire import Id
@@ -35,7 +36,7 @@ class Planner(BasePlanner):
     def plan(
         self, request: Request | Utterance | Mapping[str, Any] | str, user: Addressee = None, now: float = 0.0
     ) -> Gesture | Performance:
-        is_typed = isinstance(request, Request) and dict not in (type(request.referent), type(request.discourse))
+        is_typed = isinstance(request, Request) and _has_typed_parts(request)
         command = request if is_typed else to_command(request)
         if isinstance(command, Request):
             return self._reply(self._floor.request(command, self._as_user(user), now))
@@ -99,3 +100,8 @@ class Planner(BasePlanner):
             return User(user.subject, user.probabilities)
         choose = self.stances.chooser({user.label: (user.activation, user.valence)})
         return User(user.subject, user.probabilities, choose({user.label: 1.0}))
+
+
+def _has_typed_parts(request: Request) -> bool:
+    """Such a request is planned as it is, since checking it again would slow a long file of them."""
+    return isinstance(request.referent, Referent) and isinstance(request.discourse, (Discourse, NoneType))

@@ -94,7 +94,8 @@ def _synthesise(voice: "PiperVoice", phrase: Phrase) -> Sound:
 
     # Piper's noise cannot be seeded, so there is none.
     config = SynthesisConfig(length_scale=voice.config.length_scale / phrase.pace, noise_scale=0, noise_w_scale=0)
-    sound, timed = Sound(phrase.number, voice.config.sample_rate), []
+    sound = Sound(phrase.number, voice.config.sample_rate)
+    timed: list[Phoneme] = []
     text = " ".join(filter(None, phrase.spoken))
     for chunk in voice.synthesize(text, config, include_alignments=True) if re.search(r"\w", text) else ():
         if chunk.phoneme_id_samples is None:

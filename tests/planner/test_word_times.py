@@ -63,6 +63,7 @@ FORMS = {
     "a little out of order": [w | {"start": WORDS[1]["start"] - 0.02} if n == 2 else w for n, w in enumerate(WORDS)],
     "sentences": SENTENCES,
     "sentences with no ends": without("end", SENTENCES),
+    "sentences and then their words": without("end", [SENTENCES[0], *WORDS[:8], SENTENCES[1], *WORDS[8:]]),
 }
 
 
@@ -83,7 +84,7 @@ def test_characters_and_sentences_come_back_as_words(shipped):
     assert [word.word for word in shipped.say(TEXT, words=SENTENCES).words] == TEXT.split()
 
 
-@pytest.mark.parametrize("form", [form for form in FORMS if form != "sentences with no ends"])
+@pytest.mark.parametrize("form", [form for form in FORMS if not form.startswith("sentences ")])
 def test_the_gestures_are_the_same_however_the_text_and_its_times_are_cut(shipped, form):
     entries, pick = FORMS[form], random.Random(form)
     whole = strokes(shipped.say(TEXT, words=entries))

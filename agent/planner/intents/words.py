@@ -174,6 +174,8 @@ def _split(entry: TimedText, next_start: float | None) -> list[TimedText]:
         return [entry]
     if (start := entry.start) is None:
         return [TimedText(word) for word in words]
+    if next_start is not None and next_start < start + SLACK_S:  # its own words follow it, as in Polly's speech marks
+        return []
     lengths = [length for word in words for length in (_usual_s(word), PAUSE_S * word.endswith(_PUNCTUATION))]
     edges = list(accumulate(lengths[:-1], initial=0.0))
     usual_s = edges[-1] or 1.0
