@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from agent.errors import UserError
+from agent.voice.synthesis import DEFAULT_VOICE, check_installed, find_voice
 from tests.ports import free_port as find_port
 
 ROOT = Path(__file__).parent.parent
@@ -55,6 +57,16 @@ def program():
         return path or pytest.skip(f"needs {name} on PATH")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def voice():
+    """The file of the default voice, which is downloaded once."""
+    try:
+        check_installed()
+        return find_voice(DEFAULT_VOICE)
+    except UserError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,6 @@ import pytest
 from aiohttp import web
 
 from agent import AsyncClient
-from agent.errors import UserError
-from agent.voice.synthesis import DEFAULT_VOICE, find_voice
 from tests.live.harness import PATIENCE_S, Running, frames_of
 from tests.motion.takes import performer
 
@@ -16,12 +14,8 @@ ANSWERS = ["Go past the round window and turn left. " + "Then walk on through th
 
 
 @pytest.fixture
-def run():
+def run(voice):
     pytest.importorskip("pipecat")
-    try:
-        find_voice(DEFAULT_VOICE)
-    except UserError as error:
-        pytest.skip(str(error))
     with Running("--voice") as running:
         yield running
 

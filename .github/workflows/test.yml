@@ -17,7 +17,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.x"] # the oldest that is supported, and the newest
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     steps:
@@ -27,4 +27,16 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      - run: python start.py test
+
+  lowest:
+    name: The lowest versions that pyproject.toml allows
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install uv && uv venv && uv pip install --resolution lowest-direct --editable '.[test]'
       - run: python start.py test
