@@ -141,7 +141,8 @@ class Cutter:
             return count >= COMMA_WORDS and last.lower() not in self._adjectives
         if mark[0] == ".":
             numbers_an_item = count == len(words) <= 2 and last.isdigit() and not words[0].isalpha()
-            return not (numbers_an_item or last.lower() in self._abbreviations or INITIALS.fullmatch(f"{last}."))
+            is_short = last.lower() in self._abbreviations or (last == "No" and count > 1)  # "Symphony No. 5"
+            return not (numbers_an_item or is_short or INITIALS.fullmatch(f"{last}."))
         return True
 
     def _cut_before_last_word(self) -> None:

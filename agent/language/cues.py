@@ -69,7 +69,7 @@ class Cues:
             **{name: Cue("head", move) for name, move in _HEAD.items()},
         }
 
-    def find(self, text: str, landmarks: Names[Referent] | None = None) -> Cue | None:
+    def find(self, text: str, landmarks: Names | None = None) -> Cue | None:
         """None if the text names nothing that the agent can do."""
         name = plain(text)
         if name in self._named:

@@ -99,16 +99,8 @@ class Directions:
             if word in self._is["function"] and word not in self._is["within_noun_phrase"]:
                 break
         near = bare[i - MARGIN + 1 : i + MARGIN]
-        return Context(
-            bare[lead - 1],
-            bare[lead],
-            bare[i - 1],
-            bare[i + 1],
-            bare[i + 2],
-            phrase,
-            near,
-            when + ["graded"] * (lead < i - 1),
-        )
+        graded = ["graded"] if lead < i - 1 else []
+        return Context(bare[lead - 1], bare[lead], bare[i - 1], bare[i + 1], bare[i + 2], phrase, near, when + graded)
 
     def _show(self, words: Words, i: int, cue: Cue, strength: float, listener: bool) -> list[Intent]:
         bare, token = words.bare, words.token_of[i]
@@ -123,22 +115,19 @@ class Directions:
             intent.direction, intent.reason = PAST_THE_LISTENER, "The place is behind the listener."
         if word == "behind" or not intent.direction:
             return [intent]
-        return [
-            intent,
-            Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=intent.direction, first=intent.first),
-        ]
+        gaze = Intent("head", "gaze", token, strength=GAZE_STRENGTH, direction=intent.direction, first=intent.first)
+        return [intent, gaze]
 
 
 def _condition(row: Row, column: str, classes: Classes) -> Callable[..., bool]:
     """A cell with only words such as `!the` holds for any other word, and `*ly` is any word with that ending."""
     wanted, unwanted = word_set(row, column, classes), word_set(row, column, classes, left_out=True)
+    endings = tuple(word[1:] for word in wanted if word.startswith("*"))
     if column == "when":
         return lambda facts: wanted.issubset(facts) and unwanted.isdisjoint(facts)
     if column in ("phrase", "near"):
         return lambda words: not wanted.isdisjoint(words) if wanted else unwanted.isdisjoint(words)
-    if endings := tuple(word[1:] for word in wanted if word.startswith("*")):
-        return lambda word: word in wanted or word.endswith(endings)
-    return wanted.__contains__ if wanted else lambda word: word not in unwanted
+    return lambda word: word in wanted or word.endswith(endings) if wanted else word not in unwanted
 
 
 def _is_paired(bare: list[str], side: int | None, i: int) -> bool:

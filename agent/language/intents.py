@@ -40,6 +40,11 @@ class Intent(msgspec.Struct, gc=False):
     reason: str = ""  # one plain sentence for `why`
     first: int | None = None  # the token with which its phrase begins, if that is not `word`
 
+    @property
+    def phrase(self) -> range:
+        """The tokens from the start of its phrase to its stroke."""
+        return range(self.word if self.first is None else self.first, self.word + 1)
+
 
 class Clause(msgspec.Struct, gc=False):
     """A stretch of text that is planned as a whole. The clauses' `text`s join to the text without its tags.

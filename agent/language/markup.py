@@ -18,9 +18,9 @@ _SILENT_ELEMENTS = (
     "think|thinking|thought|thoughts|reasoning|reflection|analysis|scratchpad|inner_monologue|"
     "tool_call|tool_response|function_calls?|script|style|head|pre|code"
 )
-_LINE_ELEMENTS = re.compile(r"br|p|s|div|li|ul|ol|tr|h[1-6]|hr|blockquote")
+_LINE_ELEMENTS = re.compile(r"br|p|s|think|div|li|ul|ol|tr|h[1-6]|hr|blockquote")
 _EMPHASIS_ELEMENTS = ("emphasis", "em", "strong", "b", "i")
-_ATTRIBUTES = r"""(?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+"""
+_ATTRIBUTES = r"""(?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+(?:\s+(?:open|controls|checked|disabled))?"""
 _FOLLOWING = r"(?=(?P<following>[ \t]{0,4}.?))"
 
 _OPENER = re.compile(r"[<\[\](*_`~&]")
@@ -32,8 +32,9 @@ _MARKUP = re.compile(
     rf"""|<sub\s+alias=["'](?P<alias>[^"'<>]*)["']\s*>[^<>\n]*</sub>"""
     rf"|<(?P<closes>/?)(?P<name>[a-z][\w:-]*|[A-Z]\d?|BR|DIV){_ATTRIBUTES}\s*/?>"
     r"|(?P<entity>&#?\w{2,8};)"
+    r"|<(?P<link>https?://[^\s<>]+)>"
     r"|`(?P<code>[^`\n]{1,200})`"
-    r"|(?P<address>\]\((?:[^\s()]|\([^\s()]*\))*+(?: \"[^\"\n]*\")?\))"
+    r"|(?P<unsaid>\]\((?:[^\s()]|\([^\s()]*\))*+(?: \"[^\"\n]*\")?\)|~~[^~\n]{1,200}~~)"  # an address; struck out
     rf"|(?P<aside>\[[^\[\]\n]{{1,80}}\](?!\()|\([^()\n]{{1,80}}\)|(?P<mark>\*\*?|_)[^\W_][^*_\n]{{0,119}}(?P=mark)){_FOLLOWING}",
     re.DOTALL,
 )
@@ -41,7 +42,7 @@ _MARKUP = re.compile(
 _UNDECIDED = re.compile(
     r"(?:</?(?:[A-Za-z][\w:-]*(?:\s+[\w:.-]*\s*(?:=[^<>]*)?)?/?)?|<[?!|][^<>\n]*"
     r"|<\|(?:channel|start|im_start)\|>[a-z]{0,11}|<sub\s[^<>]*>[^<>\n]*(?:</?[sub]{0,3})?"
-    r"|&#?\w{0,8}|``?|~~?|`[^`\n]{1,200}"
+    r"|&#?\w{0,8}|``?|~(?:~(?:[^~\n]{1,200}~?)?)?|<https?:[^\s<>]*|`[^`\n]{1,200}"
     r"|\](?:\((?:[^\s()]|\([^\s()]*\)?)*+(?: (?:\"[^\"\n]*\"?)?)?)?"
     r"|(?:\[[^\[\]\n]{0,80}\]?|\([^()\n]{0,80}\)?|(?:\*\*?|_)(?:[^\W_][^*_\n]{0,119}(?:\*\*?|_)?)?)[ \t]{0,4})\Z"
 )
@@ -54,7 +55,7 @@ _BLOCK_ENDS = {
     "```": "```",
     "~~~": "~~~",
 }
-_FOOTNOTE = re.compile(r"\[\^?\d\d?\]")
+_FOOTNOTE = re.compile(r"\[(?:\^?\d\d?|[ x])\]")  # or the box of a task
 _VARIABLE = re.compile(r"\b\w\Z")  # as in "x[1]"
 _NAME = re.compile(r"[\w.+#-]+(?:\(\))?")  # inline code that a person would say, such as `Enter` or `main.py`
 
@@ -69,7 +70,7 @@ class Span(NamedTuple):
 
 
 class MarkupFilter:
-    """For one utterance."""
+    """Filters the text of one utterance."""
 
     def __init__(self, find_tag: Callable[[str], Cue | None], stage: StageDirections) -> None:
         self._find_tag = find_tag
@@ -127,9 +128,9 @@ class MarkupFilter:
             return self._element(source, markup["name"].lower(), bool(markup["closes"]))
         if markup["code"]:
             return Span(source, source, markup["code"] if _NAME.fullmatch(markup["code"]) else "")
-        if markup["address"]:
+        if markup["unsaid"]:
             return Span(source, source, "")
-        said = html.unescape(markup["entity"] or markup["alias"] or "")
+        said = html.unescape(markup["entity"] or markup["alias"] or markup["link"] or "")
         return Span(source, said, said)
 
     def _aside(self, source: str, following: str) -> Span | None:

@@ -1,11 +1,9 @@
 """Finding names that a lab gave, such as those of a scene's landmarks, however they are punctuated."""
 
 from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
 
 from agent.language.words import MARGIN, PAUSES, Words, bare_words
-
-Named = TypeVar("Named")
+from agent.messages.gestures import Referent
 
 _SPELLINGS = {**dict.fromkeys((*PAUSES, "and"), ""), "saint": "st", "street": "st"}
 
@@ -14,17 +12,17 @@ def _letters(word: str) -> str:
     return _SPELLINGS.get(word, word.replace("'", ""))
 
 
-class Names(Generic[Named]):
+class Names:
     """`town_hall`, "Town-Hall" and "townhall" are one name, and so are "B&B" and "B and B"."""
 
-    def __init__(self, named: Mapping[str, Named]) -> None:
+    def __init__(self, named: Mapping[str, Referent]) -> None:
         self._named = {key: value for name, value in named.items() if (key := self._key(name))}
         self._beginnings = {key[:length] for key in self._named for length in range(1, len(key) + 1)}
 
-    def get(self, name: str) -> Named | None:
+    def get(self, name: str) -> Referent | None:
         return self._named.get(self._key(name))
 
-    def within(self, words: Words) -> Iterator[tuple[int, int, Named]]:
+    def within(self, words: Words) -> Iterator[tuple[int, int, Referent]]:
         """The first and the last bare word of each name in the clause. Of two that overlap, the longer counts."""
         bare, done = words.bare, 0
         for start in range(1, len(bare) - MARGIN) if self._named else ():
@@ -39,7 +37,7 @@ class Names(Generic[Named]):
                 done = found[1] + 1
                 yield found
 
-    def _at(self, key: str, last_word: str) -> Named | None:
+    def _at(self, key: str, last_word: str) -> Referent | None:
         return self._named.get(key) or (self._named.get(key[:-1]) if last_word.endswith("'s") else None)
 
     @staticmethod

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent.errors import UserError
 from agent.language.tables import Classes, layers, spellings
-from agent.language.words import COMMA, MARGIN, STOP, Words
+from agent.language.words import COMMA, MARGIN, PAUSES, STOP, Words
 
 MAX_PHRASE_WORDS = 4
 MAX_ITEM_WORDS = 5  # between a comma and the "or" that shows it to be part of a list
@@ -21,7 +21,7 @@ class Effect(Enum):
 
 
 class Negation:
-    """The table, loaded once."""
+    """The phrases of `negation.csv`."""
 
     def __init__(self, model: Path | None, classes: Classes) -> None:
         self._effects: dict[tuple[str, ...], Effect] = {}
@@ -32,8 +32,6 @@ class Negation:
             for phrase, _ in spellings(row, "phrases", classes):
                 self._effects.setdefault(phrase[:MAX_PHRASE_WORDS], effect)
         self.first_words = frozenset(phrase[0] for phrase in self._effects)
-        denials = [phrase for phrase, effect in self._effects.items() if effect not in (Effect.ENDS, Effect.NONE)]
-        self.rarest_words = frozenset(max(phrase, key=len) for phrase in denials)  # each denial has one of these
 
     def phrase_at(self, bare: list[str], start: int) -> tuple[int, Effect | None]:
         """The length and the effect of the longest phrase that starts here."""
@@ -44,19 +42,20 @@ class Negation:
 
 
 class Scope:
-    """For one utterance, since a scope may run on into the next clause."""
+    """Follows the scopes of one utterance, since a scope may run on into the next clause."""
 
     def __init__(self, negation: Negation, classes: Classes) -> None:
         self._negation = negation
         self._is = classes
         self._open = False
         self._asides = 0  # commas that the scope passes over, as in "Do not, for any reason, turn left"
+        self._in_denied_list = False  # as under the heading "Things to avoid:"
 
-    def denied(self, words: Words, closes_sentence: bool) -> set[int]:
+    def denied(self, words: Words, closes_sentence: bool, is_heading: bool) -> set[int]:
         """The tokens that are in a scope."""
-        if not self._open and self._negation.rarest_words.isdisjoint(words.present):
-            return set()
         bare, denied = words.bare, set[int]()
+        self._in_denied_list &= not is_heading
+        self._open |= words.is_item and self._in_denied_list
         i = segment = MARGIN  # a segment starts after a pause, or where a scope ends
         while i < len(bare) - MARGIN:
             length, effect = self._negation.phrase_at(bare, i)
@@ -64,9 +63,10 @@ class Scope:
                 denied.update(range(segment, i))
             if effect in (Effect.DENIES, Effect.DENIES_BEFORE):
                 self._open = True
+                self._in_denied_list |= is_heading
                 denied.update(range(i + 1, i + length))
                 self._asides = 2 if bare[i + length] == COMMA and bare[i + length + 1] in self._is["preposition"] else 0
-            elif effect is Effect.ENDS or bare[i] == STOP or (bare[i] == COMMA and not self._passes_comma(bare, i)):
+            elif effect is Effect.ENDS or (bare[i] in PAUSES and not self._passes(words, i)):
                 self._open, length = False, 1  # what follows "and" may deny again
                 segment = i + 1
             elif self._open:
@@ -79,12 +79,15 @@ class Scope:
         """As in "Turning left won't help"."""
         return bare[segment].endswith("ing") and bare[segment] not in self._is["function"] and i > segment
 
-    def _passes_comma(self, bare: list[str], comma: int) -> bool:
-        """It does in an aside, and in a list such as "Don't push, pull or twist it"."""
+    def _passes(self, words: Words, pause: int) -> bool:
+        """Whether a scope runs on, as it does after "1.", in an aside, and in "Don't push, pull or twist it"."""
+        bare = words.bare
+        if bare[pause] == STOP:
+            return words.is_item and pause == MARGIN + 1
         if self._asides and self._open:
             self._asides -= 1
             return True
-        for word in bare[comma + 1 : comma + MAX_ITEM_WORDS + 1]:
+        for word in bare[pause + 1 : pause + MAX_ITEM_WORDS + 1]:
             if word in ("or", "nor"):
                 return self._open
             if word == STOP or word in self._is["subject"] or word in self._is["auxiliary"]:

@@ -16,7 +16,9 @@ Rules = dict[str, tuple[str, Replacement]]  # by name, in the order in which the
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(_MONTHS)
+_SHORT_MONTHS = {month[:3]: month for month in _MONTHS}
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_DAYS = rf"{_DAY}(?:st|nd|rd|th)?(?:[-\N{{EN DASH}}]{_DAY}(?:st|nd|rd|th)?)?"
 _AM_PM = r"\t?[AaPp]\.?[Mm]\b"
 CALENDAR = rf"(?:{_MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
 
@@ -57,12 +59,21 @@ def _dash(match: re.Match[str]) -> str:
     return f"{match[1]} {'minus' if is_sum or asked else 'to'} {match[2]}"
 
 
+def _days(days: str) -> str:
+    """One day of a month, or a range of them."""
+    return " to ".join(map(ordinal, re.findall(r"\d+", days)))
+
+
 SIGN_RULES: Rules = {
     "apostrophe": ("[\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}]", "'"),
     "mark of a list item, quotation or heading": (
         r"^(?:[-+*>•|#\N{EN DASH}]+\t)+",
         lambda marks: "\t" * marks[0].count("\t"),
     ),
+    "emoticon": (r"(?<![^\t])(?:[:;]-?[()DP]|<3(?=\Z))(?![^\t.])", ""),
+    "tick in a table": (r"(?<=\|\t)[✓✔✅]\W?(?=\t\|)", "yes"),
+    "cross in a table": (r"(?<=\|\t)[✗✘❌](?=\t\|)", "no"),
+    "stars": ("([★⭐]{2,5})☆*|(★)☆+", lambda stars: f"{len(stars[1] or stars[2])} out of 5 stars"),
     "address": (r"(?<![\w.+-])(?:[\w+-]+[.@])*[\w+-]*[a-z\d]\.[a-z]{2,}\b(?:/[\w/-]*\w)?", _address),
     "formula": (r"\$\$?(?=\S)([^$]*[^\s$])\$\$?(?!\d)|\\[(\[](.*?)\\[)\]]", _formula),
     "fraction in LaTeX": (r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2"),
@@ -79,7 +90,10 @@ SIGN_RULES: Rules = {
     ),
     "lowered digits": (r"[₀-₉]+", lambda index: f" {unicodedata.normalize('NFKC', index[0])} "),
     "sharp": (r"(?<=\b[A-G])[#♯]", " sharp"),
-    "number sign": (r"#(?=\d)", "number "),
+    "grade or blood type": (r"\b(AB|[A-DO])-(?![\w-])", r"\1 minus"),
+    "number sign": (r"#(?=[A-Z-]*\d)", "number "),
+    "absolute value": (r"\|(-?\w{1,3})\|", r" the absolute value of \1 "),
+    "function": (r"\b([fgh]|sin|cos|tan|log|ln)\((-?\w{1,3})\)", r"\1 of \2"),
     "product": (r"(?<![^\t(])\*(?=\t)|(?<=[\w)])\*(?=[\w(])", "\N{MULTIPLICATION SIGN}"),
     "approximation": (r"~(?=\W?\d)", "about "),
     "arrow": (r"[-=]+>", "→"),
@@ -90,15 +104,29 @@ SIGN_RULES: Rules = {
     "name of a key": (r"<(\w+)>", r"\1"),
     "path through menus": (r"(?<=[a-z]{2}\t)>(?=\t[A-Z])", "then"),
     "minus beside a variable": (
-        r"(\b[b-z\d]\t|[²³)]\t)[-\N{EN DASH}](?=\t\d*[b-z]\b)"
+        r"((?<!')\b[a-z]\t|[\d²³)]\t)[-\N{EN DASH}](?=\t(?:\d*[b-z]\b|\(-?\d*[b-z\d]\b))"
         r"|((?<!')\b\d*[b-z]\t|[²³]\t)-(?=\t\d)",
         r"\1\2 minus ",
     ),
 }
 DIGIT_RULES: Rules = {
+    "No. before a number": (r"\bNo\.(?=\t\d)", "number"),
+    "month in three letters": (r"\b(?:Jan|Mar|Jun|Jul)(?=\t\d)", lambda short: _SHORT_MONTHS[short[0]]),
     "power of ten": (r"(?<=\d)e(?=-?\d{1,3}\b)", " times ten to the power of "),
     "ISO date": (r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b", lambda date: _date(*date.groups())),
     "date with slashes": (rf"\b({_DAY})([/.-])({_DAY})\2(\d{{4}})\b", _slashed_date),
+    "date with no year": (rf"\b((?:[Oo]n|until|[Dd]ue)\t{_DAY})/({_DAY})\b(?!\tof)", r"\1 \2"),
+    "month and day": (rf"\b({_MONTH})\t({_DAYS})\b(?![.,:]\d)", lambda date: f"{date[1]}\t{_days(date[2])}"),
+    "day and month": (
+        rf"(\b[Tt]he\t)?\b({_DAYS})\t(?=(?:{_MONTH})\b)",
+        lambda date: f"{date[1] or 'the '}{_days(date[2])} of\t",
+    ),
+    "price with a decimal comma": (
+        r"(?<=€)[\d.]+,\d\d\b|(?<![\d.])[\d.]+,\d\d(?=\t?€)",
+        lambda price: price[0].replace(".", "").replace(",", "."),
+    ),
+    "phone number with letters": (r"\b1-(?=8\d\d-[A-Z])", "1, "),
+    "code with letters": (r"(?<=[A-Z])-?\d{4,}\b|\b911\b", lambda code: f" {digits(code[0])}"),
     "North American phone number": (
         r"(?:\+\d{1,3}[\t-]?|\b1-)?(?:\(\d{3}\)\t?|\b\d{3}[-.])\d{3}[-.]\d{4}\b|\b\d{3}-\d\d(?!00)\d\d\b",
         _phone,
@@ -127,15 +155,21 @@ DIGIT_RULES: Rules = {
         ),
     ),
     "ratio": (r"(?<=\d):(?=\d)", " to "),
-    "month and day": (rf"\b({_MONTH})\t({_DAY})\b(?![.,]\d)", lambda date: f"{date[1]}\t{ordinal(date[2])}"),
-    "day and month": (
-        rf"(\b[Tt]he\t)?\b({_DAY})(?:st|nd|rd|th)?\t(?=(?:{_MONTH})\b)",
-        lambda date: f"{date[1] or 'the '}{ordinal(date[2])} of\t",
+    "count that looks like a year": (
+        r"\b((?:are|has|have|had|about|over|than|with|only)\t\d)(\d{3}\t(?:[a-z]{3,}s|people))\b",
+        r"\1,\2",
     ),
+    "oven temperature": (r"\b([1-4]\d[05])([CF])\b", r"\1°\2"),
+    "pence": (r"\b(\d\d?)p\b", r"\1 pence"),
     "decade": (r"'?\b(\d\d\d0|[2-9]0)'?s\b", lambda decade: numbers.decade(decade[1])),
     "rank": (r"\b(\d{1,15})(?:st|nd|rd|th)\b", lambda rank: ordinal(rank[1])),
     "feet and inches": (r"(?<=\d)['\N{PRIME}](\t?)(\d\d?)[\"\N{DOUBLE PRIME}]?", r" foot \1\2"),
-    "dimensions": (r"(?<=\d)(\t?)x(\1)(?=\d)", "\\1\N{MULTIPLICATION SIGN}\\2"),
+    "dimensions": (r"(?<=[\d\"])(\t?)x(\1)(?=\d)", "\\1\N{MULTIPLICATION SIGN}\\2"),
+    "inches": (
+        r"(?<=\d)\"(?=\t?(?:\N{MULTIPLICATION SIGN}|wide|tall|thick|long|deep|screen))"
+        r"|(\N{MULTIPLICATION SIGN}\t?[\d.]+)\"",
+        r"\1 inches",
+    ),
     "fraction in one character": (
         r"[¼-¾⅐-⅞]",
         lambda part: " " + unicodedata.normalize("NFKC", part[0]).replace("\N{FRACTION SLASH}", "/"),
@@ -144,6 +178,6 @@ DIGIT_RULES: Rules = {
     "rating": (r"(?<=\.\d)/(?=(?:5|10)\b)", " out of "),
     "fraction": (r"(?<![\d./])(\d{1,9})/(\d{1,9})(?![\d/]|\.\d)", lambda part: numbers.fraction(part[1], part[2])),
     "and a half": (r"\b(and )one(?= (?:half|quarter|third)\b)", r"\1a"),
-    "multiple": (r"(?<=\d)x(?=\t[a-z]{3})", " times"),
+    "multiple": (r"(?<=\d)x(?=[\t/][a-z]{3})", " times"),
     "version": (r"\d+(?:\.\d+){2,}", lambda version: version[0].replace(".", " point ")),
 }

@@ -93,10 +93,8 @@ class Grammar:
         return NounPhrase(i, start, end, applied)
 
     def is_noun(self, bare: list[str], phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
-        """With no article, "book" and "boxes" may be verbs. What there is none of is not drawn."""
+        """With no article, "book" and "boxes" may be verbs."""
         is_, opener, word = self._is, bare[phrase.opener], bare[phrase.end]
-        if opener == "no" or bare[phrase.opener - 1] in ("not", "isn't", "wasn't", "without"):
-            return False
         if opener in is_["determiner"] or opener in is_["number"] or opener.isdigit() or phrase.changes:
             return True
         if opener in is_["subject"] or opener in is_["auxiliary"] or bare[phrase.end + 1] in is_["determiner"]:

@@ -87,7 +87,7 @@ class Phrases:
                 for sense, stroke in candidates:
                     applies = sense.own or (english and not (in_name and sense.cues))
                     fits = applies and sense.fits(bare[start - 1], bare[end])
-                    if fits and (not sense.objects or senses.acts_on(words, start, end, sense.objects)):
+                    if fits and (not sense.objects or senses.acts_on(bare, start, end, sense.objects)):
                         found, done = (sense, start + stroke, phrase), end
                         break
                 phrase = f"{phrase} {bare[end]}"

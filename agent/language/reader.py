@@ -28,6 +28,7 @@ from agent.motion.vectors import mirrored
 
 LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that it lacks, by their length
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
+MIN_FOREIGN_WORDS = 2  # one may be a name, a variable or a key, as "Los", "y" and "Del" are
 OTHER_SCRIPTS = "\u0400"  # where Unicode goes on from Latin and Greek letters
 ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
 
@@ -64,7 +65,7 @@ class Language:
 
 class Reader:
     def __init__(
-        self, language: Language, landmarks: Names[Referent], mentioned: Container[str], listener: bool
+        self, language: Language, landmarks: Names, mentioned: Container[str], listener: bool
     ) -> None:
         self._language = language
         self._landmarks = landmarks
@@ -80,7 +81,7 @@ class Reader:
         self._route_left = 0  # clauses
         self._political = False
         self._foreign = False
-        self._surely_foreign = False  # the text has had words that are known not to be English
+        self._foreign_words: set[str] = set()  # those so far that are known not to be English
 
     def feed(self, text: str, more: bool) -> list[Clause]:
         """The clauses that `text` makes whole, which white space after them shows. Without `more`, all the rest."""
@@ -107,7 +108,7 @@ class Reader:
         if clause.tokens:
             self._close(words, clause, piece.ends_line)
             if self._is_english(words):
-                self._understand(words, clause)
+                self._understand(words, clause, piece.ends_line)
             else:
                 self._read_other_language(words, clause)
         if piece.tags or self._tags:
@@ -132,19 +133,15 @@ class Reader:
         """Another language gets none of the shipped gestures, since its words may look like ours."""
         classes, present = self._language.classes, words.present
         english = len(classes["english"] & present)
-        foreign = len(classes["foreign"] & present)
-        if max(present, default="") >= OTHER_SCRIPTS:
-            foreign += sum(word >= OTHER_SCRIPTS for word in present)
+        foreign = {word for word in present if word >= OTHER_SCRIPTS or word in classes["foreign"]}
+        self._foreign_words |= foreign
         if english or foreign:
-            self._foreign = foreign > english
+            self._foreign = len(foreign) > english
         elif len(words.tokens) >= MIN_JUDGED_WORDS:
             self._foreign = 2 * len(self._language.vocabulary & present) < len(present - PAUSES)
-        # A formula has few English words too, and its variables may be words elsewhere, as "y" is.
-        known = (word >= OTHER_SCRIPTS or (len(word) > 1 and word in classes["foreign"]) for word in present)
-        self._surely_foreign = self._foreign and (self._surely_foreign or any(known))
         return not self._foreign
 
-    def _understand(self, words: Words, clause: Clause) -> None:
+    def _understand(self, words: Words, clause: Clause, ends_line: bool) -> None:
         language = self._language
         self._route_left = ROUTE_CLAUSES if language.directions.gives_route(words) else max(self._route_left - 1, 0)
         in_route = self._route_left > 0
@@ -154,14 +151,15 @@ class Reader:
         intents = language.phrases.intents(words, self._senses, english=True)
         intents = self._in_perspective(intents + language.directions.intents(words, setting, self._listener))
         self._things.add(words, intents, in_route)
-        denied = self._scope.denied(words, clause.closes_sentence)
-        clause.intents = [i for i in intents if (i.word if i.first is None else i.first) not in denied]
+        is_heading = ends_line and not words.is_item and not clause.tokens[-1].text.endswith((".", "!", "?"))
+        denied = self._scope.denied(words, clause.closes_sentence, is_heading)
+        clause.intents = [intent for intent in intents if intent.phrase.start not in denied]
         clause.intents += language.structure.intents(words, clause)
 
     def _read_other_language(self, words: Words, clause: Clause) -> None:
         """Only a model folder's own rows and the scene apply, and none of them where the clause has a negation."""
         language = self._language
-        if self._surely_foreign:  # a voice of that language says its own numbers and signs
+        if len(self._foreign_words) >= MIN_FOREIGN_WORDS:  # a voice of that language says its own numbers and signs
             for token in clause.tokens:
                 token.spoken = re.sub(r"[\[\]*_]", "", token.text) or token.spoken
         self._senses.note(words)
@@ -188,9 +186,8 @@ class Reader:
 
 def _replaces(tag: Cue, word: int, intent: Intent) -> bool:
     """A tag replaces what its own word would get, and a gesture of its own kind for the phrase that it is in."""
-    in_phrase = word == intent.word or (intent.first is not None and intent.first <= word < intent.word)
     if tag.name == STILL or tag.kind == intent.kind:
-        return in_phrase
+        return word in intent.phrase
     return word == intent.word and tag.kind not in NOT_HANDS and intent.kind not in NOT_HANDS
 
 

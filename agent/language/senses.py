@@ -1,13 +1,12 @@
 """Evidence that a word is meant literally. Without it, a verb is not mimed and a noun is not drawn."""
 
-from collections.abc import Container
-
 from agent.language.lexicon import Noun
 from agent.language.noun_phrases import NounPhrase
 from agent.language.tables import Classes
 from agent.language.words import MARGIN, PAUSES, Words
 
 BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the Eiffel Tower"
+LANDMARK_M = 1.0  # a thing this large is worth showing in a route
 PLAIN_SHAPES = ("box", "flat")  # a gesture for these looks the same whatever the thing is
 ALONE = "alone"  # among a verb's objects, it says that an instruction such as "Stir gently" needs none
 ANYTHING = "anything"  # and this, that an instruction such as "Chop the okra" may name any that is not abstract
@@ -16,7 +15,7 @@ _ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships", "tion", "ti
 
 
 class Senses:
-    """For one utterance."""
+    """Weighs the evidence within one utterance."""
 
     def __init__(self, classes: Classes) -> None:
         self._is = classes
@@ -25,8 +24,8 @@ class Senses:
 
     def note(self, words: Words) -> None:
         """Call it for each clause. Once the text is about software or writing, a table or a branch is no object."""
-        self._desk_topic = self._desk_topic or not self._is["desk_topic"].isdisjoint(words.present)
         bare, is_ = words.bare, self._is
+        self._desk_topic = self._desk_topic or not is_["desk_topic"].isdisjoint(words.present)
         nouns = {
             bare[i]
             for i in words.find(is_["physical"])
@@ -34,41 +33,51 @@ class Senses:
         }
         self._physical = [*self._physical[-2:], nouns]
 
-    def acts_on(self, words: Words, start: int, end: int, objects: frozenset[str]) -> bool:
+    def acts_on(self, bare: list[str], start: int, end: int, objects: frozenset[str]) -> bool:
         """Whether the verb or preposition from `start` up to `end` is about one of the `objects`."""
-        bare, is_ = words.bare, self._is
-        if bare[start - 1] in is_["determiner"] and bare[start - 1] not in ("that", "this", "both"):
+        is_ = self._is
+        if bare[start - 1] in is_["noun_marker"]:  # "a push"
             return False
-        after = end + (bare[end] in is_["particle"] or bare[end] in is_["manner"])
-        if bare[after] in is_["object_pronoun"] and (
-            bare[after + 1] in is_["function"] or bare[after] in ("it", "them")
+        has_recipient = bare[end] in is_["recipient"] and bare[end + 1] in is_["determiner"]  # "throw me the ball"
+        opener = end + (has_recipient or bare[end] in is_["particle"] or bare[end] in is_["manner"])
+        if bare[opener] in ("it", "them") or (
+            bare[opener] in is_["object_pronoun"] and bare[opener + 1] in is_["function"]
         ):
-            opens = len(self._physical) == 1 and start < MARGIN + OPENING_WORDS
-            has_antecedent = self._has_antecedent(objects)
-            idiomatic = bare[after + 1] in is_["particle"] and not has_antecedent
-            return (has_antecedent or opens) and not idiomatic and not self._is_abstracted(bare, after + 1)
-        takes_any = ANYTHING in objects and bare[start - 1] in is_["before_instruction"] and bare[after] == "the"
-        if self._names_one_of(words, after, None if takes_any else objects):
+            return self._stands_for_one_of(bare, opener, objects)
+        if self._has_object(bare, start, opener, objects):
             return True
-        has_object = bare[end] not in is_["function"] or bare[end] in is_["determiner"] or bare[end] in is_["person"]
-        if has_object and bare[end] not in is_["manner"]:
+        if bare[end] not in is_["after_intransitive"]:
             return False
         return self._has_subject(bare, start, end, objects) or (ALONE in objects and self._instructs(bare, start, end))
+
+    def _stands_for_one_of(self, bare: list[str], pronoun: int, objects: frozenset[str]) -> bool:
+        """As "it" does in "The gate is stiff, so push it", and in an opening "Push it" but not in "Wrap it up"."""
+        opens = len(self._physical) == 1 and pronoun <= MARGIN + OPENING_WORDS
+        evident = self._has_antecedent(objects) or (opens and bare[pronoun + 1] not in self._is["idiom_particle"])
+        return evident and not self._is_abstracted(bare, pronoun + 1)
 
     def _has_antecedent(self, objects: frozenset[str]) -> bool:
         return any(not objects.isdisjoint(nouns) for nouns in self._physical)
 
-    def _names_one_of(self, words: Words, start: int, objects: Container[str] | None) -> bool:
-        """Whether the noun phrase that starts here does, as "the hot soup" and "a slice of bread" name food."""
-        bare, is_ = words.bare, self._is
-        for i in range(start, len(bare) - MARGIN):
+    def _has_object(self, bare: list[str], verb: int, opener: int, objects: frozenset[str]) -> bool:
+        """Whether the noun phrase at `opener` names one, as "the hot soup" and "a slice of bread" name food.
+
+        A noun that no table has will do if it has a colour or a material, or is handled gently or firmly.
+        """
+        is_ = self._is
+        instructed = ANYTHING in objects and bare[verb - 1] in is_["before_instruction"] and bare[opener] == "the"
+        for i in range(opener, len(bare) - MARGIN):
             word, following = bare[i], bare[i + 1]
             if word == "can" and bare[i - 1] in is_["determiner"]:
-                return objects is None or word in objects
-            if self._is_abstract(word) or (word in is_["function"] and word not in is_["before_noun"]):
+                return instructed or word in objects
+            in_phrase = word not in is_["function"] or word in is_["before_noun"]
+            if self._is_abstract(word) or not (in_phrase or (word == "and" and bare[i - 1] in is_["adjective"])):
                 return False
             is_last = following in is_["after_noun"] or following.endswith(("ly", "ed", "ing")) or following.isdigit()
-            if is_last and word not in is_["function"] and (objects is None or word in objects):
+            if not is_last or word in is_["function"]:
+                continue
+            evident = not is_["bodily"].isdisjoint(bare[verb - 1 : i + 3]) and word not in is_["physical"]
+            if word in objects or ((instructed or evident) and word not in is_["adjective"]):
                 on_screen = self._desk_topic and word in is_["desk_noun"] and word != "button"
                 contents = following != "of" or not is_["physical"].isdisjoint(bare[i + 2 : i + MARGIN])
                 return contents and not on_screen and not self._is_abstracted(bare, i + 1)
@@ -79,16 +88,19 @@ class Senses:
         i = start - 1
         while i > start - MARGIN + 3 and (bare[i] in self._is["before_verb"] or bare[i].endswith("ly")):
             i -= 1
-        is_subject = bare[i] in objects and "of" not in bare[i - 2 : i]
-        is_subject = is_subject or (bare[i] in ("it", "they") and self._has_antecedent(objects))
+        by_name = bare[i] in objects and "of" not in bare[i - 2 : i]
+        by_pronoun = bare[i] in ("it", "they") and self._has_antecedent(objects)
         is_state = bare[start - 1] in self._is["copula"] and not bare[start].endswith("ing")
-        return is_subject and not is_state and not self._is_abstracted(bare, end)
+        return (by_name or by_pronoun) and not is_state and not self._is_abstracted(bare, end)
 
     def _instructs(self, bare: list[str], start: int, end: int) -> bool:
-        """As "Stir for five minutes" and "keep pushing gently" do, but not "push for a refund"."""
-        is_, following = self._is, bare[end]
-        timed = following == "for" and not is_["duration"].isdisjoint(bare[end + 1 : end + MARGIN])
-        return bare[start - 1] in is_["before_instruction"] and (timed or following in is_["after_instruction"])
+        """As "Stir for five minutes" and "keep pushing gently" do, but not "push hard for a refund"."""
+        is_ = self._is
+        if bare[start - 1] not in is_["before_instruction"]:
+            return False
+        if "for" in bare[end : end + 2]:
+            return not is_["duration"].isdisjoint(bare[end + 1 : end + MARGIN])
+        return bare[end] in is_["after_instruction"]
 
     def _is_abstracted(self, bare: list[str], start: int) -> bool:
         """Whether the words from here make what came before a figure of speech, as "of debt" does."""
@@ -106,47 +118,40 @@ class Senses:
 
     def is_literal(self, words: Words, phrase: NounPhrase, noun: Noun, named_before: bool) -> bool:
         """Whether the noun may mean the object. It takes `is_worth_showing` too to draw it."""
+        bare = words.bare
         if self._is_figurative(words, phrase, noun):
             return False
+        if self._has_look(bare, phrase):
+            return True
         if self._desk_topic and noun.name in self._is["desk_noun"]:
-            return self._has_look(words.bare, phrase)
-        bare = words.bare
-        evident = (
-            self._has_look(bare, phrase) or self._is_handled(bare, phrase) or self._is_shown(bare, phrase, "showing")
-        )
+            return False
+        evident = self._is_handled(bare, phrase) or self._is_introduced(bare, phrase, "showing")
         return not noun.doubtful or named_before or evident
 
-    def is_worth_showing(self, words: Words, phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
+    def is_worth_showing(self, bare: list[str], phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
         """It is if the text presents it, or if its shape is telling and it is seen, handled or among other things."""
-        bare = words.bare
-        if noun.own or self._is_shown(bare, phrase, "presenting"):
+        if noun.own or self._is_introduced(bare, phrase, "presenting"):
             return True
         if noun.look.shape in PLAIN_SHAPES or noun.name in self._is["dull_noun"]:
             return False
-        stands_for_other = (
-            "of" in (bare[phrase.opener], bare[phrase.end + 1]) or bare[phrase.opener - 1] in self._is["copula"]
-        )
+        is_predicate = bare[phrase.opener - 1] in self._is["copula"]
+        stands_for_other = is_predicate or "of" in (bare[phrase.opener], bare[phrase.end + 1])
         in_company = len(self._physical[-1]) > 1 and not stands_for_other
-        seen = self._has_look(bare, phrase) or in_company or (in_route and max(noun.look.extents) >= 1)
-        return seen or self._is_handled(bare, phrase)
+        is_landmark = in_route and max(noun.look.extents) >= LANDMARK_M
+        return in_company or is_landmark or self._has_look(bare, phrase) or self._is_handled(bare, phrase)
 
     def _is_figurative(self, words: Words, phrase: NounPhrase, noun: Noun) -> bool:
-        """As are "Mr. Bell", "the chair said", "a language barrier", "life is a ladder" and "a mountain of debt"."""
         bare, is_, end, opener = words.bare, self._is, phrase.end, phrase.opener
         large = max(noun.look.extents) >= BUILDING_M
-        if words.capitalised(end) and not (large and bare[opener] == "the"):
-            return True
-        if bare[end + 1] in is_["speaking"] or not is_["abstract"].isdisjoint(bare[opener + 1 : phrase.start]):
-            return True
-        if bare[opener - 1] in is_["copula"] and (
-            bare[opener - 2] in is_["abstract"] or bare[opener - 2] in is_["person"]
-        ):
-            return True
-        if self._is_abstracted(bare, end + 1):
-            return True
-        substance = bare[end + 2]
-        vague = not (substance in is_["determiner"] or substance in is_["tangible"] or substance in is_["physical"])
-        return bare[end + 1] == "of" and large and vague and not words.capitalised(end + 2)
+        of_something_vague = bare[end + 1] == "of" and bare[end + 2] not in is_["substance"]
+        return (
+            (words.capitalised(end) and not (large and bare[opener] == "the"))  # "Mr. Bell"
+            or bare[end + 1] in is_["speaking"]  # "the chair said"
+            or not is_["abstract"].isdisjoint(bare[opener + 1 : phrase.start])  # "a language barrier"
+            or (bare[opener - 1] in is_["copula"] and bare[opener - 2] in is_["no_object"])  # "life is a ladder"
+            or self._is_abstracted(bare, end + 1)  # "a bridge between cultures"
+            or (large and of_something_vague and not words.capitalised(end + 2))  # "a mountain of complaints"
+        )
 
     def _has_look(self, bare: list[str], phrase: NounPhrase) -> bool:
         return phrase.shaped or not self._is["tangible"].isdisjoint(bare[phrase.opener : phrase.start])
@@ -154,10 +159,9 @@ class Senses:
     def _is_handled(self, bare: list[str], phrase: NounPhrase) -> bool:
         return bare[phrase.opener] in self._is["handling"] or bare[phrase.opener - 1] in self._is["handling"]
 
-    def _is_shown(self, bare: list[str], phrase: NounPhrase, by: str) -> bool:
+    def _is_introduced(self, bare: list[str], phrase: NounPhrase, by: str) -> bool:
         """Whether a word of the class `by` introduces it, as in "there is a key", but not "there is a key to this"."""
         opener = phrase.opener
-        introduced = not self._is[by].isdisjoint(
-            bare[opener - 2 : opener + (bare[opener] not in self._is["determiner"])]
-        )
-        return introduced and bare[phrase.end + 1] not in ("of", "to", "for", "that", "between", "where", "when")
+        before = bare[opener - 2 : opener + (bare[opener] not in self._is["determiner"])]
+        is_qualified = bare[phrase.end + 1] in ("of", "to", "for", "that", "between", "where", "when")
+        return not self._is[by].isdisjoint(before) and not is_qualified

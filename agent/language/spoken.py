@@ -62,7 +62,7 @@ class Speller:
             "rate": (rf"/(?=\t?(?:{_any_of(self._is['per'])})\b)", " per "),
             "unit of a rate": (rf"(?<=per )(?:{_any_of(self._units)})\b", lambda short: self._units[short[0]][0]),
             "division": (r"(?<![a-z]{2}\t)(?<=\t)/(?=\t)|(?<=\b[a-z])/(?=[a-z]\b|\s)", " divided by "),
-            "choice": (r"(?<=[\w\t])/(?=\t?\w)(?!or\b)", " or "),
+            "choice": (r"(?<=[\w\t])/(?=\t?\w)(?!or\b|[A-Z]+\b)", " or "),
             "sign": (rf"(?:{_any_of(signs)})(?:(?<![a-z])|(?![a-z]))", lambda sign: f" {signs[sign[0]][0]} "),
             "range of days or months": (rf"({CALENDAR}\t?)[-\N{{EN DASH}}](?=\t?{CALENDAR})", r"\1 to "),
             "dash": (r"[—\N{EN DASH}|]|(?<![^\t])--?(?![^\t])|(?<=\w)--(?=\w)", ", "),
@@ -75,7 +75,7 @@ class Speller:
 
     def spell(self, words: list[str]) -> list[str]:
         """What is said for each word, with its punctuation. For an emoji or a list's bullet, that has no letters."""
-        text = "\t".join(self._expanded(words))
+        text = "\t".join(map(self._expanded, ["", *words], words, [*words[1:], ""]))
         has_signs = _HAS_SIGNS.search(text)
         if has_signs:
             text = _apply(self._sign_rules, text)
@@ -85,26 +85,17 @@ class Speller:
             text = _apply(self._last_rules, text)
         return text.split("\t")
 
-    def _expanded(self, words: list[str]) -> list[str]:
-        """With abbreviations and Roman numerals written out. A unit after a number waits for that number's rule."""
-        expanded = words.copy()
-        for i, word in enumerate(words):
-            core = word.rstrip(",;:!?)").lstrip("(")
-            if core in self._short_forms:
-                shorts = [core]
-            elif core.isalpha() and not core.isupper():
-                continue
-            else:
-                shorts = re.split(r"[-\N{EN DASH}']", core.removesuffix("."))
-            for short in filter(None, shorts) if not word[:1].isdigit() else ():
-                previous, following = words[i - 1] if i else "", "".join(words[i + 1 : i + 2])
-                ends_sentence = (
-                    short in self._short_forms and short[-1] == word[-1] == "." and self._opens_sentence(following)
-                )
-                expanded[i] = (
-                    expanded[i].replace(short, self._long_form(short, previous, following)) + "." * ends_sentence
-                )
-        return expanded
+    def _expanded(self, previous: str, word: str, following: str) -> str:
+        """Writes out abbreviations and Roman numerals. A unit after a number waits for that number's rule."""
+        core = word.rstrip(",;:!?)").lstrip("(")
+        if core in self._short_forms:
+            ends_sentence = core[-1] == word[-1] == "." and self._opens_sentence(following)
+            return word.replace(core, self._long_form(core, previous, following)) + "." * ends_sentence
+        if (core.isalpha() and not core.isupper()) or word[:1].isdigit():
+            return word
+        for part in filter(None, re.split(r"[-\N{EN DASH}']", core.removesuffix("."))):  # "Mon-Fri", "Henry VIII's"
+            word = word.replace(part, self._long_form(part, previous, following))
+        return word
 
     def _opens_sentence(self, word: str) -> bool:
         return not word or (word[0].isupper() and word.lower() in self._is["sentence_opener"])
@@ -114,8 +105,8 @@ class Speller:
         if short not in self._short_forms:
             return self._numeral(short, previous) if _ROMAN.fullmatch(short) else short
         if short in names["unit"]:
-            is_part = re.fullmatch(r"\d+/\d+|[¼-¾⅐-⅞]", previous)
-            return short if previous[-1:].isdecimal() and not is_part else names["unit"][short][not is_part]
+            is_part = re.fullmatch(r"\d/\d|[¼-¾⅐-⅞]", previous)
+            return short if re.fullmatch(r"[^/]*\d", previous) else names["unit"][short][not is_part]
         name_follows = following[:1].isupper() and not self._opens_sentence(following)
         ends_name = previous[:1].isupper() or previous[:1].isdigit()  # "Elm Dr."
         if short in names["title"] and (name_follows or not ends_name or short not in names["abbreviation"]):
@@ -124,11 +115,10 @@ class Speller:
 
     def _numeral(self, numeral: str, previous: str) -> str:
         """ "Chapter IV" and "Henry VIII", but not "an IV" or "Malcolm X"."""
-        if previous.lower() in self._is["numbered"] and (numeral != "I" or previous[0].isupper()):
-            return cardinal(numbers.roman(numeral))
         if previous.lower() in self._is["monarch"] and (len(numeral) > 1 or numeral == "V"):
             return f"the {ordinal(numbers.roman(numeral))}"
-        return numeral
+        is_numbered = previous.lower() in self._is["numbered"] and (numeral != "I" or previous[0].isupper())
+        return cardinal(numbers.roman(numeral)) if is_numbered or numeral in ("II", "III") else numeral
 
     def _price(self, match: re.Match[str]) -> str:
         (one, many), count, gap = self._names["currency"][match["unit"]], match["count"], match["gap"] or " "

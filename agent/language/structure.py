@@ -1,17 +1,18 @@
 """Intents that come from how a sentence is built: lists, questions, and the point that a clause makes."""
 
+import re
 from collections.abc import Container
 
 from agent.language.cues import Cue, Cues
 from agent.language.intents import NOT_HANDS, Clause, Intent
 from agent.language.tables import Classes
-from agent.language.words import COMMA, MARGIN, PAUSES, Words
+from agent.language.words import COMMA, MARGIN, Words
 
 ITEM, QUESTION, POINT_MADE, GLANCE, CLOSING_NOD = 0.6, 0.6, 0.5, 0.4, 0.3  # strengths
-MAX_ITEM_WORDS = 3
 MIN_POINT_WORDS = 5
 MIN_GLANCE_WORDS = 8
-_JOINERS = frozenset(("and", "or"))
+# A list, in one letter for each word: `w` may end an item, `d` may stand within one, and `&` is "and" or "or".
+_LIST = re.compile("w(?:,[dw]{0,2}w)+,?&[dw]{0,2}w")
 _COUNTS = {"1": "one", "2": "two", "3": "three", "4": "four", "5": "five"}
 
 
@@ -19,9 +20,11 @@ class Structure:
     def __init__(self, classes: Classes, cues: Cues, gestured: Container[str]) -> None:
         """`gestured` are the words that people often gesture."""
         self._gestured = gestured
-        self._function = classes["function"]
-        self._in_items = classes["determiner"] | {"of"}
-        self._not_items = classes["route_verb"] | classes["aside"]
+        self._roles = {
+            **dict.fromkeys(classes["function"] | classes["verb"] | classes["aside"], "-"),
+            **dict.fromkeys(classes["determiner"] | {"of"}, "d"),
+            **{COMMA: ",", "and": "&", "or": "&"},
+        }
         self._light = classes["function"] | classes["light"]
         names = ("list", "question", "offer", "tilt", "nod", "gaze", "raise brows", *_COUNTS.values())
         self._cues: dict[str, Cue | None] = {name: cues.find(name) for name in names}
@@ -65,34 +68,8 @@ class Structure:
 
     def _items(self, words: Words) -> list[int]:
         """The last word of each item of "tea, coffee or juice". The first item may lie in the clause before."""
-        bare = words.bare
-        if COMMA not in bare[MARGIN - 1 :]:
+        if COMMA not in words.bare:
             return []
-        for joiner in words.find(_JOINERS):
-            last = self._item_end(bare, joiner + 1)
-            end = joiner - 1 - (bare[joiner - 1] == COMMA)
-            ends = []
-            while last and end >= MARGIN and (start := self._item_start(bare, end)):
-                ends.append(end)
-                end = start - 2
-            if last and ends and bare[end] not in self._function and bare[end] not in self._not_items:
-                return [i for i in (end, *reversed(ends), last) if i >= MARGIN]
-        return []
-
-    def _item_start(self, bare: list[str], end: int) -> int | None:
-        """Where the short item that ends here starts, if a comma comes before it."""
-        for i in range(end, end - MAX_ITEM_WORDS, -1):
-            if not self._in_item(bare[i]):
-                break
-            if bare[i - 1] == COMMA:
-                return i
-        return None
-
-    def _item_end(self, bare: list[str], start: int) -> int | None:
-        end = start
-        while end < start + MAX_ITEM_WORDS and self._in_item(bare[end]):
-            end += 1
-        return end - 1 if end > start and bare[end - 1] not in PAUSES else None
-
-    def _in_item(self, word: str) -> bool:
-        return word in self._in_items or (word not in self._function and word not in self._not_items)
+        found = _LIST.search("".join([self._roles.get(word, "w") for word in words.bare]))
+        ends = [found.start() + last.start() for last in re.finditer("w(?![wd])", found[0])] if found else []
+        return [i for i in ends if i >= MARGIN]

@@ -36,7 +36,7 @@ class Things:
     """Finds the things in one utterance. `mentioned` has the names of those that came up before it."""
 
     def __init__(
-        self, lexicon: Lexicon, classes: Classes, senses: Senses, landmarks: Names[Referent], mentioned: Container[str]
+        self, lexicon: Lexicon, classes: Classes, senses: Senses, landmarks: Names, mentioned: Container[str]
     ) -> None:
         self._lexicon = lexicon
         self._is = classes
@@ -65,14 +65,14 @@ class Things:
                 self._last, self._named[thing.name], last_end = thing, thing.look, end
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
-                first = max(phrase.opener + (words.bare[phrase.opener] not in self._is["determiner"]), MARGIN)
+                first = max(phrase.opener + (words.bare[phrase.opener] not in self._is["article"]), MARGIN)
             elif end in changes and isinstance(measure := changes[end][1], Measure) and measure.dimension:
                 first, intent = measure.start, _size_intent(words, measure)
             else:
                 continue
             if intent:
                 intent.first = words.token_of[first]
-                covered = range(intent.first if intent.strength >= LANDMARK else intent.word, intent.word + 1)
+                covered = intent.phrase if intent.strength >= LANDMARK else [intent.word]
                 intents[:] = [other for other in intents if other.word not in covered or _stays(other)]
                 intents.append(intent)
 
@@ -126,7 +126,7 @@ class Things:
             return thing.intent(word, LANDMARK, discourse, f'"{thing.name}" is in the scene.')
         if phrase.changes:
             strength = SHAPED if phrase.shaped else SIZED
-        elif not self._senses.is_worth_showing(words, phrase, self._lexicon.nouns[thing.name], in_route):
+        elif not self._senses.is_worth_showing(words.bare, phrase, self._lexicon.nouns[thing.name], in_route):
             strength = MENTIONED
         elif thing.name in self._is["figure"]:
             strength = SHAPED

@@ -15,7 +15,6 @@ UNSPACED_STOPS = "。\uff01\uff1f\uff1b\uff0c、"  # Chinese and Japanese punctu
 
 # Ordinary speech has about 160 words a minute, and a word's length in letters predicts its duration well enough.
 WORD_S, LETTER_S = 0.09, 0.052
-DIGIT_S = 0.4  # "347" is "three hundred and forty-seven"
 IDEOGRAPH_S = 0.2
 MAX_WORD_S = 8.0
 MAX_SPOKEN = 200  # characters that are said for one written word
@@ -38,7 +37,7 @@ _ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[=<>{}\\]")  # a
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(rf"(?![()])([{''.join(_MARKS)}])[\W_]{{0,8}}$")
 _MARKDOWN = re.compile(r"^(\W*?)(?:[*_`]|~~|!?\[)+(?=[^*_])|(?<=[^*_])(?:[*_`\]]|~~)+(?=\W*$)")
-_BULLETS = ("-", "*", "+", "•")
+_BULLET = re.compile(r"[-*+•]|\d\d?[.)]")
 
 
 def bare_words(text: str) -> list[str]:
@@ -109,7 +108,8 @@ class Pronouncer:
             bare += parts
             token_of += [len(tokens) - 1] * len(parts)
         token_of += [len(tokens) - 1] * MARGIN
-        return Words(tokens, bare + [STOP] * MARGIN, token_of, set(bare[MARGIN:]), written[0] in _BULLETS)
+        is_item = len(written) > 1 and bool(_BULLET.fullmatch(written[0]))
+        return Words(tokens, bare + [STOP] * MARGIN, token_of, set(bare[MARGIN:]), is_item)
 
     def _parts(self, text: str) -> tuple[list[str], float]:
         """A word's bare words, and the pause after it."""

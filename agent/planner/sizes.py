@@ -15,12 +15,10 @@ REMEMBERED = 8  # things
 
 
 class Sizes:
-    """For one utterance."""
+    """Remembers the sizes that one utterance has shown."""
 
     def __init__(self) -> None:
-        self._shown: deque[tuple[float, float]] = deque(
-            maxlen=REMEMBERED
-        )  # a thing's size and its gesture's, in metres
+        self._shown = deque[tuple[float, float]](maxlen=REMEMBERED)  # a thing's size and its gesture's, in metres
 
     def keep_in_order(self, movement: Movement) -> None:
         """Shrinks one hand's path where that is enough, and otherwise takes the hands out of the movement."""

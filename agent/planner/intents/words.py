@@ -9,10 +9,11 @@ import msgspec
 
 from agent.errors import MessageError
 from agent.language.intents import Token
-from agent.language.words import DIGIT_S, LETTER_S, WORD_S
+from agent.language.words import LETTER_S, WORD_S
 from agent.messages.utterances import MAX_SECONDS, TimedText, Word
 
 LOOKAHEAD = 24  # tokens or words that may differ in a row before the two agree again; a long number is a dozen words
+DIGIT_S = 0.4  # "347" is "three hundred and forty-seven"
 SLACK_S = 0.1  # times may be this far out of order, as those of forced aligners are
 WRONG_UNIT = 50  # words that take this many times as long as usual were not timed in seconds
 SLOWEST = 1.5  # a word with no end takes at most this many times as long as usual, and the rest is a pause
