@@ -20,7 +20,9 @@ _SILENT_ELEMENTS = (
 )
 _LINE_ELEMENTS = re.compile(r"br|p|s|think|div|li|ul|ol|tr|h[1-6]|hr|blockquote")
 _EMPHASIS_ELEMENTS = ("emphasis", "em", "strong", "b", "i")
-_ATTRIBUTES = r"""(?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+(?:\s+(?:open|controls|checked|disabled))?"""
+_ATTRIBUTES = (
+    r"""(?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+(?:\s+(?:open|controls|checked|disabled))?"""
+)
 _FOLLOWING = r"(?=(?P<following>[ \t]{0,4}.?))"
 
 _OPENER = re.compile(r"[<\[\](*_`~&]")

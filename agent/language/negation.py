@@ -4,10 +4,9 @@ from enum import Enum
 from pathlib import Path
 
 from agent.errors import UserError
-from agent.language.tables import Classes, layers, spellings
+from agent.language.tables import Classes, PhraseTable, layers, spellings
 from agent.language.words import COMMA, MARGIN, PAUSES, STOP, Words
 
-MAX_PHRASE_WORDS = 4
 MAX_ITEM_WORDS = 5  # between a comma and the "or" that shows it to be part of a list
 
 
@@ -20,32 +19,22 @@ class Effect(Enum):
     NONE = "none"  # it only looks like a denial, as "don't forget" does
 
 
-class Negation:
-    """The phrases of `negation.csv`."""
-
-    def __init__(self, model: Path | None, classes: Classes) -> None:
-        self._effects: dict[tuple[str, ...], Effect] = {}
-        known = {effect.value: effect for effect in Effect}
-        for row, _ in layers(model, "negation.csv", ("effect", "phrases")):
-            if not (effect := known.get(row.cells["effect"].lower())):
-                raise UserError(f"{row.place}: write an `effect` from {', '.join(known)}")
-            for phrase, _ in spellings(row, "phrases", classes):
-                self._effects.setdefault(phrase[:MAX_PHRASE_WORDS], effect)
-        self.first_words = frozenset(phrase[0] for phrase in self._effects)
-
-    def phrase_at(self, bare: list[str], start: int) -> tuple[int, Effect | None]:
-        """The length and the effect of the longest phrase that starts here."""
-        for length in range(MAX_PHRASE_WORDS, 0, -1) if bare[start] in self.first_words else ():
-            if effect := self._effects.get(tuple(bare[start : start + length])):
-                return length, effect
-        return 1, None
+def load_effects(model: Path | None, classes: Classes) -> PhraseTable[Effect]:
+    effects = PhraseTable[Effect]()
+    known = {effect.value: effect for effect in Effect}
+    for row, _ in layers(model, "negation.csv", ("effect", "phrases")):
+        if not (effect := known.get(row.cells["effect"].lower())):
+            raise UserError(f"{row.place}: write an `effect` from {', '.join(known)}")
+        for phrase, _ in spellings(row, "phrases", classes):
+            effects.add(phrase, effect)
+    return effects
 
 
 class Scope:
     """Follows the scopes of one utterance, since a scope may run on into the next clause."""
 
-    def __init__(self, negation: Negation, classes: Classes) -> None:
-        self._negation = negation
+    def __init__(self, effects: PhraseTable[Effect], classes: Classes) -> None:
+        self._effects = effects
         self._is = classes
         self._open = False
         self._asides = 0  # commas that the scope passes over, as in "Do not, for any reason, turn left"
@@ -58,20 +47,20 @@ class Scope:
         self._open |= words.is_item and self._in_denied_list
         i = segment = MARGIN  # a segment starts after a pause, or where a scope ends
         while i < len(bare) - MARGIN:
-            length, effect = self._negation.phrase_at(bare, i)
+            end, effect = next(iter(self._effects.at(bare, i)), (i + 1, None))
             if effect is Effect.DENIES_BEFORE or (effect is Effect.DENIES and self._follows_gerund(bare, segment, i)):
                 denied.update(range(segment, i))
             if effect in (Effect.DENIES, Effect.DENIES_BEFORE):
                 self._open = True
                 self._in_denied_list |= is_heading
-                denied.update(range(i + 1, i + length))
-                self._asides = 2 if bare[i + length] == COMMA and bare[i + length + 1] in self._is["preposition"] else 0
+                denied.update(range(i + 1, end))
+                self._asides = 2 if bare[end] == COMMA and bare[end + 1] in self._is["preposition"] else 0
             elif effect is Effect.ENDS or (bare[i] in PAUSES and not self._passes(words, i)):
-                self._open, length = False, 1  # what follows "and" may deny again
-                segment = i + 1
+                self._open = False
+                segment = end = i + 1  # what follows "and" may deny again
             elif self._open:
-                denied.update(range(i, i + length))
-            i += length
+                denied.update(range(i, end))
+            i = end
         self._open = self._open and not closes_sentence
         return {words.token_of[i] for i in denied if bare[i] != COMMA}
 

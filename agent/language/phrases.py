@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.language.cues import Cue, Cues
 from agent.language.intents import DIRECTION_STRENGTH, POINT, Intent
 from agent.language.senses import Senses
-from agent.language.tables import Classes, layers, probability, spellings, word_set
+from agent.language.tables import Classes, PhraseTable, layers, probability, spellings, word_set
 from agent.language.words import MARGIN, PAUSES, Words
 
 DEFAULT_STRENGTH = 0.6
@@ -52,8 +52,7 @@ class Sense:
 class Phrases:
     def __init__(self, model: Path | None, classes: Classes, cues: Cues, learned: Mapping[str, float]) -> None:
         self._learned = learned
-        # Each phrase's senses, with the word that the stroke lands on. The start of a longer phrase is listed too.
-        self._senses: dict[str, tuple[tuple[Sense, int], ...]] = {}
+        self._senses = PhraseTable[tuple[Sense, int]]()  # each with the word that its stroke lands on
         for row, shipped in layers(model, "phrases.csv", ("gesture", "phrases"), ("strength", "object", *_CONDITIONS)):
             strength = probability(row, "strength") if row.cells["strength"] else None
             after, before, not_after, not_before = (word_set(row, column, classes) for column in _CONDITIONS)
@@ -62,41 +61,25 @@ class Phrases:
                 cues.of_row(row, shipped), strength, after, before, not_after, not_before, objects, not shipped
             )
             for spelling, stroke in spellings(row, "phrases", classes):
-                self._add(spelling, sense, stroke)
-        self._first_words = frozenset(phrase for phrase in self._senses if " " not in phrase)
-
-    def _add(self, spelling: tuple[str, ...], sense: Sense, stroke: int) -> None:
-        phrase = " ".join(spelling)
-        self._senses[phrase] = (*self._senses.get(phrase, ()), (sense, stroke))
-        while (phrase := phrase.rpartition(" ")[0]) and phrase not in self._senses:
-            self._senses[phrase] = ()
+                self._senses.add(spelling, (sense, stroke))
 
     def intents(self, words: Words, senses: Senses, english: bool) -> list[Intent]:
         """From left to right, the longest phrase wins, and then its first sense that fits.
 
         Only a model folder's rows apply to a clause that is not in English, and to a name such as "Long Island".
         """
-        bare, table, last, done = words.bare, self._senses, len(words.bare) - MARGIN, 0
+        bare, own_words = words.bare, words.bare[:-MARGIN]
         intents: list[Intent] = []
-        for start in words.find(self._first_words):
-            if start < done:
-                continue
-            in_name = words.capitalised(start) and bare[start - 1].isalpha() and bare[start] not in _I
-            found, phrase, end = None, bare[start], start + 1
-            while end <= last and (candidates := table.get(phrase)) is not None:
-                for sense, stroke in candidates:
-                    applies = sense.own or (english and not (in_name and sense.cues))
-                    fits = applies and sense.fits(bare[start - 1], bare[end])
-                    if fits and (not sense.objects or senses.acts_on(bare, start, end, sense.objects)):
-                        found, done = (sense, start + stroke, phrase), end
-                        break
-                phrase = f"{phrase} {bare[end]}"
-                end += 1
-            if found:
-                words.taken.update(range(start, done))
-                if not found[0].cues:
-                    words.idioms.update(range(start, done))
-                intents += self._perform(words, start, *found)
+        for start in range(MARGIN, len(own_words)):
+            for end, (sense, stroke) in () if start in words.taken else self._senses.at(own_words, start):
+                in_name = words.capitalised(start) and bare[start - 1].isalpha() and bare[start] not in _I
+                applies = sense.own or (english and not (in_name and sense.cues))
+                fits = applies and sense.fits(bare[start - 1], bare[end])
+                if fits and (not sense.objects or senses.acts_on(bare, start, end, sense.objects)):
+                    words.taken.update(range(start, end))
+                    words.idioms.update(() if sense.cues else range(start, end))
+                    intents += self._perform(words, start, sense, start + stroke, " ".join(bare[start:end]))
+                    break
         return intents
 
     def _perform(self, words: Words, start: int, sense: Sense, stroke: int, phrase: str) -> Iterator[Intent]:

@@ -14,7 +14,7 @@ from agent.language.lexicon import Lexicon
 from agent.language.markup import MarkupFilter
 from agent.language.mood import Mood
 from agent.language.names import Names
-from agent.language.negation import Negation, Scope
+from agent.language.negation import Scope, load_effects
 from agent.language.phrases import Phrases
 from agent.language.senses import Senses
 from agent.language.spoken import Speller
@@ -43,7 +43,7 @@ class Language:
         strengths = load_numbers(model, "strengths.csv", "strength")
         self.phrases = Phrases(model, self.classes, self.cues, strengths)
         self.directions = Directions(model, self.classes, self.cues)
-        self.negation = Negation(model, self.classes)
+        self.negation = load_effects(model, self.classes)
         self.structure = Structure(self.classes, self.cues, strengths)
         self.stage = StageDirections(model, self.classes, self.cues)
         self.speller = Speller(model, self.classes)
@@ -64,9 +64,7 @@ class Language:
 
 
 class Reader:
-    def __init__(
-        self, language: Language, landmarks: Names, mentioned: Container[str], listener: bool
-    ) -> None:
+    def __init__(self, language: Language, landmarks: Names, mentioned: Container[str], listener: bool) -> None:
         self._language = language
         self._landmarks = landmarks
         self._listener = listener

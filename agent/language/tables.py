@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from agent import models
 from agent.errors import UserError
@@ -17,6 +18,28 @@ SEPARATORS = re.compile(r"[|,;\n]")
 MAX_SPELLINGS = 5000  # of one phrase, with all its alternatives
 
 Classes = Mapping[str, frozenset[str]]
+Entry = TypeVar("Entry")
+
+
+class PhraseTable(Generic[Entry]):
+    """Entries under phrases of any length."""
+
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, ...], tuple[Entry, ...]] = {}  # the beginning of a phrase is listed too
+
+    def add(self, phrase: tuple[str, ...], entry: Entry) -> None:
+        self._entries[phrase] = (*self._entries.get(phrase, ()), entry)
+        while (phrase := phrase[:-1]) and phrase not in self._entries:
+            self._entries[phrase] = ()
+
+    def at(self, words: list[str], start: int) -> list[tuple[int, Entry]]:
+        """The entries of the phrases that start here, each with its end. Longer ones come first, then earlier ones."""
+        found: list[tuple[int, Entry]] = []
+        end = start + 1
+        while end <= len(words) and (entries := self._entries.get(tuple(words[start:end]))) is not None:
+            found[:0] = [(end, entry) for entry in entries]
+            end += 1
+        return found
 
 
 def layers(

@@ -10,18 +10,17 @@ from typing import NamedTuple
 from agent.language.intents import POINT, THING, Clause, Intent
 from agent.messages.gestures import Gesture
 from agent.messages.utterances import FaceMove, HeadMove
-from agent.planner import scheduler
+from agent.planner import scheduler, selection
 from agent.planner.generators import beat, deictic, face, head, named
 from agent.planner.generators.iconic import Iconic
 from agent.planner.generators.repertoire import Named
 from agent.planner.history import Conversation
-from agent.planner.intents import selection
-from agent.planner.intents.selection import BEAT
-from agent.planner.intents.words import TokenTime
 from agent.planner.manner import Manner
 from agent.planner.movement import Movement
 from agent.planner.scheduler import ClauseTime, Scheduler, Slot
+from agent.planner.selection import BEAT
 from agent.planner.sizes import Sizes
+from agent.planner.word_times import TokenTime
 
 RECENT = 3  # a named gesture is less likely while it is among this many last ones
 

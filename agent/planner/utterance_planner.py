@@ -18,9 +18,9 @@ from agent.messages.utterances import Performance, Utterance, Viseme, Word, shif
 from agent.messages.voicing import Sound
 from agent.planner import scheduler
 from agent.planner.clause_planner import ClausePlanner
-from agent.planner.intents.words import LOOKAHEAD, GivenTimes, TokenTime, estimate, letters
 from agent.planner.manner import Manner
 from agent.planner.scheduler import Slot
+from agent.planner.word_times import LOOKAHEAD, GivenTimes, TokenTime, estimate, letters
 
 MAX_LEAD_S = 600  # engines refuse a stroke that is further off
 SOUND_LEAD_S = 0.2  # from a performance to its sound, in which a hand rises and the sound reaches its player

@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 from agent.language.intents import Clause
 from agent.messages.utterances import FaceMove
-from agent.planner.intents.words import TokenTime
+from agent.planner.word_times import TokenTime
 
 FaceKind = Literal["smile", "frown", "question"]
 

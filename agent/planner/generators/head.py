@@ -8,7 +8,7 @@ from agent.language.intents import Intent
 from agent.messages.gestures import Expressivity, Vector
 from agent.messages.utterances import HeadMove
 from agent.motion.vectors import rounded, unit
-from agent.planner.intents.words import TokenTime
+from agent.planner.word_times import TokenTime
 
 HeadKind = Literal["nod", "shake", "tilt", "gaze"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from agent.language.intents import Token
 from agent.messages.utterances import TimedText
-from agent.planner.intents.words import GivenTimes
+from agent.planner.word_times import GivenTimes
 
 
 def match(tokens, words):

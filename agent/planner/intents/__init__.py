@@ -1,1 +1,0 @@
-"""What is worth showing, and when its words are said."""
