@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that name the file."""
 
 import glob
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agent.errors import UserError
+
+log = logging.getLogger(__name__)
 
 MAX_TEXT_BYTES = 64 << 20
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
@@ -19,18 +22,14 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 # Kana or kanji that are no part of a Latin word, as an accent or a curly quote is when it is misread as Shift-JIS.
 _JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff]++(?![a-z])")
 _LAST_COMMON_LEAD = 0x9F  # Shift-JIS starts only rare kanji with the later bytes, which are Windows-1252's accents
-_FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}")  # Cyrillic, Greek or Chinese, misread as Western
+# Cyrillic, Greek or Chinese, misread as Western, has four accents in a row, or a word that consists of accents.
+_FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}|\b[\xc0-\xff]{2,3}\b")
+_NOT_ASCII = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Turns the bytes of a user's file into text, in which every line ends in a line feed."""
-    return _decode(data)[0]
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    """Returns the text and its encoding."""
-    encoding = _encoding(data)
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n"), encoding
+    return data.decode(encoding or _encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding(data: bytes) -> str:
@@ -50,16 +49,7 @@ def _is_japanese(data: bytes) -> bool:
         words = _JAPANESE_WORD.finditer(data.decode(JAPANESE))
     except UnicodeDecodeError:
         return False
-    return any(word[0].encode(JAPANESE)[0] <= _LAST_COMMON_LEAD for word in words)
-
-
-def decode_exactly(data: bytes, path: Path) -> str:
-    """Decodes a file whose words are kept, and refuses it if they are in an encoding that we do not read."""
-    text, encoding = _decode(data)
-    if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
-        line = text.count("\n", 0, word.start()) + 1
-        raise UserError(f"{path}, line {line}: cannot tell the encoding of {word[0]!r}: save the file as UTF-8")
-    return text
+    return any(letter.encode(JAPANESE)[0] <= _LAST_COMMON_LEAD for word in words for letter in word[0])
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -91,12 +81,19 @@ def within(place: Path | str) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    """Reads a file that a person wrote, in any of the encodings above."""
+    """Reads a file that a person wrote, and refuses it if its words are in a code page that we do not read."""
     with naming(path, "read"), path.open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
-    return decode_exactly(data, path)
+    encoding = _encoding(data)
+    text = decode(data, encoding)
+    if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
+        line = text.count("\n", 0, word.start()) + 1
+        raise UserError(f"{path}, line {line}: cannot tell the encoding of {word[0]!r}: save the file as UTF-8")
+    if encoding in (WESTERN, JAPANESE) and (word := _NOT_ASCII.search(text)):  # nothing in such a file names its code page
+        log.info("%s is read as %s, which gives %r. If that is wrong, save it as UTF-8.", path, encoding, word[0])
+    return text
 
 
 def check_replaceable(path: Path, force: bool) -> None:

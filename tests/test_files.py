@@ -1,4 +1,5 @@
 import errno
+import logging
 import os
 import subprocess
 import sys
@@ -18,7 +19,7 @@ WESTERN = ["João", "Größe", "5°", "Åsa", "\u201cbig\u201d", "café €"]
     [
         *((word, encoding) for word in WESTERN for encoding in ("cp1252", "utf-8", "utf-8-sig", "utf-16")),
         ("Søren", "latin-1"),
-        *((word, "shift_jis") for word in ("左ひじ,右手首", "林", "さくら", "田中\r\nb.bvh,鈴木", "被験者A")),
+        *((word, "cp932") for word in ("左ひじ,右手首", "林", "さくら", "田中\r\nb.bvh,鈴木", "被験者A", "髙橋")),
         *((word, "cp1252") for word in ("Müller", "éléphant", "l\u2019école", "ANNA\u2019S", "Jörg\r\nb.bvh,Renée")),
     ],
 )
@@ -27,11 +28,21 @@ def test_text_as_editors_save_it(tmp_path, word, encoding):
     assert read_text(tmp_path / "a.csv") == f"file,subject\na.bvh,{word}\n".replace("\r", "")
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("Ольга", "cp1251"), ("张伟", "gbk"), ("Ελένη", "cp1253")])
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Ольга", "cp1251"), ("Ян", "cp1251"), ("张伟", "gbk"), ("李", "gbk"), ("Ελένη", "cp1253")]
+)
 def test_names_in_another_code_page_get_a_message(tmp_path, word, encoding):
     (tmp_path / "a.csv").write_bytes(f"file,subject\na.bvh,{word}\n".encode(encoding))
     with pytest.raises(UserError, match=r"line 2: .* save the file as UTF-8"):
         read_text(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Dvořák", "cp1250"), ("Jörg", "mac_roman"), ("Jörg", "cp1252")])
+def test_a_code_page_is_never_guessed_in_silence(tmp_path, caplog, word, encoding):
+    caplog.set_level(logging.INFO, "agent")
+    (tmp_path / "a.csv").write_bytes(f"file,subject\na.bvh,{word}\n".encode(encoding))
+    name = read_text(tmp_path / "a.csv").split(",")[-1].strip()
+    assert f"read as cp1252, which gives {name!r}" in caplog.text
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
