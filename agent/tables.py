@@ -19,7 +19,7 @@ from agent.files import decode, printable, read_text
 
 log = logging.getLogger(__name__)
 
-SEPARATORS = ",;\t| "
+SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 10_000
 MAX_CELLS = 50_000_000
@@ -27,7 +27,7 @@ NEAR_MISS = 0.8  # of difflib's ratio: one slip in a name of five letters
 
 Aliases = Mapping[str, Collection[str]]  # a column's own name, and the others that people give it
 
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE](-\d{1,3}|\+?0?\d{1,2}))?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
 _INVISIBLE = re.compile(r"[\0\u200b\u200e\u200f\u2060\ufeff]|\x1b\[[\d;]*m")  # the last is a terminal's colour
 _UNDECODED_BYTES = re.compile(r"[\udc80-\udcff]+")  # as Python gives the accents in a Latin-1 name of a file
@@ -111,6 +111,11 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
 
 
+def letters(name: str) -> str:
+    """Returns a name's letters and digits, so that `L.Elbow`, `l_elbow` and `LElbow` are one name."""
+    return re.sub(r"[\W_]", "", folded(name))
+
+
 def whole(text: str) -> str:
     """Turns `2.0` into `2`. pandas and R write whole numbers so in a column that has gaps."""
     return found[1] if (found := re.fullmatch(r"(-?\d+)[.,]0{1,2}", text)) else text
@@ -129,13 +134,13 @@ def match_columns(names: Sequence[str], known: Collection[str], aliases: Aliases
 def _spellings(known: Collection[str], aliases: Aliases | None) -> dict[str, str]:
     """Returns the known columns by the letters of their names and aliases."""
     names = [(name, wanted) for wanted in known for name in (wanted, *(aliases or {}).get(wanted, ()))]
-    return {_letters(name): wanted for name, wanted in reversed(names)}
+    return {letters(name): wanted for name, wanted in reversed(names)}
 
 
 def _matched(names: Sequence[str], known: Collection[str], spellings: dict[str, str]) -> list[str]:
     columns = [column_name(name) for name in names]
     present = set(columns)
-    meant = [name if name in known else spellings.get(_letters(name), name) for name in columns]
+    meant = [name if name in known else spellings.get(letters(name), name) for name in columns]
     return [name if wanted in present else wanted for name, wanted in zip(columns, meant, strict=True)]
 
 
@@ -153,10 +158,6 @@ def near_misses(columns: Collection[str], known: Collection[str], aliases: Alias
         if column not in known and (name := next((name for name in close if name in spellings), None)):
             misses[column] = spellings[name]
     return misses
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name)
 
 
 def read_table(
@@ -242,20 +243,20 @@ def read_strict_table(path: Path, required: Collection[str], optional: Collectio
 
 def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: Aliases | None) -> tuple[int, str]:
     """Returns the index of the early line, and the separator, that give the most known names."""
-    best, most, spellings = None, 0, _spellings(known, aliases)
+    spellings = _spellings(known, aliases)
+    counts = {}
     for start, line in enumerate(lines[:MAX_TITLE_ROWS]):
-        for separator in SEPARATORS:
-            # R separates by spaces and then quotes every name. A title has spaces too, but no quotes.
-            if separator == " " and not line.startswith('"'):
-                continue
+        # R separates by spaces and then quotes every name. A title has spaces too, but no quotes.
+        for separator in SEPARATORS + " " * line.startswith('"'):
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
             names = [cell.strip(' "') for cell in cells[:MAX_COLUMNS]]
-            if (found := len(set(known).intersection(_matched(names, known, spellings)))) > most:
-                best, most = (start, separator), found
-    if best is None:
+            first_words = Counter(re.split(r"[\W_]", folded(name))[0] for name in names)
+            spread = {spellings.get(word) for word, count in first_words.items() if count > 1}  # as `hand_l`, `hand_r`
+            counts[start, separator] = len(set(known) & {*_matched(names, known, spellings), *spread})
+    if not any(counts.values()):
         first = clean(next((line for line in lines if line.strip()), ""))[:80]
         raise UserError(f"{path} has no header row (it starts {first!r}): name its columns, from {', '.join(known)}")
-    return best
+    return max(counts, key=counts.__getitem__)
 
 
 def _records(path: Path, lines: list[str], start: int, separator: str) -> tuple[list[int], list[list[str]]]:

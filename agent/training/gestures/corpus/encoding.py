@@ -33,7 +33,8 @@ def encode(path: Path, table: CsvTable, known: States) -> Corpus:
     columns = [name for name in filled.columns if name not in (*FORM, GROUP, SPEAKER)]
     if len(filled.columns) > MAX_VARIABLES:
         raise UserError(f"{path} is over the limit of {MAX_VARIABLES} columns: remove those that are not evidence")
-    odd, encoded = OddValues(), {}
+    odd = OddValues()
+    encoded = {}
     gesture = _encode_gesture(filled, odd)
     if "gesture" in columns:
         encoded["gesture"] = FIXED_STATES["gesture"], gesture
@@ -45,8 +46,13 @@ def encode(path: Path, table: CsvTable, known: States) -> Corpus:
 
     cases = Cases({}, {})
     for name, (values, codes) in encoded.items():
-        if name == "handshape":
-            _check_handshapes(path, filled, values, codes)
+        if name == "handshape" and len(values) > MAX_HANDSHAPES:
+            raise UserError(
+                f"{path} has {len(values)} handshapes: merge them into {MAX_HANDSHAPES} or fewer, "
+                "under [patterns.handshape] in the file of --renames or --tiers"
+            )
+        if name in CHOICES:
+            _check_lengths(filled, name, values, codes)
         if _teaches(name, values, codes):
             cases.states[name], cases.codes[name] = values, codes
     cases.states[SPEAKER], cases.codes[SPEAKER] = _encode_speakers(path, filled)
@@ -105,10 +111,11 @@ def _encode_gesture(table: CsvTable, odd: OddValues) -> Codes:
 
 def _encode_speakers(path: Path, table: CsvTable) -> tuple[tuple[str, ...], Codes]:
     names, codes = _encode_column(table, SPEAKER, (), OddValues())
-    if len(names) >= MAX_SPEAKERS or any(len(name) > MAX_NAME or name.casefold() == AVERAGE for name in names):
-        raise UserError(
-            f"{path}: `speaker` needs under {MAX_SPEAKERS} names, each within {MAX_NAME} characters and not `{AVERAGE}`"
-        )
+    if len(names) >= MAX_SPEAKERS:
+        raise UserError(f"{path} is over the limit of {MAX_SPEAKERS - 1} names in `speaker`")
+    _check_lengths(table, SPEAKER, names, codes)
+    if AVERAGE in map(str.casefold, names):
+        raise UserError(f"{path}: a `speaker` is called `{AVERAGE}`, which stands for everyone: rename them")
     if names and (unnamed := int((codes == MISSING).sum())):
         log.info("%d rows name no speaker, so they teach only `%s`.", unnamed, AVERAGE)
     return names, codes
@@ -123,7 +130,10 @@ def _encode_column(
     if skipped is not None and skipped.any():
         texts = ["" if skip else text for text, skip in zip(texts, skipped.tolist(), strict=True)]
     closed = column in CHOICES and column in FIXED_STATES
-    spelled, values, code_of, refused = spellings(known), dict[str, int](), {}, set()
+    spelled = spellings(known)
+    values: dict[str, int] = {}
+    code_of = {}
+    refused = set()
     for text in dict.fromkeys(texts):
         value = value_of(text, column)
         key = column_name(folded(value)) if known else folded(value)
@@ -150,13 +160,8 @@ def _teaches(name: str, values: tuple[str, ...], codes: Codes) -> bool:
     return bool((codes != MISSING).any())
 
 
-def _check_handshapes(path: Path, table: CsvTable, values: tuple[str, ...], codes: Codes) -> None:
-    if len(values) > MAX_HANDSHAPES:
-        raise UserError(
-            f"{path} has {len(values)} handshapes: merge them into {MAX_HANDSHAPES} or fewer, "
-            "under [patterns.handshape] in the file of --renames or --tiers"
-        )
+def _check_lengths(table: CsvTable, column: str, values: tuple[str, ...], codes: Codes) -> None:
     for code, value in enumerate(values):
         if len(value) > MAX_NAME:
             place = table.places[np.argmax(codes == code)]
-            raise UserError(f"{place}: `handshape` is over the limit of {MAX_NAME} characters: shorten it")
+            raise UserError(f"{place}: `{column}` is over the limit of {MAX_NAME} characters: shorten it")

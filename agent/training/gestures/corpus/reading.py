@@ -1,6 +1,7 @@
 """A gesture corpus, from a CSV table or from ELAN."""
 
 import logging
+import re
 from itertools import compress
 from pathlib import Path
 
@@ -27,6 +28,7 @@ ALIASES = {
 
 _MARKED = ("1", "1.0", "true", "yes", "x")
 _UNMARKED = ("0", "0.0", "false", "no", "", "na")
+_BOTH_HANDS = ({"left", "right"}, {"lh", "rh"}, {"l", "r"})
 
 
 def vocabulary(model: Path | None = None) -> States:
@@ -117,10 +119,17 @@ def _join_indicators(columns: dict[str, list[str]]) -> None:
     """Makes one column of those that hold 0 or 1 for each of its values, such as `handedness_rh`."""
     indicators = [name for name, cells in columns.items() if set(map(str.lower, set(cells))) <= {*_MARKED, *_UNMARKED}]
     for column in COLUMNS:
-        names = [name for name in indicators if name.startswith(f"{column}_")]
-        if column in columns or len(names) < 2:
+        starts = (column, *ALIASES.get(column, ())) if column in CHOICES else (column,)
+        pattern = re.compile(rf"(?:{'|'.join(starts)})[\W_]+(.+?)\)?")
+        values = {name: found[1] for name in indicators if (found := pattern.fullmatch(name))}
+        if column in columns or len(values) < 2:
             continue
-        values = [name.removeprefix(f"{column}_") for name in names]
-        rows = zip(*map(columns.pop, names), strict=True)
-        columns[column] = ["+".join(compress(values, (cell.lower() in _MARKED for cell in row))) for row in rows]
-        log.info("Reading the columns %s as `%s`.", listed(names), column)
+        rows = zip(*map(columns.__getitem__, values), strict=True)
+        marked = [[*compress(values.values(), (cell.lower() in _MARKED for cell in row))] for row in rows]
+        if column not in CHOICES and max(map(len, marked), default=0) > 1:  # as in `speaker_male`, `speaker_native`
+            continue
+        both_hands = _BOTH_HANDS if column == "handedness" else ()
+        columns[column] = ["2h" if set(own) in both_hands else "+".join(own) for own in marked]
+        for name in values:
+            del columns[name]
+        log.info("Reading the columns %s as `%s`.", listed(list(values)), column)

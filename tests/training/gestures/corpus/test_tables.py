@@ -53,13 +53,24 @@ def test_a_column_of_0_and_1_for_each_value_is_that_column(write_csv, caplog):
     assert "rename" not in caplog.text
 
 
+@pytest.mark.parametrize("title", ["handedness_{}", "Handedness: {}", "handedness.{}", "Hand ({})"])
+def test_a_column_for_each_hand_is_a_corpus_by_itself(write_csv, title):
+    columns = {title.format("left"): "101", title.format("right"): "011"}
+    assert rows(write_csv(columns)) == [{"handedness": "lh"}, {"handedness": "rh"}, {"handedness": "2h"}]
+
+
+def test_flags_that_hold_together_are_no_values_of_one_column(write_csv):
+    columns = {"speaker_male": "11", "speaker_native": "10", "handedness": ["rh", "lh"]}
+    assert rows(write_csv(columns))[0] == {"speaker_male": "1", "speaker_native": "1", "handedness": "rh"}
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
         ("handedness\nrh\nfoot\n", "line 3: `handedness` has 'foot' .1.: choose from rh, lh, 2h"),
         ("speaker,side\nann,rh\n", "nothing to learn.*gesture, technique, handedness, handshape"),
         ("speaker,handedness\n", "nothing to learn"),
-        ("speaker,handedness\nAverage,rh\n", "not `average`"),
+        ("speaker,handedness\nAverage,rh\n", "is called `average`"),
     ],
 )
 def test_a_bad_corpus_names_the_line_and_the_allowed_values(tmp_path, text, complaint):
