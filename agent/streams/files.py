@@ -33,7 +33,7 @@ BLOCK_FRAMES = 1024
 def read_blocks(
     path: Path | str, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> Iterator[Motion]:
-    """The file's frames in the order in which they happened, in blocks of one subject each."""
+    """Yields the file's frames in the order in which they happened, in blocks of one subject each."""
     path = Path(path)
     if _holds_messages(path):
         yield from _in_blocks(_read_messages(path, up))
@@ -45,7 +45,7 @@ def read_blocks(
 def read_motion(
     path: Path | str, *, fps: float | None = None, mapping: Path | None = None, up: str | None = None
 ) -> list[Motion]:
-    """All of each subject's frames."""
+    """Returns one `Motion` for each subject, with all of their frames."""
     path = Path(path)
     if not _holds_messages(path):
         return _read_take(path, fps, mapping, up)
@@ -106,15 +106,18 @@ def _in_blocks(frames: Iterator[Motion]) -> Iterator[Motion]:
 
 
 def _open_lines(path: Path) -> IO[bytes]:
-    """UTF-8 is read as it goes. Windows PowerShell, though, saves `frames take.bvh > take.jsonl` as UTF-16."""
+    """Opens the file as UTF-8. Windows PowerShell saves `frames take.bvh > take.jsonl` as UTF-16."""
     with path.open("rb") as file:
         is_utf16 = file.read(2) == codecs.BOM_UTF16_LE
     return io.BytesIO(as_utf8(read_bytes(path))) if is_utf16 else path.open("rb")
 
 
 def _read_lines(path: Path) -> Iterator[Motion]:
-    """A line that is not a frame is skipped, as it would be live, and counted."""
-    last, skipped, first_problem = None, 0, "it is empty"
+    """Yields the frames. A line that is no frame is skipped, as it would be live, and counted."""
+    last = None
+    skipped = 0
+    first_problem = "it is empty"
+    has_keypoints = False
     with _open_lines(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_MESSAGE_BYTES + 1), b""), 1):
             try:
@@ -122,12 +125,11 @@ def _read_lines(path: Path) -> Iterator[Motion]:
                     last = decode_frame(line.removeprefix(codecs.BOM_UTF8))
                     yield last
             except MessageError as error:
-                if last is None and b"pose_keypoints_2d" in line:
-                    raise UserError(
-                        f"{path} holds OpenPose's 2-D keypoints, which have no depth: export 3-D positions"
-                    ) from None
+                has_keypoints |= b"keypoints" in line
                 first_problem = first_problem if skipped else f"line {number}: {error}"
                 skipped += 1
+    if last is None and has_keypoints:
+        raise UserError(f"{path} holds keypoints such as OpenPose's, whose depth is missing: export 3-D positions")
     if last is None:
         raise UserError(f"{path} holds no frames ({first_problem}): write one JSON `frame` message on each line")
     if skipped:

@@ -3,8 +3,8 @@
 import struct
 
 import c3d
-import ezc3d
 import numpy as np
+import pytest
 
 from tests.motion.takes import SIDES, Z_UP
 
@@ -149,7 +149,7 @@ def write_c3d(path, points, scale=-1.0):
 
 
 def write_with_ezc3d(path, points, fps=60, analogue=False, first=0):
-    file = ezc3d.c3d()
+    file = pytest.importorskip("ezc3d").c3d()
     file["parameters"]["POINT"]["RATE"]["value"] = [fps]
     file["parameters"]["POINT"]["LABELS"]["value"] = list(points)
     places = np.stack(list(points.values()))

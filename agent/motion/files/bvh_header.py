@@ -1,6 +1,5 @@
 """The header of a BVH file."""
 
-import math
 import re
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from agent.errors import UserError
 from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.kinematics import Indices
 from agent.motion.rigs.rig import MAX_JOINTS, check_size
-from agent.tables import clean
+from agent.tables import clean, to_number
 
 MAX_HEADER_BYTES = 2 << 20
 MAX_CHANNELS = 9 * MAX_JOINTS
@@ -56,14 +55,8 @@ def read_header(data: bytes) -> Header:
         raise UserError("not a BVH file (no `ROOT` joint): export the motion as BVH text")
     count = _FRAME_COUNT.search(data, max(time.start() - 100, 0), time.start())
     hierarchy = _hierarchy(data[: (count or time).start()])
-    return Header(hierarchy, int(count[1]) if count else None, _number(time[1].decode(errors="replace")), time.end())
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
+    frame_s = to_number(time[1].decode(errors="replace"))
+    return Header(hierarchy, int(count[1]) if count else None, frame_s, time.end())
 
 
 def _hierarchy(data: bytes) -> Hierarchy:
@@ -98,7 +91,7 @@ def _hierarchy(data: bytes) -> Hierarchy:
         elif item["brace"]:
             inside.pop()
         elif item["offset"] is not None:
-            offsets[joint] = [_number(word) for word in item["offset"].split(maxsplit=3)]
+            offsets[joint] = [to_number(word) for word in item["offset"].split(maxsplit=3)]
             if len(offsets[joint]) != 3 or not all(abs(value) < MAX_VALUE for value in offsets[joint]):
                 raise refusal("OFFSET needs three numbers: correct it")
         elif item["channels"]:
@@ -114,8 +107,8 @@ def _hierarchy(data: bytes) -> Hierarchy:
         raise UserError("the skeleton has no CHANNELS: export it with its animation")
     padded = [own + [axis for axis in range(3) if axis not in own][: 3 - len(own)] for own in axes]
     moving = np.zeros((len(names), 3), bool)
-    for kind, joint, axis in channels:
-        if kind == POSITION:
+    for quantity, joint, axis in channels:
+        if quantity == POSITION:
             moving[joint, axis] = True
     return Hierarchy(
         tuple(names), np.array(parents), np.array(offsets, float), np.array(padded), moving, np.array(channels)

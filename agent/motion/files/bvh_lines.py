@@ -118,8 +118,8 @@ def _scan(text: Bytes, at: int, channels: Indices, values: Array, starts: Indice
                 at += 1
                 letter = letter_at(text, at)
             if count < len(channels) and channels[count, 0] != IGNORED:
-                kind, joint, axis = channels[count, 0], channels[count, 1], channels[count, 2]
-                values[kind, line, joint, axis] = value if abs(value) < MAX_VALUE else np.nan
+                quantity, joint, axis = channels[count, 0], channels[count, 1], channels[count, 2]
+                values[quantity, line, joint, axis] = value if abs(value) < MAX_VALUE else np.nan
             count += 1
         at += 1
         if count:

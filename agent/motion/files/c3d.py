@@ -13,7 +13,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import UserError
 from agent.files import decode
-from agent.motion.files.limits import check_frames
+from agent.motion.files.limits import POSSIBLE_FPS, check_frames
 from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.files.points import UNIT_NAMES, Points
 from agent.tables import clean
@@ -54,7 +54,7 @@ def parse_c3d(data: bytes, fps: float | None = None) -> Points:
     samples = _samples(data, header)
     if not len(samples):
         raise UserError("it holds no points in any frame: export the markers' trajectories too")
-    if not 1 <= (rate := fps or header.fps) <= 10_000:
+    if not POSSIBLE_FPS[0] <= (rate := fps or header.fps) <= POSSIBLE_FPS[1]:
         raise UserError(f"its frame rate is {rate:g}: give the true rate with --fps")
     places = samples[:, :, :3]
     # A negative residual marks a point that was not seen.

@@ -7,6 +7,7 @@ from agent.files import naming
 
 MAX_FILE_BYTES = 1 << 30
 MAX_FRAMES = 2_000_000
+POSSIBLE_FPS = (1, 10_000)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -14,7 +14,7 @@ from agent.errors import UserError
 from agent.motion.rigs.mapping import HOW_TO_MAP, Choices, body_by_names
 from agent.motion.rigs.names import hints
 from agent.motion.skeleton import JOINTS, LEFT_SHOULDER
-from agent.tables import folded, read_table
+from agent.tables import letters, read_table
 
 Group = dict[str, int]  # one person's points: the name without the person's prefix, and the index in the file
 Parts = dict[str, tuple[int, ...]]  # a part of the body, and the points whose mean it is
@@ -28,19 +28,14 @@ _SIDED = ("shoulder", "elbow", "wrist", *LEG, "head_side")
 _FOREARMS = ("*forearm", "*farm", "*lowerarm")  # the bone that starts at the elbow
 
 
-def key(name: str) -> str:
-    """Returns a name's letters and digits, so that `L.Elbow`, `l_elbow` and `LElbow` are one name."""
-    return re.sub(r"[\W_]", "", folded(name))
-
-
 def find_groups(names: Sequence[str]) -> dict[str, Group]:
     """Returns the points by their prefix, such as `Anna:` or `Anna_`, which names a person or a prop."""
     elbows = [*_FOREARMS, *(marker for recipe in _recipes()["elbow"] for marker in recipe)]
-    elbow_keys = {spelling for marker in elbows for spelling in _spellings(marker, "left")}
+    elbow_names = {spelling for marker in elbows for spelling in _spellings(marker, "left")}
     prefixes = {name[: name.rfind(":") + 1] for name in names}
     for name in names:
         starts = [0, *(gap.end() for gap in re.finditer(r"[\W_]+", name))]
-        prefixes.add(name[: next((start for start in starts if key(name[start:]) in elbow_keys), 0)])
+        prefixes.add(name[: next((start for start in starts if letters(name[start:]) in elbow_names), 0)])
     longest_first = sorted(prefixes, key=len, reverse=True)
     groups: dict[str, Group] = defaultdict(dict)
     for index, name in enumerate(names):
@@ -51,16 +46,16 @@ def find_groups(names: Sequence[str]) -> dict[str, Group]:
 
 def find_parts(prefix: str, group: Group, seen: Sequence[float], choices: Choices) -> Parts:
     """Finds JOINTS, and what there is of the legs and the face. `seen` is each point's share of the frames."""
-    by_key = {key(name): index for name, index in reversed(group.items())}
+    by_letters = {letters(name): index for name, index in reversed(group.items())}
     parts: Parts = {}
     for part, recipes in _recipes().items():
         for name, sides in [(f"{side}_{part}", [side]) for side in SIDES] if part in _SIDED else [(part, SIDES)]:
-            if points := _best([_points(recipe, sides, by_key) for recipe in recipes], seen):
+            if points := _best([_points(recipe, sides, by_letters) for recipe in recipes], seen):
                 parts[name] = points
     if "left_elbow" not in parts:  # the points are a rig's bones, where `Shoulder` is often the collar bone
         parts = _bones(prefix, group) | {part: parts[part] for part in ("hips", "head") if part in parts}
     for joint, written in choices:
-        parts[joint] = _chosen(written, prefix, group, by_key)
+        parts[joint] = _chosen(written, prefix, group, by_letters)
     if missing := [joint for joint in ARMS if not parts.get(joint)]:
         raise UserError(f"cannot tell which point is {', '.join(missing)}: say so {HOW_TO_MAP}. {_listed(group)}")
     for joint in ARMS:
@@ -81,12 +76,12 @@ def _spellings(marker: str, side: str) -> list[str]:
     return [form.replace("*", word) for form in forms for word in (side[0], side)]
 
 
-def _points(recipe: list[str], sides: Sequence[str], by_key: dict[str, int]) -> tuple[int, ...]:
+def _points(recipe: list[str], sides: Sequence[str], by_letters: dict[str, int]) -> tuple[int, ...]:
     """Returns the recipe's points if the file has them all. A marker with no side counts once for each side."""
     points = []
     for marker in recipe:
         for side in sides:
-            found = [by_key[spelling] for spelling in _spellings(marker, side) if spelling in by_key]
+            found = [by_letters[spelling] for spelling in _spellings(marker, side) if spelling in by_letters]
             if not found:
                 return ()
             points.append(found[0])
@@ -111,12 +106,12 @@ def _bones(prefix: str, group: Group) -> Parts:
     return parts
 
 
-def _chosen(written: str, prefix: str, group: Group, by_key: dict[str, int]) -> tuple[int, ...]:
+def _chosen(written: str, prefix: str, group: Group, by_letters: dict[str, int]) -> tuple[int, ...]:
     """Returns the points that a row of a mapping file names, with or without the person's prefix."""
     points = []
     for name in [written] if written in group else filter(None, map(str.strip, written.split("+"))):
         short = name if name in group else name.removeprefix(prefix)
-        if (point := group.get(short, by_key.get(key(short)))) is None:
+        if (point := group.get(short, by_letters.get(letters(short)))) is None:
             raise UserError(f"the mapping names {name!r}, but the file has no such point. {_listed(group)}")
         points.append(point)
     return tuple(points)

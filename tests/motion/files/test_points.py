@@ -160,6 +160,7 @@ def long_table(title, name):
         lambda: pandas.DataFrame(flat(LANDMARKS), index=T).to_csv(),
         lambda: "# " + landmark_table("{name}_{part}").replace(",", " "),
         lambda: landmark_table("{name}_{part}", landmarks=in_both(), parts=["x", "y", "z", "wx", "wy", "wz"]),
+        lambda: landmark_table("{name}_{part}", landmarks=in_both(), parts=["x", "y", "z", "3d_x", "3d_y", "3d_z"]),
         lambda: landmark_table("L{i}_{part}"),
         lambda: landmark_table("{i}_{name}_{part}"),
         lambda: long_table("landmark_id", str),
@@ -262,6 +263,8 @@ def test_clocks_as_scripts_write_them(read, leading):
     "others",
     [
         {"distance_centimeters": 100 + 30 * SLOW_T},
+        {"t": [5 if n == 3 else np.nan for n in range(40)], "frame": [n if n < 4 else np.nan for n in range(40)]},
+        {"tracking": ["ok", "lost"] * 20, "fps": range(40)},
         {"sentiment": SLOW_T / 3, "reaction_time": SLOW_T * 2, "times_seen": range(40)},
         {"Timestamp": stamps("2025-03-01 10:00:00", "%Y-%m-%d %H:%M:%S"), "datetime": ["2025-03-01 10:00"] * 40},
     ],
@@ -296,7 +299,11 @@ def test_times_in_the_column_of_frames_are_not_counted_as_frames(read):
 
 
 @pytest.mark.parametrize(
-    "spellings", [("1", "1.0"), ("Ann Berg", "Ann\N{NO-BREAK SPACE}Berg"), ("Zo\u00eb", "Zoe\u0308"), ("p02", "P02 ")]
+    "spellings",
+    [
+        *(("1", other) for other in ("1.0", "01", "1.000", "1.000000000000000000e+00")),
+        *[("Ann Berg", "Ann\N{NO-BREAK SPACE}Berg"), ("Zo\u00eb", "Zoe\u0308"), ("p02", "P02 ")],
+    ],
 )
 def test_one_person_however_the_name_is_spelled(read, spellings):
     (motion,) = read(kinect_table({"time": T, "person": np.repeat(spellings, 20)}))
@@ -312,6 +319,21 @@ def test_bodies_are_told_apart_beside_a_column_that_names_the_participant(read):
 def test_bodies_are_told_apart_by_any_plain_title(read, title):
     motions = read(kinect_table({"time": np.repeat(T, 2), title: [4, 7] * 40}, bodies=2))
     assert [(motion.subject, len(motion.rows)) for motion in motions] == [("4", 40), ("7", 40)]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_people_who_take_turns_are_refused_where_each_is_measured_from_their_own_hips(read, count):
+    people = [exports.mediapipe(performer(40, seed=seed)) for seed in range(count)]
+    landmarks = np.stack(people, axis=1).reshape(-1, 33, 4)
+    with pytest.raises(UserError, match="several people took turns: add a column `person`"):
+        read(landmark_table("{part}{i}", ("time", np.repeat(SLOW_T, count)), landmarks))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["pose_keypoints_2d", "pose_keypoints", "keypoints"])
+def test_a_pose_estimators_json_is_said_to_lack_depth(read, name, indent):
+    with pytest.raises(UserError, match="depth is missing"):
+        read(json.dumps({"people": [{name: [310.5, 88.2, 0.9] * 25}]}, indent=indent), ".json")
 
 
 def test_an_empty_place_for_a_body_is_nobody(read):
@@ -445,6 +467,12 @@ def in_picture():
         (lambda: kinect_table({"time": T, "elapsed": SLOW_T}), "0.65 s by `time` and 3.9 s by `elapsed`"),
         (lambda: landmark_table("{part}{i}", ("reaction_time", T)), "no column of times: name it `time`"),
         (lambda: wide(JOINTS).replace("RightWrist", "LeftWrist"), "two columns are named `LeftWrist_x`"),
+        (lambda: wide(JOINTS | {"left_wrist_pos": JOINTS["Head"]}), "two columns are named `LeftWrist_x`"),
+        (lambda: kinect_table({"time": T, "time ": SLOW_T}), "0.65 s by `time` and 3.9 s by `time`"),
+        (lambda: kinect_table({"time_s": 1000 * T}), "no usable times in `time_s`"),
+        (lambda: kinect_table({"time_ms": T}), "no usable times in `time_ms`"),
+        (lambda: kinect_table({"frame": range(40), "fps": 20 + T}), "no column of times"),
+        (lambda: wide({name: places * (1, 1, np.nan) for name, places in JOINTS.items()}), "depth is missing"),
         (lambda: wide(JOINTS, "{name}_{axis}_m").replace("_z_m", "_z_mm"), "metres and millimetres"),
         (lambda: wide(JOINTS).replace(".", ","), "line 2 has more cells"),
         (lambda: wide(JOINTS).partition("\n")[0], "no frame of numbers follows"),

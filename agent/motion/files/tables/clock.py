@@ -8,9 +8,9 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
+from agent.motion.files.limits import POSSIBLE_FPS
 from agent.motion.files.tables.columns import CLOCK, Columns
-from agent.motion.rigs.markers import key
-from agent.tables import to_number
+from agent.tables import letters, to_number
 
 LATEST_START_S = 600  # a clock that starts later is the tracker's own, and is moved to start at 0
 ROUNDING_S = 0.006  # times that are this near to the header's rate were only rounded
@@ -25,7 +25,8 @@ _TIME_OF_DAY = re.compile(
 _UNITS_S = {"s": 1, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
 _UNITS_BY_START = {"min": 60, "mil": 1e-3, "mic": 1e-6, "μ": 1e-6, "u": 1e-6, "m": 1e-3, "n": 1e-9, "t": 1e-7, "s": 1}
 # Wider ranges would overlap: a Kinect's ticks would pass for microseconds, and frames' numbers for milliseconds.
-_USUAL_FPS, _USUAL_FPS_IN_SECONDS = (5, 245), (1.5, 1001)
+_USUAL_FPS = (5, 245)
+_USUAL_FPS_IN_SECONDS = (1.5, 1001)
 
 
 def parse_time(text: str) -> float:
@@ -41,31 +42,41 @@ def parse_time(text: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def seconds(columns: Columns, lines: Array, fps: float | None) -> Array | None:
-    """Returns the times of one person's (T, C) lines, or None if nothing gives them. `fps` overrules the table."""
+def seconds(columns: Columns, lines: Array, fps: float | None) -> Array:
+    """Returns the times of one person's (T, C) lines. `fps` overrules the table."""
     numbers = _frame_numbers(columns, lines)
     if fps:
         return numbers / fps
-    stated = columns.fps if columns.rate is None else float(lines[0, columns.rate])
-    by_rate = numbers / stated if stated and 1 <= stated <= 10_000 else None
-    clocks = {columns.titles[i]: t for i in columns.clocks if (t := _read(lines[:, i], columns.titles[i])) is not None}
+    rate = _stated_rate(columns, lines)
+    clocks = {i: t for i in columns.clocks if (t := _read(lines[:, i], columns.titles[i])) is not None}
+    if not clocks and rate:
+        return numbers / rate
+    if not clocks and columns.clocks:
+        title = columns.titles[columns.clocks[0]]
+        raise UserError(f"no usable times in `{title}`: name their true unit, as in `time_ms`, or give --fps")
     if not clocks:
-        return by_rate
-    lengths_s = {title: np.ptp(t) for title, t in clocks.items()}
+        raise UserError("the table has no column of times: name it `time` or `time_ms`, or give the rate with --fps")
+    lengths_s = {i: np.ptp(t) for i, t in clocks.items()}
     if min(lengths_s.values()) < (1 - AGREEING_SHARE) * max(lengths_s.values()):
-        readings = " and ".join(f"{length:.3g} s by `{title}`" for title, length in lengths_s.items())
+        readings = " and ".join(f"{length:.3g} s by `{columns.titles[i]}`" for i, length in lengths_s.items())
         raise UserError(f"the take lasts {readings}: rename the column that is no clock, or give the rate with --fps")
-    finest = max(columns.clocks, key=lambda i: (columns.titles[i] in clocks, len(np.unique(lines[:, i]))))
-    t = clocks[columns.titles[finest]]
-    exact = t if by_rate is None else t[0] + by_rate - by_rate[0]
-    return exact if np.abs(exact - t).max() < ROUNDING_S else t
+    finest = clocks[max(clocks, key=lambda i: len(np.unique(lines[:, i])))]
+    exact = finest[0] + (numbers - numbers[0]) / rate if rate else finest
+    return exact if np.abs(exact - finest).max() < ROUNDING_S else finest
+
+
+def _stated_rate(columns: Columns, lines: Array) -> float | None:
+    """Returns the header's or the column's frame rate. A column that varies is a script's speed, and gives none."""
+    rates = {columns.fps} if columns.rate is None else set(lines[:, columns.rate].tolist())
+    stated = [rate for rate in rates if rate and not math.isnan(rate)]
+    return stated[0] if len(stated) == 1 and _is_within(stated[0], POSSIBLE_FPS) else None
 
 
 def _frame_numbers(columns: Columns, lines: Array) -> Array:
     """Returns the frames' own numbers, less one if they count from 1, or else the lines' numbers."""
-    numbers = lines[:, columns.frame] if columns.frame is not None else np.full(len(lines), np.nan)
-    if len(numbers) > 1 and (np.abs(numbers) < 1e15).all() and 1 <= np.median(np.diff(numbers)) <= MAX_FRAME_STEP:
-        return numbers - min(numbers[0], 1)
+    for numbers in lines[:, columns.frames].T if len(lines) > 1 else ():
+        if (np.abs(numbers) < 1e15).all() and 1 <= np.median(np.diff(numbers)) <= MAX_FRAME_STEP:
+            return np.asarray(numbers - min(numbers[0], 1))
     return np.arange(float(len(lines)))
 
 
@@ -84,18 +95,20 @@ def _read(times: Array, title: str) -> Array | None:
 
 
 def _unit_s(title: str, step: float) -> float | None:
-    """Returns the unit that the title names, or else the only one in which `step` gives a usual frame rate."""
-    if (found := CLOCK.fullmatch(key(title))) and found["unit"]:
-        return next(unit_s for start, unit_s in _UNITS_BY_START.items() if found["unit"].startswith(start))
-    rates = {}
-    for name, unit_s in _UNITS_S.items():
-        least, most = _USUAL_FPS_IN_SECONDS if name == "s" else _USUAL_FPS
-        if least <= (fps := 1 / (step * unit_s)) * 1.001 and fps <= most:
-            rates[name] = fps
-    if len(rates) > 1:
-        readings = " or ".join(f"`time_{name}` for {fps:.3g}" for name, fps in rates.items())
+    """Returns the unit in which `step` gives a believable frame rate. If the title names a unit, only that counts."""
+    if (found := CLOCK.fullmatch(letters(title))) and found["unit"]:
+        unit_s = next(unit_s for start, unit_s in _UNITS_BY_START.items() if found["unit"].startswith(start))
+        return unit_s if _is_within(1 / (step * unit_s), POSSIBLE_FPS) else None
+    rates = {name: 1 / (step * unit_s) for name, unit_s in _UNITS_S.items()}
+    fitting = [name for name in rates if _is_within(rates[name], _USUAL_FPS_IN_SECONDS if name == "s" else _USUAL_FPS)]
+    if len(fitting) > 1:
+        readings = " or ".join(f"`time_{name}` for {rates[name]:.3g}" for name in fitting)
         raise UserError(f"`{title}` names no unit: call it {readings} frames a second, or give the rate with --fps")
-    return next((_UNITS_S[name] for name in rates), None)
+    return _UNITS_S[fitting[0]] if fitting else None
+
+
+def _is_within(fps: float, limits: tuple[float, float]) -> bool:
+    return limits[0] <= round(fps, 1) <= limits[1]
 
 
 def _past_midnight(t: Array) -> Array:

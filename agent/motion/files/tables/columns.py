@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent.motion.rigs.markers import key
-from agent.tables import to_number
+from agent.tables import letters, to_number
 
 XYZ = ("x", "y", "z")
 
@@ -21,7 +20,7 @@ NO_POSITION = re.compile(
     )
 )
 
-# Each of these must match a whole title, as `key` folds it.
+# Each of these must match a whole title, as `letters` folds it.
 CLOCK = re.compile(
     r"(?:(?:elapsed|relative|unix|epoch|system|device|capture|video|frame|date|utc)?time(?:stamps?|elapsed)?|ts?|elapsed)?"
     r"(?:in)?(?P<unit>min(?:ute)?s?|(?:m|u|μ|n|milli|micro|nano)?(?:s|secs?|seconds)|ticks)?"
@@ -29,8 +28,8 @@ CLOCK = re.compile(
 _FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
 _RATE = re.compile(r"fps|framerate")
 _PERSON = re.compile(
-    r"(body|person|user|tracking|track|skeleton|subject|participant|player)(id|index|idx|no|nr|num|number)?"
-    r"|pose(id|index|idx)|id"
+    r"(body|person|user|track|skeleton|subject|participant|player|actor|performer)(id|index|idx|no|nr|num|number)?"
+    r"|(pose|tracking)(id|index|idx|no|nr|num|number)|id"
 )
 _POINT_WORD = "(landmark|lm|joint|keypoint|marker|point|bodypart)"
 _POINT = [re.compile(title) for title in (f"{_POINT_WORD}?name", f"{_POINT_WORD}(type|id|index|idx)?", "id|index")]
@@ -52,8 +51,8 @@ class Columns:
         return self._titled(CLOCK)
 
     @cached_property
-    def frame(self) -> int | None:
-        return next(iter(self._titled(_FRAME)), None)
+    def frames(self) -> list[int]:
+        return self._titled(_FRAME)
 
     @cached_property
     def rate(self) -> int | None:
@@ -77,9 +76,8 @@ class Columns:
 
     def _titled(self, pattern: re.Pattern[str]) -> list[int]:
         used = {column for parts in self.points.values() for column in parts.values()}
-        return [
-            i for i, title in enumerate(map(key, self.titles)) if title and i not in used and pattern.fullmatch(title)
-        ]
+        unused = {i: letters(title) for i, title in enumerate(self.titles) if i not in used}
+        return [i for i, title in unused.items() if title and pattern.fullmatch(title)]
 
 
 def whole_points(points: PointColumns) -> PointColumns:

@@ -11,18 +11,19 @@ from agent.motion.files.points import MAX_PEOPLE, check_points, is_seen
 from agent.motion.files.tables.columns import XYZ, Columns
 from agent.motion.files.tables.records import Records
 from agent.motion.kinematics import Indices
-from agent.motion.rigs.markers import key
-from agent.tables import clean, folded, whole
+from agent.tables import clean, folded, letters, to_number, whole
+
+_EXACT_IN_A_FLOAT = 2**53  # a Kinect's ids are larger
 
 
-class Track(NamedTuple):
+class PersonFrames(NamedTuple):
     """One person's T frames of N points."""
 
     lines: Array  # (T, C): the first line of each frame
     points: Array  # (T, N, 3), or (T, N, 4) with scores
 
 
-def by_person(records: Records, columns: Columns) -> tuple[list[str], dict[str, Track]]:
+def by_person(records: Records, columns: Columns) -> tuple[list[str], dict[str, PersonFrames]]:
     """Returns the points' names, and each person's frames."""
     person_names, persons = _people(records, columns)
     point_names, points = _numbered(records.texts.get(columns.point, []))
@@ -44,7 +45,7 @@ def by_person(records: Records, columns: Columns) -> tuple[list[str], dict[str, 
         if len(person_names) > 1 and len(lines) == 1:
             records.warnings.append(f"left out {person}, who is in only one frame")
             continue
-        people[person] = Track(lines, places)
+        people[person] = PersonFrames(lines, places)
     if not people:
         raise UserError("no line shows a body: record while someone is tracked")
     return point_names or list(columns.points), people
@@ -56,7 +57,7 @@ def _people(records: Records, columns: Columns) -> tuple[list[str], Indices]:
     for column in columns.people:
         names, indices = _numbered(records.texts[column])
         title = columns.titles[column]
-        if key(title) == "id" and (columns.point is not None or len(names) > len(indices) / 2):
+        if letters(title) == "id" and (columns.point is not None or len(names) > len(indices) / 2):
             continue  # it numbers the points or the rows
         if len(names) > MAX_PEOPLE:
             raise UserError(f"over the limit of {MAX_PEOPLE} people in the column `{title}`")
@@ -69,14 +70,15 @@ def _people(records: Records, columns: Columns) -> tuple[list[str], Indices]:
 
 
 def _numbered(texts: list[str]) -> tuple[list[str], Indices]:
-    """Returns the different names in a column, and each line's index into them. `1` and `1.0` are one name."""
-    numbers: dict[str, int] = {}
+    """Returns the different names in a column, and each line's index into them. `1`, `01` and `1.000` are one name."""
+    indices: dict[str | float, int] = {}
     names: list[str] = []
     index_of = {}
     for text in dict.fromkeys(texts):
         name = whole(clean(text)[:100].removeprefix("PoseLandmark."))
-        index_of[text] = numbers.setdefault(folded(name), len(numbers))
-        if len(names) < len(numbers):
+        number = to_number(name)
+        index_of[text] = indices.setdefault(number if abs(number) < _EXACT_IN_A_FLOAT else folded(name), len(indices))
+        if len(names) < len(indices):
             names.append(name)
     return names, np.fromiter(map(index_of.__getitem__, texts), np.int64, len(texts))
 
@@ -86,9 +88,9 @@ def _gathered(lines: Array, places: Array, points: Indices, count: int, columns:
 
     Where the points only take turns, each round is a frame, even if every row has a time of its own.
     """
-    column = next(iter(columns.clocks), None) if columns.frame is None else columns.frame
+    column = next(iter(columns.frames + columns.clocks), None)
     rounds, turns = np.divmod(np.arange(len(lines)), count)
-    if columns.frame is None and len(lines) > count and np.array_equal(points, turns):
+    if not columns.frames and len(lines) > count and np.array_equal(points, turns):
         groups = rounds
     elif column is None:
         raise UserError("the table has a row for each point, but no column `frame` or `time` to group them by")

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from agent.errors import UserError
 from agent.motion.files.points import UNIT_NAMES
@@ -19,15 +19,16 @@ from agent.motion.files.tables.columns import (
     whole_points,
 )
 from agent.motion.files.tables.known_layouts import BY_SIZE
-from agent.tables import MAX_COLUMNS, clean, to_number
+from agent.tables import MAX_COLUMNS, clean, letters, to_number
 
 MAX_HEADER_LINES = 40
 LEAST_COORDINATES = 18  # those of two arms
+NO_DEPTH = "the points have x and y but no z, so their depth is missing: export 3-D positions"
 
 _PART_LAST = re.compile(rf"(?P<name>.*?)(?:[\W_][ptw](?=[xyz]))?[\W_]*(?P<part>[xyz]|{SCORE})\W*", re.IGNORECASE)
 _PART_FIRST = re.compile(rf"(?P<part>[xyz]|{SCORE})[\W_]*(?P<name>.*)", re.IGNORECASE)
-_IN_THE_WORLD = re.compile(r"world|[\W_]w[xyz]$", re.IGNORECASE)
-_UNIT_SUFFIX = re.compile(r"[ _]?[(\[_](mm|cm|m)[)\]]?$", re.IGNORECASE)
+_IN_THE_WORLD = re.compile(r"world|3d|[\W_]w[xyz]$", re.IGNORECASE)
+_UNIT_SUFFIX = re.compile(r"[ _]?[(\[_]([mc]?m|(?:milli|centi)?met(?:er|re)s|inches)[)\]]?$", re.IGNORECASE)
 _FILLER = re.compile(
     AS_A_WORD.format("pose|landmarks?|lm|joint ?type|joints?|keypoints?|kp|points?|position|pos|world|3d|poselandmark")
 )
@@ -66,7 +67,8 @@ def _one_row(lines: list[Line]) -> Columns | None:
         if len(points) > 1:
             points.pop("", None)
         coordinates = [titles[parts[axis]] for parts in points.values() for axis in XYZ]
-        if twice := next((title for title in coordinates if titles.count(title) > 1), None):
+        meanings = Counter(map(_meaning, titles))
+        if twice := next((title for title in coordinates if meanings[_meaning(title)] > 1), None):
             raise UserError(f"two columns are named `{twice}`: start each person's with their name, as in Anna:{twice}")
         units = {UNIT_NAMES[found[1].lower()] for title in coordinates if (found := _UNIT_SUFFIX.search(title))}
         columns = Columns(header_lines=at + 1, titles=titles, points=points, unit=next(iter(units), None))
@@ -76,7 +78,7 @@ def _one_row(lines: list[Line]) -> Columns | None:
             raise UserError("the table has one x, y and z, but no column `name` to say which point a row is")
         return columns
     if is_flat:
-        raise UserError("the points have x and y but no z, so their depth is missing: export 3-D positions")
+        raise UserError(NO_DEPTH)
     return None
 
 
@@ -89,6 +91,11 @@ def _titled_points(titles: Line, pattern: re.Pattern[str]) -> PointColumns:
             points[_without_filler(match["name"])].setdefault(part if part in XYZ else "score", column)
     unnumbered = {re.sub(r"^\d+[\W_]+(?=\D)", "", name): parts for name, parts in points.items()}  # `13_left_elbow`
     return unnumbered if len(unnumbered) == len(points) else points  # or else the numbers are people
+
+
+def _meaning(title: str) -> tuple[str, bool]:
+    """Is equal for two titles of one coordinate, such as `LeftWrist_x` and `left_wrist_pos_x`."""
+    return letters(_without_filler(title)), bool(_IN_THE_WORLD.search(title))
 
 
 def _without_filler(name: str) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from agent.arrays import Array
-from agent.motion.rigs.markers import key
 from agent.motion.skeleton import JOINTS, LEFT_SHOULDER, RIGHT_SHOULDER, positions
-from agent.tables import read_table
+from agent.tables import letters, read_table
 
 BY_SIZE = {33: "mediapipe", 25: "kinect2", 20: "kinect2", 32: "azure-kinect", 17: "coco17"}
 
@@ -45,7 +44,7 @@ def by_numbers(names: list[str], has_visibility: bool) -> tuple[str | None, list
 
 def by_names(names: list[str], has_visibility: bool) -> str | None:
     """Returns the layout that is alone in having one of these points, or MediaPipe's scores."""
-    own = (_BY_OWN_POINT[name] for name in map(key, names) if name in _BY_OWN_POINT)
+    own = (_BY_OWN_POINT[name] for name in map(letters, names) if name in _BY_OWN_POINT)
     return next(own, "mediapipe" if has_visibility else None)
 
 

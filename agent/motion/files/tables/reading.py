@@ -14,17 +14,20 @@ from agent.motion.files.points import Points, check_points, to_motions
 from agent.motion.files.tables import clock, known_layouts
 from agent.motion.files.tables.columns import XYZ, Columns
 from agent.motion.files.tables.grouping import by_person
-from agent.motion.files.tables.headers import MAX_HEADER_LINES, find_columns
+from agent.motion.files.tables.headers import MAX_HEADER_LINES, NO_DEPTH, find_columns
 from agent.motion.files.tables.records import read_records
 from agent.motion.layouts import LAYOUTS, Layout
 from agent.motion.rigs.mapping import HOW_TO_MAP, Choices
 from agent.motion.rigs.markers import ARMS
-from agent.motion.skeleton import LEFT_SHOULDER, TIME, positions
+from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions
 
 LEAST_SCORE = 0.5
 KINECT_TRACKED = 2  # its state 1 is a guess
 KINECT_FPS = 30
 JUMP_M, JUMP_S = 0.3, 0.04  # nobody moves so far so soon
+RETURN_M, RETURN_S = 0.01, 0.15  # nobody's shoulders go to and fro so far, so often
+RETURN_RATIO = 3  # of a step, to the distance from an earlier row that counts as the same pose
+MAX_BODIES = 6  # that take turns, as in a Kinect's table
 
 _NEXUS_SECTION = re.compile(rb'[\r\n]"?(Devices|Events|Joints|Model Outputs|Segments)"?[,;\t\r\n]')
 
@@ -42,16 +45,20 @@ def parse_table(
     records = read_records(data, start + sum(map(len, head[: columns.header_lines])), separator, columns)
     names, people = by_person(records, columns)
 
-    numbered, tracker = None, None
+    numbered = tracker = None
     if not any(joint in ARMS for joint, _ in choices):
         numbered, names = known_layouts.by_numbers(names, columns.has_visibility)
         tracker = numbered or known_layouts.by_names(names, columns.has_visibility)
     layout = LAYOUTS.get(tracker or "")
-    clocks = [_seconds(columns, person.lines, fps, tracker, records.warnings) for person in people.values()]
+    if tracker == "kinect2" and not (fps or columns.fps or columns.clocks or columns.rate is not None):
+        records.warnings.append(f"the table has no column `time`: took a Kinect's {KINECT_FPS} fps, or give --fps")
+        fps = KINECT_FPS
+    clocks = [clock.seconds(columns, person.lines, fps) for person in people.values()]
 
     motions = []
     for (name, person), t in zip(people.items(), clock.from_start(clocks), strict=True):
-        places, heads = _seen(person.points, layout), _head_rotations(columns, person.lines)
+        places = _seen(person.points, layout)
+        heads = _head_rotations(columns, person.lines)
         points = Points(names=names, t=t, places=places, unit=columns.unit, layout=layout, rotations=heads)
         try:
             own = to_motions(points, name if len(people) > 1 else subject, choices, up)
@@ -88,23 +95,20 @@ def _separator(head: list[bytes]) -> str:
     return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(XYZ) for line in lines)), " ")
 
 
-def _seconds(columns: Columns, lines: Array, fps: float | None, tracker: str | None, warnings: list[str]) -> Array:
-    t = clock.seconds(columns, lines, fps)
-    if t is None and tracker == "kinect2" and not columns.clocks:
-        warnings.append(f"the table has no column `time`: took a Kinect's {KINECT_FPS} fps, which --fps overrules")
-        t = clock.seconds(columns, lines, KINECT_FPS)
-    if t is not None:
-        return t
-    if columns.clocks:
-        title = columns.titles[columns.clocks[0]]
-        raise UserError(f"no usable times in `{title}`: name their unit, as in `time_ms`, or give the rate with --fps")
-    raise UserError("the table has no column of times: name it `time` or `time_ms`, or give the rate with --fps")
-
-
 def _check_one_person(rows: Array) -> None:
     """Refuses rows of several bodies that take turns. Not every script says whose a row is."""
-    jumps_m = np.linalg.norm(np.diff(positions(rows)[:, LEFT_SHOULDER], axis=0), axis=1)
-    if np.count_nonzero((jumps_m > JUMP_M) & (np.diff(rows[:, TIME]) < JUMP_S)) > max(10, 0.1 * len(rows)):
+    shoulders = positions(rows)[:, [LEFT_SHOULDER, RIGHT_SHOULDER]]
+    steps_s = np.diff(rows[MAX_BODIES - 1 :, TIME])
+    later = np.arange(MAX_BODIES, len(rows))
+    # How far the shoulders are from where they were 1, 2, ... rows before.
+    steps_m, *others_m = (
+        np.linalg.norm(shoulders[later] - shoulders[later - back], axis=2).mean(axis=1)
+        for back in range(1, MAX_BODIES + 1)
+    )
+    jumps = (steps_m > JUMP_M) & (steps_s < JUMP_S)
+    # Landmarks that are measured from the hips put everyone in one place, so there the sign is a pose that returns.
+    returns = (steps_m > np.maximum(RETURN_M, RETURN_RATIO * np.fmin.reduce(others_m))) & (steps_s < RETURN_S)
+    if jumps.sum() > max(10, 0.1 * len(later)) or returns.sum() > max(10, 0.5 * len(later)):
         raise UserError("the body jumps from row to row, as if several people took turns: add a column `person`")
 
 
@@ -120,6 +124,8 @@ def _seen(points: Array, layout: Layout | None) -> Array:
     """Returns the positions, with NaN where a point's score is low."""
     points[np.abs(points) > MAX_VALUE] = np.nan
     places = points[:, :, : len(XYZ)]
+    if np.isnan(places[:, :, -1]).all() and not np.isnan(places).all():
+        raise UserError(NO_DEPTH)
     if points.shape[2] > len(XYZ):
         scores = points[:, :, -1]
         least: float = LEAST_SCORE

@@ -47,8 +47,9 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
         odd = _resolve_words(cells, data, columns, coordinates)
         has_points = np.isfinite(cells.values).take(coordinates, axis=1).any(axis=1)
         keep = np.asarray(has_points | ~odd.any(axis=1))  # the others are units, notes, or the header once more
-        for column in (columns.frame, *columns.clocks[:1]):
-            if column is not None and (timed := np.isfinite(cells.values[:, column])).any():
+        for timing in (columns.frames, columns.clocks):
+            timed = np.isfinite(cells.values[:, timing]).any(axis=1)
+            if 2 * timed.sum() > len(timed):  # a column that is mostly empty only has the name of a clock
                 keep &= timed
         timeless += cells.starts[has_points & ~keep, 0].tolist()
         if keep.any() and keep[-1] and _is_cut_short(cells, data, separator):
