@@ -91,7 +91,7 @@ def read_text(path: Path) -> str:
     if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
         line = text.count("\n", 0, word.start()) + 1
         raise UserError(f"{path}, line {line}: cannot tell the encoding of {word[0]!r}: save the file as UTF-8")
-    if encoding in (WESTERN, JAPANESE) and (word := _NOT_ASCII.search(text)):  # nothing in such a file names its code page
+    if encoding in (WESTERN, JAPANESE) and (word := _NOT_ASCII.search(text)):  # no byte names a code page
         log.info("%s is read as %s, which gives %r. If that is wrong, save it as UTF-8.", path, encoding, word[0])
     return text
 
