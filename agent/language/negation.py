@@ -47,7 +47,8 @@ class Scope:
         self._open |= words.is_item and self._in_denied_list
         i = segment = MARGIN  # a segment starts after a pause, or where a scope ends
         while i < len(bare) - MARGIN:
-            end, effect = next(iter(self._effects.at(bare, i)), (i + 1, None))
+            listed = self._effects.at(bare, i) if bare[i] in self._effects.first_words else None
+            end, effect = listed[0] if listed else (i + 1, None)
             if effect is Effect.DENIES_BEFORE or (effect is Effect.DENIES and self._follows_gerund(bare, segment, i)):
                 denied.update(range(segment, i))
             if effect in (Effect.DENIES, Effect.DENIES_BEFORE):

@@ -70,7 +70,7 @@ class Phrases:
         """
         bare, own_words = words.bare, words.bare[:-MARGIN]
         intents: list[Intent] = []
-        for start in range(MARGIN, len(own_words)):
+        for start in words.find(self._senses.first_words):
             for end, (sense, stroke) in () if start in words.taken else self._senses.at(own_words, start):
                 in_name = words.capitalised(start) and bare[start - 1].isalpha() and bare[start] not in _I
                 applies = sense.own or (english and not (in_name and sense.cues))

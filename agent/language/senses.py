@@ -143,14 +143,15 @@ class Senses:
     def _is_figurative(self, words: Words, phrase: NounPhrase, noun: Noun) -> bool:
         bare, is_, end, opener = words.bare, self._is, phrase.end, phrase.opener
         large = max(noun.look.extents) >= BUILDING_M
-        of_something_vague = bare[end + 1] == "of" and bare[end + 2] not in is_["substance"]
+        relates = bare[end + 1] == "between" or (large and bare[end + 1] == "of")
+        is_vague = bare[end + 2] not in is_["substance"] and not words.capitalised(end + 2)
         return (
             (words.capitalised(end) and not (large and bare[opener] == "the"))  # "Mr. Bell"
             or bare[end + 1] in is_["speaking"]  # "the chair said"
             or not is_["abstract"].isdisjoint(bare[opener + 1 : phrase.start])  # "a language barrier"
             or (bare[opener - 1] in is_["copula"] and bare[opener - 2] in is_["no_object"])  # "life is a ladder"
-            or self._is_abstracted(bare, end + 1)  # "a bridge between cultures"
-            or (large and of_something_vague and not words.capitalised(end + 2))  # "a mountain of complaints"
+            or self._is_abstracted(bare, end + 1)  # "a bridge to success"
+            or (relates and is_vague)  # "a mountain of complaints", "a wall between genius and madness"
         )
 
     def _has_look(self, bare: list[str], phrase: NounPhrase) -> bool:

@@ -26,8 +26,10 @@ class PhraseTable(Generic[Entry]):
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str, ...], tuple[Entry, ...]] = {}  # the beginning of a phrase is listed too
+        self.first_words: set[str] = set()
 
     def add(self, phrase: tuple[str, ...], entry: Entry) -> None:
+        self.first_words.add(phrase[0])
         self._entries[phrase] = (*self._entries.get(phrase, ()), entry)
         while (phrase := phrase[:-1]) and phrase not in self._entries:
             self._entries[phrase] = ()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 import msgspec
 
@@ -62,7 +62,7 @@ class Words(msgspec.Struct, gc=False):
     taken: set[int] = set()  # bare words that are part of a phrase in the table
     idioms: set[int] = set()  # those of them that get no gesture
 
-    def find(self, wanted: frozenset[str]) -> list[int]:
+    def find(self, wanted: Set[str]) -> list[int]:
         """The places of the clause's own bare words that are among `wanted`."""
         if wanted.isdisjoint(self.present):
             return []

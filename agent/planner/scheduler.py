@@ -13,7 +13,7 @@ from random import Random
 import msgspec
 
 from agent.language.intents import DIRECTION_STRENGTH, Intent
-from agent.messages.gestures import Expressivity, Gesture, Timing, Waypoint
+from agent.messages.gestures import Expressivity, Gesture, Timing, Waypoint, later
 from agent.planner.movement import Movement
 
 # A gesture on its own, as a request asks for it.
@@ -91,7 +91,7 @@ def alone(movement: Movement, stroke_at: float | None) -> Gesture:
 def timed(slot: Slot, movement: Movement, shift: float) -> Gesture:
     """The gesture of a slot, for a reply whose times are the speech's plus `shift`."""
     times = slot.stroke_start, slot.stroke_end, slot.relax, slot.end, slot.start
-    _stamp(movement, Timing(*[to_ms(time + shift) for time in times]))
+    _stamp(movement, Timing(*[later(time, shift) for time in times]))
     return movement.gesture
 
 
@@ -104,11 +104,6 @@ def anticipation(intent: Intent, pick: Random) -> float:
 def flows(slot: Slot, following: Slot) -> bool:
     """Whether the hands stay up between the two."""
     return following.stroke_start - slot.stroke_end < FLOW_S
-
-
-def to_ms(seconds: float) -> float:
-    """A time in a reply: to the millisecond, and never before its receipt."""
-    return round(seconds * 1000) / 1000 if seconds > 0 else 0.0
 
 
 def _stamp(movement: Movement, timing: Timing) -> None:

@@ -23,6 +23,8 @@ def acted(language, text):
         ("Type this:\n```sh\nturn left\n```\nThen wait.", "Type this: Then wait."),
         ("Press `Enter` after `rm -r x`.", "Press Enter after."),
         ("## Plan\n- Rest.\n---\n> Eat.", "Plan. Rest. Eat."),
+        ("Go ~~left~~ right.", "Go right."),
+        ("<details open>See <https://a.org/b>.</details>", "See a link."),
         ("It is so[1][2].", "It is so."),
         ("If a < b then stop.", "If a less than b then stop."),
     ],

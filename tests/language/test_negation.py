@@ -26,6 +26,11 @@ def shown(read, text):
         "Pressing the button won't help.",
         "Stop stirring the sauce.",
         "Avoid going upstairs.",
+        "A sign keeps guests from going upstairs.",
+        "You needn't shake the jar.",
+        "It is too late to turn right.",
+        "You should have turned left.",
+        "What not to do:\n- Open the lid.\n- Go upstairs.",
         "There isn't a tall round tower.",
         "Don't " + "really " * 35 + "turn left.",
     ],
@@ -44,6 +49,8 @@ def test_what_is_denied_is_not_shown(read, text):
         ("Don't forget to turn left.", ["left"]),
         ("Why not go upstairs?", ["up"]),
         ("No, turn left.", ["left"]),
+        ("You should have a door on your left.", ["left"]),
+        ("Never:\n- Turn right.\n\nAlways:\n- Turn left.", ["left"]),
     ],
 )
 def test_what_lies_outside_the_scope_is_shown(read, text, expected):
@@ -51,7 +58,7 @@ def test_what_lies_outside_the_scope_is_shown(read, text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["Don't hesitate to call.", "We don't charge for that.", "No problem.", "Don't worry.", "I can't wait!"]
+    "text", ["Don't hesitate to call.", "We don't charge for that.", "No problem.", "Don't worry.", "No, that's fine."]
 )
 def test_reassurance_is_no_refusal(read, text):
     names = [intent.name for _, intent in read(text) + read(text, head=True)]

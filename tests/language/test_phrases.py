@@ -55,7 +55,8 @@ def test_the_items_of_a_list_are_marked_and_an_aside_is_not(read):
         "milk",
         "juice.",
     ]
-    assert "list" not in [intent.name for _, intent in read("Well, yes, and then some.")]
+    for text in "Well, yes, and then some.", "Turn it to low, cover the pan, and let it rest.":
+        assert "list" not in [intent.name for _, intent in read(text)]
 
 
 def test_every_shipped_row_names_a_gesture_that_exists(language):

@@ -30,6 +30,13 @@ import pytest
         ("I like F# & C++.", "I like F sharp and C plus plus."),
         ("Write to jo@example.org.", "Write to jo at example dot org."),
         ("**Yes**, 😀 [[a]] https://example.org/a.", "Yes, a a link."),
+        ("Come 3-4 June, or Jul 8-9.", "Come the third to fourth of June, or July eighth to ninth."),
+        ("Take the No. 7 to flight LH4012.", "Take the number seven to flight LH four zero one two."),
+        ("So 8 - (-1) = f(x).", "So eight minus (minus one) equals f of x."),
+        ("90/60 mmHg, type AB-.", "ninety over sixty millimetres of mercury, type AB minus."),
+        ("It is €2,50 :) per day.", "It is two euros and fifty cents per day."),
+        ("| Pool | ✓ | ✗ |", "Pool, yes, no,"),
+        ("Per head: $4.", "Per head: four dollars."),
         ("Es kostet 25 € und ist gut.", "Es kostet 25 € und ist gut."),
     ],
 )
