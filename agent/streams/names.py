@@ -74,6 +74,3 @@ class NameRegistry:
     def _holder_of(self, name: str) -> Holder | None:
         key = self._keys.get(name_key(name))
         return None if key is None else self._holders[key]
-
-
-Roster = NameRegistry

@@ -91,7 +91,7 @@ class FrameJudge:
     @property
     def t(self) -> float:
         """The time of the latest frame that was not refused, or NaN."""
-        return self._clock.item()
+        return float(self._clock.item())
 
     @property
     def seen_t(self) -> float:
