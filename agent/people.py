@@ -20,7 +20,7 @@ Chooser = Callable[[Mapping[str, float]], str]
 
 
 class Person:
-    """One tracked body under one name. `heard` and every `now` are on the ticks' clock."""
+    """Holds one tracked body under one name. `heard` and every `now` are on the ticks' clock."""
 
     def __init__(self, subject: Subject, visit: int, choose: Chooser, answered: bool) -> None:
         self.subject = subject
@@ -53,7 +53,7 @@ class Person:
         return outputs
 
     def silent_s(self, now: float) -> float:
-        """For how long no frame has come. No time passes in a video while it is paused."""
+        """Gives for how long no frame has come. No time passes in a video while it is paused."""
         silent_s = now - self.heard
         return 0.0 if self._recorded and silent_s < PAUSED_S else silent_s
 
@@ -221,7 +221,7 @@ class People(Mapping[str, Person]):
         return outputs
 
     def _make_room(self) -> list[Output]:
-        """At the limit, whoever has been gone longest gives way."""
+        """At the limit, forgets whoever has been silent for longest."""
         if len(self._known) < MAX_SUBJECTS:
             return []
         oldest = min(self._known.values(), key=lambda person: person.heard)

@@ -1,4 +1,4 @@
-"""Sensing for a program that embeds it: a view of `People` with no clock and no stances."""
+"""Senses for a program that embeds the agent. It is a view of `People` with no clock and no stances."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -32,7 +32,7 @@ class Sensor:
         return self._numbered(messages)
 
     def problem(self, subject: str) -> str | None:
-        """What is wrong with the subject's frames, for as long as their label is withheld for it."""
+        """Says what is wrong with the subject's frames, for as long as their label is withheld for it."""
         person = self.people.find(subject)
         return person.subject.problem if person else None
 

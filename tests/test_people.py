@@ -96,7 +96,8 @@ def test_no_time_passes_while_a_video_is_paused(people):
 
 @pytest.mark.parametrize("how", ["empty frames", "ticks"])
 @pytest.mark.parametrize(
-    ("name", "inherits"), [("user", False), ("user-2", False), ("camera-0a1b2c", False), ("P01", True)]
+    ("name", "inherits"),
+    [("user", False), ("user-2", False), ("camera-0a1b2c", False), ("vmc-39539", False), ("P01", True)],
 )
 def test_lessons_outlast_a_visit_only_under_a_name_of_ones_own(people, name, inherits, how):
     feed(people, 0, 8, name)

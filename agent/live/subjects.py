@@ -1,4 +1,4 @@
-"""Which subjects this process serves."""
+"""Decides which subjects this process serves."""
 
 import fnmatch
 import functools
@@ -23,7 +23,7 @@ def subject_filter(patterns: Sequence[str]) -> Callable[[str], bool]:
     return lambda name: (
         not patterns
         or any(fnmatch.fnmatchcase(name_key(name), name_key(pattern)) for pattern in patterns)
-        or any(zlib.crc32(name.encode()) % total == shard for shard, total in shards)
+        or any(zlib.crc32(name_key(name).encode()) % total == shard for shard, total in shards)
     )
 
 

@@ -5,8 +5,10 @@ import unicodedata
 
 from agent.motion.skeleton import DEFAULT_SUBJECT
 
-# The default name, the page's name for a camera, and either with the number that a second body gets.
-_ANONYMOUS = re.compile(rf"({DEFAULT_SUBJECT}|camera-[0-9a-f]{{6}})(-\d+)?")
+# The names that the page and the trackers' sources make up, with or without the number that a second body gets.
+_CAMERA = "camera-[0-9a-f]{6}"
+_TRACKER = r"(axis|mocopi|natnet|rokoko|vmc|xsens)-\d+|qualisys"
+_ANONYMOUS = re.compile(rf"({DEFAULT_SUBJECT}|{_CAMERA}|{_TRACKER})(-\d+)?")
 
 
 def name_key(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -13,7 +13,7 @@ from agent.errors import MessageError
 from agent.messages.frame import Frame
 from agent.messages.wire import pack
 from agent.motion.frames import decode_frame, to_frames
-from agent.motion.skeleton import TIME, Motion
+from agent.motion.skeleton import DEFAULT_SUBJECT, TIME, Motion
 from agent.streams.sources import Sink, Source
 from agent.streams.zeromq import MAX_UNREAD, Socket, open_socket, read_forever, send
 
@@ -23,14 +23,15 @@ MAX_JUMP_S = 86_400.0  # a longer step is a clock that was set, and no pause
 LOOP_GAP_S = 0.5
 
 
-def deliver(payload: bytes, sink: Sink) -> None:
+def deliver(payload: bytes, sink: Sink, sender: Hashable = None) -> None:
+    """Hands the sink one `frame`. Senders who give no name are told apart by `sender`."""
     sink.packet(payload)
     try:
         motion = decode_frame(payload)
     except MessageError as error:
         sink.reject(str(error))
     else:
-        sink.frame(motion)
+        sink.frame(motion, sender if motion.subject == DEFAULT_SUBJECT else None)
 
 
 async def listen(source: Source, sink: Sink) -> None:

@@ -62,3 +62,4 @@ def test_two_spellings_of_a_name_are_one_name(first, second):
     registry = NameRegistry()
     assert [registry.holder(name, name, 0).name for name in (first, second)] == [first, f"{second}-2"]
     assert Names([first]).serves(second)
+    assert all(Names([f"{n}/7"]).serves(first) == Names([f"{n}/7"]).serves(second) for n in range(1, 8))

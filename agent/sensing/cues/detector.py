@@ -42,7 +42,7 @@ _STATE = np.dtype(
         ("hands", hands.HAND, 2),
         ("swings", SWINGS, _SWINGING),
         ("head", head.HEAD_ANGLES),
-        ("ways", energy.WAYS),
+        ("travel", energy.TRAVEL),
     ]
 )
 
@@ -62,7 +62,7 @@ class CueDetector:
         self._found = _detect(rows, faces, camera, steps, events, faults, self._state, self._numbers)
 
     def cues(self, row: int) -> Iterator[tuple[CueName, float]]:
-        """The cues that became clear at a row of the latest block, and when each began."""
+        """Gives the cues that became clear at a row of the latest block, and when each began."""
         for name, start in zip(CUES, self._found[row].tolist(), strict=False):
             if not math.isnan(start):
                 yield name, start
@@ -101,7 +101,7 @@ def _detect(
             if has_arrived and _announce(state, found[i]) and faults[i] not in GARBLING:
                 events[i] |= CUE
         if not math.isnan(state.t) and (i == len(rows) or events[i] & DUE):
-            found[i, ENERGY] = energy.energy(state.ways)
+            found[i, ENERGY] = energy.energy(state.travel)
             found[i, SMILING] = state.smile
             found[i, FACING] = state.facing
     return found
@@ -112,10 +112,10 @@ def _start(state: Any, numbers: Array) -> None:
     """Makes everything unknown, but for the counts."""
     for j in range(len(numbers)):
         numbers[j] = math.nan
-    state.ways.seconds = 0.0
+    state.travel.seconds = 0.0
     for slot in range(energy.SLOTS + 1):
         for part in range(len(energy.LIVELIEST)):
-            state.ways.ways[slot, part] = 0.0
+            state.travel.distances[slot, part] = 0.0
     for j in range(_SWINGING):
         rest(state.swings[j], math.nan, math.nan)
 
@@ -129,7 +129,7 @@ def _follow(row: Array, smile: float, camera: bool, broken: bool, state: Any) ->
         step_s = 0.0
     state.t = t
 
-    energy.follow_parts(row, gaze, 0.0 if broken else step_s, state.ways)
+    energy.follow_parts(row, gaze, 0.0 if broken else step_s, state.travel)
     for side in range(2):
         hands.follow_hand(row, step_s, side, camera, state.hands[side], state.swings[side])
     if broken or _is_walking(state):
@@ -168,7 +168,7 @@ def _follow_smile(smile: float, step_s: float, state: Any) -> None:
 
 @formula
 def _is_walking(state: Any) -> bool:
-    return energy.way_of(state.ways, energy.CHEST) > WALKING_M
+    return energy.distance_of(state.travel, energy.CHEST) > WALKING_M
 
 
 @formula
@@ -205,6 +205,6 @@ def _note(state: Any, cue: int, start_t: float, found: Array) -> bool:
 
 @formula
 def _prolong(state: Any, cue: int, goes_on: bool) -> None:
-    """A cue that was announced lasts for as long as something of it is left."""
+    """Keeps an announced cue from being announced again while a weaker form of it goes on."""
     if goes_on and state.t - state.shown_t[cue] < PAUSE_S:
         state.shown_t[cue] = state.t

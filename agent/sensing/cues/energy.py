@@ -1,4 +1,4 @@
-"""Measures how much someone moved in the last second, from the way that their wrists, chest and gaze went."""
+"""Measures how much someone moved in the last second, from how far their wrists, chest, head and gaze went."""
 
 import math
 from typing import Any
@@ -6,24 +6,26 @@ from typing import Any
 import numpy as np
 
 from agent.arrays import Array
-from agent.motion.kinematics import Vector, dot, formula, middle, minus
+from agent.motion.kinematics import formula
 from agent.motion.skeleton import HEAD, LEFT_SHOULDER, LEFT_WRIST, RIGHT_SHOULDER, RIGHT_WRIST
+from agent.motion.vectors import Vector, dot, middle, minus
 from agent.sensing.judge.symptoms import joint
 
-LEFT, RIGHT, CHEST, SKULL, GAZE = range(5)
-# The way that each part goes in one second of the liveliest talk, in metres, or for the gaze in radians.
+# How far the wrists, the chest and the head (in metres) and the gaze (in radians) go in a second of the liveliest talk.
 LIVELIEST = np.array([1.2, 1.2, 0.35, 0.45, 1.7])
 # A part has moved only once it is this far from where it last was, so that a tracker's noise counts for nothing.
 SLACK = np.array([0.015, 0.015, 0.01, 0.01, 0.03])
+CHEST = 2  # its place among those parts
 SMOOTHING_S = 0.06
+JUMP_M = 2.0  # a part that is further than this from where it was starts afresh
 SLOTS = 10  # into which the second is divided
 
 _PARTS = len(LIVELIEST)
-WAYS = np.dtype(
+TRAVEL = np.dtype(
     [
         ("smoothed", np.float64, (_PARTS, 3)),
         ("anchors", np.float64, (_PARTS, 3)),  # each is dragged behind its part, at the distance SLACK
-        ("ways", np.float64, (SLOTS + 1, _PARTS)),  # a ring, whose newest slot is still being filled
+        ("distances", np.float64, (SLOTS + 1, _PARTS)),  # a ring, whose newest slot is still being filled
         ("seconds", np.float64),  # of frames so far
     ]
 )
@@ -37,19 +39,19 @@ def follow_parts(row: Array, gaze: Vector, step_s: float, state: Any) -> None:
     slot = int(state.seconds * SLOTS)
     for begun in range(filled + 1, slot + 1):
         for part in range(_PARTS):
-            state.ways[begun % (SLOTS + 1), part] = 0.0
+            state.distances[begun % (SLOTS + 1), part] = 0.0
     chest = middle(joint(row, LEFT_SHOULDER), joint(row, RIGHT_SHOULDER))
     places = (joint(row, LEFT_WRIST), joint(row, RIGHT_WRIST), chest, joint(row, HEAD), gaze)
     for part in range(_PARTS):
-        way = _drag(places[part], step_s, state.smoothed[part], state.anchors[part], SLACK[part])
-        state.ways[slot % (SLOTS + 1), part] += way
+        moved = _drag(places[part], step_s, state.smoothed[part], state.anchors[part], SLACK[part])
+        state.distances[slot % (SLOTS + 1), part] += moved
 
 
 @formula
 def _drag(place: Vector, step_s: float, smoothed: Array, anchor: Array, slack: float) -> float:
     """Gives how far the anchor had to move."""
     step = minus(place, (smoothed[0], smoothed[1], smoothed[2]))
-    if not (step_s > 0 and dot(step, step) < 4):
+    if not (step_s > 0 and dot(step, step) < JUMP_M**2):
         for axis in range(3):
             smoothed[axis] = anchor[axis] = place[axis]
         return 0.0
@@ -66,20 +68,20 @@ def _drag(place: Vector, step_s: float, smoothed: Array, anchor: Array, slack: f
 
 
 @formula
-def way_of(state: Any, part: int) -> float:
-    """How far the part went in the last second."""
+def distance_of(state: Any, part: int) -> float:
+    """Gives how far the part went in the last second."""
     slots = state.seconds * SLOTS
-    expired = slots % 1 * state.ways[(int(slots) + 1) % (SLOTS + 1), part]
+    expired = slots % 1 * state.distances[(int(slots) + 1) % (SLOTS + 1), part]
     total: float = -expired
     for slot in range(SLOTS + 1):
-        total += state.ways[slot, part]
+        total += state.distances[slot, part]
     return max(total, 0.0)
 
 
 @formula
 def energy(state: Any) -> float:
-    """The liveliest part's share of what it does in the liveliest talk, so that every view has the whole range."""
+    """Gives the largest share of LIVELIEST that any one part reached, so that every view has the whole range."""
     most = 0.0
     for part in range(_PARTS):
-        most = max(most, way_of(state, part) / LIVELIEST[part])
+        most = max(most, distance_of(state, part) / LIVELIEST[part])
     return min(most, 1.0)

@@ -6,29 +6,33 @@ from typing import Any
 import numpy as np
 
 from agent.arrays import Array
-from agent.motion.kinematics import Vector, cross, dot, formula, minus, unit
+from agent.motion.kinematics import formula
 from agent.motion.skeleton import ARM_M, HEAD, LEFT_SHOULDER, NECK, RIGHT_SHOULDER, TIME
-from agent.sensing.cues.swings import add_way, follow, rest
+from agent.motion.vectors import Vector, cross, dot, minus, unit
+from agent.sensing.cues.swings import add_step, follow, rest
 from agent.sensing.judge.symptoms import distance, is_tracked, joint
 
 SMOOTHING_S = 0.03  # the time constant against a tracker's noise
 CAMERA_DEPTH = 0.65  # a camera puts a raised wrist too far forward, so its depths are shortened
 OUT, UP, AHEAD = range(3)
 
-# A hand is up when it is this high, on a forearm that rises this steeply, and neither at the head nor reaching out.
-UP_HEIGHT, UP_FOREARM, CLEAR_OF_HEAD, REACHING = -0.17, 0.55, 0.45, 0.72
+# A hand is up when it passes these four tests.
+UP_HEIGHT = -0.17
+UP_FOREARM = 0.55  # the sine of the forearm's slope
+CLEAR_OF_HEAD = 0.45  # a nearer hand drinks, eats or scratches
+REACHING = 0.72  # a hand that is further ahead reaches or points
 BESIDE = 0.07  # a wave, and a hand that is raised no higher than the head, are this far outside the shoulder
 
 # A wave is a run of swings from side to side. The wider they are, the less is asked of them.
 LEAST_SWING = 0.035
 LEAST_SHARE = 0.2  # of the previous swing
 ABOVE_NOISE = 3.0  # a swing is this many times what the arm's length changes by in a frame, which is all noise
-WIDTHS = (0.15, 0.7)  # at which a swing is of the next kind: small, from the elbow, or of the whole arm
+WIDTHS = (0.15, 0.7)  # at which a swing is of the next size: small, from the elbow, or of the whole arm
 SWINGS_NEEDED = (5, 4, 3)
 LONGEST_SWING_S = (0.5, 0.7, 1.2)
 LONGEST_DIP_S = (0.3, 0.35, 1.0)  # for which the hand may be down or hidden
-SIDEWAYS = (0.8, 0.9, 0.7)  # the least ratio of the way from side to side to the way in other directions
-DEPTH_WEIGHT = 0.5  # in that way, since cameras are least sure of depth
+SIDEWAYS = (0.8, 0.9, 0.7)  # the least ratio of the distance from side to side to that in other directions
+DEPTH_WEIGHT = 0.5  # in the latter, since cameras are least sure of depth
 
 OVERHEAD = 0.6  # a raised hand is this high, or else still and on an upright forearm
 UPRIGHT_FOREARM, STILL_WITHIN = 0.78, 0.1
@@ -73,12 +77,12 @@ def follow_hand(row: Array, step_s: float, side: int, camera: bool, hand: Any, s
     is_up = hand.place[UP] > UP_HEIGHT and hand.place[AHEAD] < REACHING and not (at_head or forearm_rise < UP_FOREARM)
     if is_up:
         hand.up_t = t
-    kind = _kind_of(swings)
-    if t - hand.up_t < LONGEST_DIP_S[kind]:
+    size = _size_of(swings)
+    if t - hand.up_t < LONGEST_DIP_S[size]:
         least = np.fmax(max(LEAST_SWING, LEAST_SHARE * swings.width), ABOVE_NOISE * hand.noise)
-        follow(swings, t, step_s, hand.place[OUT], least, LONGEST_SWING_S[kind])
+        follow(swings, t, step_s, hand.place[OUT], least, LONGEST_SWING_S[size])
         if swings.count >= 2:  # the first swing may be part of lifting the arm
-            add_way(swings, share * step[OUT], share * math.hypot(step[UP], DEPTH_WEIGHT * step[AHEAD]))
+            add_step(swings, share * step[OUT], share * math.hypot(step[UP], DEPTH_WEIGHT * step[AHEAD]))
     else:
         rest(swings, t, hand.place[OUT])
     hand.lowest = np.fmin(hand.lowest + LIFT_FADES_PER_S * step_s, hand.place[UP])
@@ -107,7 +111,7 @@ def _span(row: Array, start: int, end: int, depth: float) -> Vector:
 
 @formula
 def _wrist_place(row: Array, side: int, arm_m: float, depth: float) -> Vector:
-    """Up is the world's, so that the hanging arms of someone who bends down are not raised."""
+    """Gives OUT, UP and AHEAD. Up is the world's, so that bending down raises no hand."""
     shoulder, other = LEFT_SHOULDER + 3 * side, RIGHT_SHOULDER - 3 * side
     x, _, z = minus(joint(row, shoulder), joint(row, other if is_tracked(row, other) else NECK))
     outward = unit((x, 0.0, z))
@@ -117,7 +121,7 @@ def _wrist_place(row: Array, side: int, arm_m: float, depth: float) -> Vector:
 
 
 @formula
-def _kind_of(swings: Any) -> int:
+def _size_of(swings: Any) -> int:
     return int(swings.width > WIDTHS[0]) + int(swings.width > WIDTHS[1])
 
 
@@ -138,9 +142,9 @@ def _follow_raising(t: float, hand: Any, is_raised: bool) -> None:
 
 @formula
 def is_waving(swings: Any) -> bool:
-    kind = _kind_of(swings)
+    size = _size_of(swings)
     is_beside = max(swings.turned, swings.furthest) > BESIDE
-    return bool(swings.count >= SWINGS_NEEDED[kind] and is_beside and swings.along > SIDEWAYS[kind] * swings.across)
+    return bool(swings.count >= SWINGS_NEEDED[size] and is_beside and swings.along > SIDEWAYS[size] * swings.across)
 
 
 @formula

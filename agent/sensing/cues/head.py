@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from agent.arrays import Array
-from agent.motion.kinematics import Vector, formula, turned, unit
-from agent.motion.skeleton import ROTATION
-from agent.sensing.cues.swings import add_way, follow
+from agent.motion.kinematics import formula, turned
+from agent.motion.vectors import Vector, unit
+from agent.sensing.cues.swings import add_step, follow
+from agent.sensing.judge.symptoms import head_rotation
 
 SMOOTHING_S = 0.03  # the time constant against a tracker's noise
 NOD_SWING, SHAKE_SWING = math.radians(4), math.radians(7)  # the least size of a swing
 HEAD_SWING_S = 0.6  # its longest time
-STRAIGHT = 2.5  # the least ratio of the way along a nod's or a shake's axis to the way across it
+STRAIGHT = 2.5  # the least ratio of the distance along a nod's or a shake's axis to that across it
 # The head faces the camera once it is within the first angle of it, and until it is beyond the second.
 FACING, FACING_AWAY = math.radians(25), math.radians(32)
 
@@ -22,10 +23,8 @@ HEAD_ANGLES = np.dtype([("pitch", np.float64), ("yaw", np.float64)])
 
 @formula
 def gaze_of(row: Array) -> Vector:
-    """The direction of the face, or NaN."""
-    x, y, z, w = row[ROTATION], row[ROTATION + 1], row[ROTATION + 2], row[ROTATION + 3]
-    length = math.sqrt(x * x + y * y + z * z + w * w)
-    return unit(turned((x / length, y / length, z / length, w / length), (0.0, 0.0, 1.0)))
+    """Gives the direction of the face, or NaN."""
+    return unit(turned(head_rotation(row), (0.0, 0.0, 1.0)))
 
 
 @formula
@@ -42,8 +41,8 @@ def follow_head(t: float, step_s: float, gaze: Vector, head: Any, nods: Any, sha
     head.yaw += turn
     follow(nods, t, step_s, head.pitch, NOD_SWING, HEAD_SWING_S)
     follow(shakes, t, step_s, head.yaw, SHAKE_SWING, HEAD_SWING_S)
-    add_way(nods, rise, turn)
-    add_way(shakes, turn, rise)
+    add_step(nods, rise, turn)
+    add_step(shakes, turn, rise)
 
 
 @formula
@@ -54,7 +53,7 @@ def is_swinging(swings: Any) -> bool:
 
 @formula
 def facing(gaze: Vector, before: float) -> float:
-    """1 or 0 for a camera along +Z, or NaN where the head's rotation is unknown."""
+    """Gives 1 or 0 for a camera along +Z, or NaN where the head's rotation is unknown."""
     if math.isnan(gaze[2]):
         return math.nan
     return 1.0 if gaze[2] > math.cos(FACING_AWAY if before == 1 else FACING) else 0.0

@@ -19,8 +19,8 @@ SWINGS = np.dtype(
         ("counted_t", np.float64),  # when the current swing was counted
         ("start_t", np.float64),  # when the first swing began
         ("count", np.float64),
-        ("along", np.float64),  # the way gone since the first swing was counted
-        ("across", np.float64),  # the way gone in other directions in that time
+        ("along", np.float64),  # the distance gone since the first swing was counted
+        ("across", np.float64),  # the distance gone in other directions in that time
     ]
 )
 
@@ -57,7 +57,7 @@ def follow(swings: Any, t: float, step_s: float, value: float, least: float, lon
 
 
 @formula
-def add_way(swings: Any, along: float, across: float) -> None:
+def add_step(swings: Any, along: float, across: float) -> None:
     """Takes one frame's step along the swings' axis, and across it."""
     if swings.count and math.isfinite(along + across):
         swings.along += abs(along)

@@ -1,4 +1,4 @@
-"""What a person at the rig needs to know about someone's motion: its rate, its mapping, and what is wrong."""
+"""Describes someone's motion for `inspect`: its rate, its mapping, and what is wrong."""
 
 from collections.abc import Iterator
 
@@ -98,7 +98,7 @@ def _is_head_view(joints: Array) -> bool:
 
 
 def _faults(rows: Array, faces: Array | None) -> Iterator[str]:
-    """What `run` would notice too, with the measurements that help to mend it."""
+    """Gives what `run` would notice too, with the measurements that help to mend it."""
     judge, joints = FrameJudge(), positions(rows)
     judge.push(np.ascontiguousarray(rows), faces)
     chest = (joints[:, LEFT_SHOULDER] + joints[:, RIGHT_SHOULDER]) / 2

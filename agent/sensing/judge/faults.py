@@ -1,4 +1,4 @@
-"""The faults of trackers and senders. Each frame votes on each, and a fault is reported once its votes persist."""
+"""Counts each frame's votes on the faults of trackers and senders, and reports a fault once its votes persist."""
 
 import math
 from typing import Any, NamedTuple
@@ -83,6 +83,7 @@ FAULTS = (
 NO_FAULT = -1
 GARBLING = (TWO_SENDERS, SPARSE, BURSTS, TWO_BODIES, JITTER, NOT_UPRIGHT)  # these can look like gestures
 
+NEARLY_ALL = 0.85
 JUMP_M = 0.25  # of any joint in one frame: the tracker jumped, or the sender changed
 WALKING_M_PER_S, RUNNING_M_PER_S = 0.3, 4.0
 QUICKEST_WAVE_S = 0.15  # there and back
@@ -128,22 +129,22 @@ def new_tally() -> Records:
 
 
 def faults_so_far(tally: Any) -> list[int]:
-    """Every fault that was reported at some time, or that nearly all frames show, however few they were."""
-    return [*np.flatnonzero(tally["ever_active"] | (tally["yes_votes"] > 0.85 * tally["frames"])).tolist()]
+    """Gives every fault that was reported at some time, or that nearly all frames show, however few they were."""
+    return [*np.flatnonzero(tally["ever_active"] | (tally["yes_votes"] > NEARLY_ALL * tally["frames"])).tolist()]
 
 
 @formula
 def first_fault(row: Array, state: Any, frozen: bool, has_face: bool) -> int:
     """Counts the frame's votes, and gives the first fault that is being reported."""
     step_s = row[TIME] - state.last[TIME]
-    mean_way, longest_way = s.travel(row, state.last)
-    sent_twice = step_s == 0 and not longest_way > 0
+    mean_m, longest_m = s.travel(row, state.last)
+    sent_twice = step_s == 0 and not longest_m > 0
     if not sent_twice:
-        _vote(row, state, mean_way, frozen, has_face)
+        _vote(row, state, mean_m, frozen, has_face)
         if step_s >= 0:
             state.usual_step_s += 0.05 * (min(step_s, GAP_S) - state.usual_step_s)
         # Frames are counted at their usual rate, since `t` may be the very thing that is wrong.
-        _count(state, max(state.usual_step_s, 1 / 500), not longest_way < JUMP_M)
+        _count(state, max(state.usual_step_s, 1 / 500), not longest_m < JUMP_M)
         for column in range(ROW):
             state.last_but_one[column] = state.last[column]
             state.last[column] = row[column]
@@ -161,18 +162,18 @@ def _yes_if(shown: bool) -> int:
 
 
 @formula
-def _vote(row: Array, state: Any, mean_way: float, frozen: bool, has_face: bool) -> None:
+def _vote(row: Array, state: Any, mean_m: float, frozen: bool, has_face: bool) -> None:
     """A frame that shows a cause votes NO on all that would follow from it."""
     votes, step_s = state.votes, row[TIME] - state.last[TIME]
     for fault in range(_COUNT):
         votes[fault] = NO
 
     too_quick_to_wave = row[TIME] - state.last_but_one[TIME] < QUICKEST_WAVE_S
-    went_back = too_quick_to_wave and mean_way > 0.02 and s.travel(row, state.last_but_one)[0] < mean_way / 3
-    teleported = mean_way > JUMP_M + RUNNING_M_PER_S * step_s
+    went_back = too_quick_to_wave and mean_m > 0.02 and s.travel(row, state.last_but_one)[0] < mean_m / 3
+    teleported = mean_m > JUMP_M + RUNNING_M_PER_S * step_s
     width = s.distance(row, LEFT_SHOULDER, row, RIGHT_SHOULDER)
     human = s.SHOULDERS_M[0] < width < s.SHOULDERS_M[1]
-    if human and mean_way > s.STILL_M and _follows_swap(row, state, mean_way, step_s):
+    if human and mean_m > s.STILL_M and _follows_swap(row, state, mean_m, step_s):
         votes[TWO_BODIES] = _yes_if(SWAPS_APART_S[0] < row[TIME] - state.swapped_t < SWAPS_APART_S[1])
         state.swapped_t = row[TIME]
     if step_s < 0 or (human and (went_back or teleported)):
@@ -193,26 +194,26 @@ def _vote(row: Array, state: Any, mean_way: float, frozen: bool, has_face: bool)
     elif not human:
         votes[SIZE] = YES
     else:
-        _vote_on_pose(row, state.last, state, step_s, has_face)
+        _vote_on_pose(row, state, step_s, has_face)
 
 
 @formula
-def _follows_swap(row: Array, state: Any, mean_way: float, step_s: float) -> bool:
+def _follows_swap(row: Array, state: Any, mean_m: float, step_s: float) -> bool:
     """Whether the previous frame was the first of another body."""
     over_next = KNOWN_SWAP_OVER_NEXT if state.active[TWO_BODIES] else SWAP_OVER_NEXT
-    swapped: bool = state.leap_m > over_next * mean_way
+    swapped: bool = state.leap_m > over_next * mean_m
     jitter_m = s.jitter(row, state.last)
-    jumped = mean_way > max(SWAP_TRAVEL_M, SWAP_OVER_PEAK * state.peak_travel_m)
+    jumped = mean_m > max(SWAP_TRAVEL_M, SWAP_OVER_PEAK * state.peak_travel_m)
     resized = jitter_m > max(SWAP_JITTER_M, SWAP_OVER_PEAK * state.peak_jitter_m)
-    state.leap_m = mean_way if jumped and resized and 0 < step_s < 2.5 * state.usual_step_s else 0.0
-    state.peak_travel_m = np.fmax(PEAK_DECAY * state.peak_travel_m, min(mean_way, JUMP_M))
+    state.leap_m = mean_m if jumped and resized and 0 < step_s < 2.5 * state.usual_step_s else 0.0
+    state.peak_travel_m = np.fmax(PEAK_DECAY * state.peak_travel_m, min(mean_m, JUMP_M))
     state.peak_jitter_m = np.fmax(PEAK_DECAY * state.peak_jitter_m, min(jitter_m, s.JITTER_M))
     return swapped
 
 
 @formula
-def _vote_on_pose(row: Array, last: Array, state: Any, step_s: float, has_face: bool) -> None:
-    votes = state.votes
+def _vote_on_pose(row: Array, state: Any, step_s: float, has_face: bool) -> None:
+    votes, last = state.votes, state.last
     left, up = s.body_axes(row)
     votes[JITTER] = _yes_if(s.jitter(row, last) > s.JITTER_M)
     votes[NOT_UPRIGHT] = s.vote_not_upright(row, up)

@@ -1,4 +1,4 @@
-"""The one judge of a person's frames: their timing, freezing and jumps, the faults that they show, and who is seen."""
+"""Judges one person's frames: their timing, freezing and jumps, the faults that they show, and who is seen."""
 
 import math
 from typing import Any, NamedTuple
@@ -109,7 +109,7 @@ class FrameJudge:
         return Verdicts(*_judge(rows, faces, self._state, self._tally, self._period_s, self._needs_arm))
 
     def faults(self) -> list[int]:
-        """The places in `FAULTS` of all that has been wrong so far."""
+        """Gives the places in `FAULTS` of all that has been wrong so far."""
         return faults_so_far(self._tally[0])
 
 
@@ -197,7 +197,7 @@ def _follow_clock(t: float, state: Any, period_s: float) -> bool:
 
 @formula
 def _absence(t: float, state: Any) -> int:
-    """The events that the time since the person was last seen brings, each of them once."""
+    """Gives LOST and LEFT, each of them once, when the person has been unseen for long enough."""
     unseen_s = t - state.seen
     events: int = (LOST * (unseen_s > LOST_S) | LEFT * (unseen_s > LEFT_S)) & ~state.announced
     state.announced |= events
@@ -206,7 +206,7 @@ def _absence(t: float, state: Any) -> int:
 
 @formula
 def _sighting(t: float, state: Any, period_s: float) -> int:
-    """The events of a frame that shows a moving person."""
+    """Gives the events of a frame that shows a moving person."""
     unseen_s = t - state.seen
     events = BROKEN if _jumps(state, unseen_s) or unseen_s > GAP_S else 0
     if unseen_s > NOBODY_S:

@@ -1,4 +1,4 @@
-"""What one frame shows of the faults of trackers and senders.
+"""Tests one frame for the faults of trackers and senders.
 
 One frame proves nothing, so each only votes: YES, NO, or UNSURE where its pose could be either. `faults.py` counts the
 votes. The limits here lie between what real recordings show and what faulty copies of them do.
@@ -7,7 +7,7 @@ votes. The limits here lie between what real recordings show and what faulty cop
 import math
 
 from agent.arrays import Array
-from agent.motion.kinematics import Vector, cross, dot, formula, middle, minus, turned, unit
+from agent.motion.kinematics import Quaternion, formula, turned
 from agent.motion.skeleton import (
     HEAD,
     HIPS,
@@ -23,6 +23,7 @@ from agent.motion.skeleton import (
     ROTATION,
     ROW,
 )
+from agent.motion.vectors import Vector, cross, dot, middle, minus, unit
 
 YES, UNSURE, NO = 1, 0, -1
 
@@ -41,8 +42,15 @@ def joint(row: Array, slot: int) -> Vector:
 
 
 @formula
+def head_rotation(row: Array) -> Quaternion:
+    x, y, z, w = row[ROTATION], row[ROTATION + 1], row[ROTATION + 2], row[ROTATION + 3]
+    length = math.sqrt(x * x + y * y + z * z + w * w)
+    return x / length, y / length, z / length, w / length
+
+
+@formula
 def distance(row: Array, a: int, other: Array, b: int) -> float:
-    """From joint `a` of `row` to joint `b` of `other`. It is NaN unless both are tracked."""
+    """Gives the distance from joint `a` of `row` to joint `b` of `other`. It is NaN unless both are tracked."""
     step = minus(joint(row, a), joint(other, b))
     return math.sqrt(dot(step, step))
 
@@ -55,12 +63,14 @@ def is_tracked(row: Array, slot: int) -> bool:
 
 @formula
 def travel(row: Array, before: Array) -> tuple[float, float]:
-    """The mean and the longest way that the tracked joints went."""
+    """Gives the mean and the longest distance that the tracked joints went."""
     total, longest, count = 0.0, 0.0, 0
     for slot in range(_JOINTS):
-        way = distance(row, slot, before, slot)
-        if math.isfinite(way):
-            total, longest, count = total + way, max(longest, way), count + 1
+        moved = distance(row, slot, before, slot)
+        if math.isfinite(moved):
+            total += moved
+            count += 1
+            longest = max(longest, moved)
     return (total / count, longest) if count else (math.nan, math.nan)
 
 
@@ -75,7 +85,7 @@ def is_frozen(row: Array, before: Array) -> bool:
 
 @formula
 def jitter(row: Array, before: Array) -> float:
-    """The noise of a coordinate, in metres, from how the bones' lengths change. Real movement changes none."""
+    """Estimates the noise of a coordinate, in metres, from how the bones' lengths change. Movement changes none."""
     total, count = 0.0, 0
     for a, b in (
         (LEFT_SHOULDER, RIGHT_SHOULDER),
@@ -130,7 +140,7 @@ def is_swapped(row: Array, shoulder: int, other: int) -> bool:
 
 @formula
 def body_axes(row: Array) -> tuple[Vector, Vector]:
-    """The body's left, and its up: from the hips to between the shoulders, or from there to the head."""
+    """Gives the body's left, and its up: from the hips to between the shoulders, or from there to the head."""
     left, right = joint(row, LEFT_SHOULDER), joint(row, RIGHT_SHOULDER)
     chest = middle(left, right)
     trunk = minus(chest, joint(row, HIPS)) if is_tracked(row, HIPS) else minus(joint(row, HEAD), chest)
@@ -139,7 +149,7 @@ def body_axes(row: Array) -> tuple[Vector, Vector]:
 
 @formula
 def arm_bones(row: Array, shoulder: int) -> tuple[Vector, Vector]:
-    """The directions of the upper arm and the forearm."""
+    """Gives the directions of the upper arm and the forearm."""
     elbow = joint(row, shoulder + 1)
     return unit(minus(elbow, joint(row, shoulder))), unit(minus(joint(row, shoulder + 2), elbow))
 
@@ -170,9 +180,7 @@ def vote_mirrored(row: Array, left: Vector, up: Vector) -> int:
 
 @formula
 def is_head_reversed(row: Array, left: Vector, up: Vector) -> bool:
-    x, y, z, w = row[ROTATION], row[ROTATION + 1], row[ROTATION + 2], row[ROTATION + 3]
-    length = math.sqrt(x * x + y * y + z * z + w * w)
-    turn = (x / length, y / length, z / length, w / length)
+    turn = head_rotation(row)
     backwards: bool = dot(turned(turn, (1.0, 0.0, 0.0)), left) < -0.2
     upside_down: bool = dot(turned(turn, (0.0, 1.0, 0.0)), up) < -0.5
     return backwards or upside_down

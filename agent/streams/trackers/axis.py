@@ -3,6 +3,7 @@
 import itertools
 import re
 import struct
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import from_euler
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.bodies import Bodies, TrackerRig, joints_named
-from agent.streams.trackers.senders import Pace, Recent, Seats
+from agent.streams.trackers.bodies import MAX_BODIES, Bodies, TrackerRig, joints_named
+from agent.streams.trackers.senders import CounterClock, SenderNumbers
 from agent.streams.trackers.sockets import Address, listen_tcp, listen_udp
 
 PORT = 7001
@@ -119,8 +120,8 @@ class Receiver:
         self, sink: Sink, name: str, order: str = "YXZ", fps: float | None = None, app: str | None = None
     ) -> None:
         self._name, self._order, self._app = name, order, app
-        self._bodies, self._seats = Bodies(sink), Seats()
-        self._paces = Recent[tuple[int, int | str], Pace](lambda: Pace(fps))
+        self._bodies, self._numbers = Bodies(sink), SenderNumbers()
+        self._clock = lru_cache(MAX_BODIES)(lambda key: CounterClock(fps))
         self._unread: dict[int, bytes] = {}
         decode_pose(np.zeros(COUNTS[0]), order)  # loads its kernel before the first packet
 
@@ -129,14 +130,14 @@ class Receiver:
         return self
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
-        seat = self._seats.of(sender, now)
-        frames, self._unread[seat], skipped = decode(self._unread.get(seat, b"") + data)
+        number = self._numbers.of(sender, now)
+        frames, self._unread[number], skipped = decode(self._unread.get(number, b"") + data)
         for frame in frames:
-            key = (seat, frame.avatar)
+            key = (number, frame.avatar)
             offsets, turns = decode_pose(frame.values, self._order)
             # In Neuron the bone before the head's parent rises past the collars; in Studio it is half a neck.
             studio = self._app == "studio" if self._app else offsets[6, 1] < offsets[8, 1]
-            t = self._paces[key].read(frame.number, now)
+            t = self._clock(key).read(frame.number, now)
             self._bodies.show(key, frame.name or self._name, STUDIO if studio else NEURON, t, (offsets, turns))
         if skipped:
             raise MessageError(

@@ -12,12 +12,13 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.face import measure_face
-from agent.motion.kinematics import Indices, Vector, conjugate, forward, minus, turned
+from agent.motion.kinematics import Indices, conjugate, forward, turned
 from agent.motion.rigs.calibration import Calibration, RigMotion, calibrate
 from agent.motion.rigs.head import HeadAxes
 from agent.motion.rigs.mapping import Anatomy, Choices, find_body
 from agent.motion.rigs.rig import Pose, Rig
 from agent.motion.skeleton import JOINTS, Motion, to_rows
+from agent.motion.vectors import Vector, minus
 from agent.streams.sources import Sink
 
 MAX_BODIES = 512  # per source; past it, whoever was heard longest ago is forgotten

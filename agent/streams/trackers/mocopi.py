@@ -11,7 +11,7 @@ from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.bodies import Bodies, TrackerRig, joints_named
-from agent.streams.trackers.senders import COARSE_FLOAT32_S, Clock, Seats
+from agent.streams.trackers.senders import COARSE_FLOAT32_S, Clock, SenderNumbers
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
 
 PORT = 12351
@@ -66,13 +66,13 @@ def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
+        self._name, self._bodies, self._numbers = name, Bodies(sink), SenderNumbers()
         self._clocks: defaultdict[int, Clock] = defaultdict(Clock)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         if frame := decode(data):
-            seat = self._seats.of(sender, now)
-            self._bodies.show(seat, self._name, RIG, self._clocks[seat].time(frame[0], now), frame[1:])
+            number = self._numbers.of(sender, now)
+            self._bodies.show(number, self._name, RIG, self._clocks[number].time(frame[0], now), frame[1:])
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

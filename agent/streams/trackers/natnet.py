@@ -12,8 +12,8 @@ from agent.errors import MessageError
 from agent.motion.rigs.mapping import Choices
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers import natnet_packets as packets
-from agent.streams.trackers.announced import Announced, Bone
 from agent.streams.trackers.bodies import FACING_Z, Bodies, TrackerRig
+from agent.streams.trackers.listed_skeleton import Bone, ListedSkeleton
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping, up_axis
 from agent.streams.trackers.sockets import RETRY_S, Address, bind_udp, deliver, read_datagrams, resolve, together
@@ -29,7 +29,7 @@ _SILENCE_S = 1.0
 @dataclass
 class _Person:
     name: str
-    bones: Announced
+    bones: ListedSkeleton
     flagged: bool = False  # some Motive versions never set the bones' tracked flag
 
 
@@ -79,7 +79,7 @@ class Receiver:
         for key, (name, bones) in skeletons.items():
             try:
                 flagged = key in before and before[key].flagged
-                self._described[key] = _Person(name or f"natnet-{key}", Announced(self._rig, bones), flagged)
+                self._described[key] = _Person(name or f"natnet-{key}", ListedSkeleton(self._rig, bones), flagged)
             except MessageError as error:
                 self._sink.reject(f"{name}: {error}")
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.errors import MessageError
-from agent.streams.trackers.announced import Bone
+from agent.streams.trackers.listed_skeleton import Bone
 from agent.streams.trackers.sockets import refusing
 
 CONNECT, SERVER_INFO, REQUEST_DESCRIPTIONS, DESCRIPTIONS, FRAME, KEEP_ALIVE = 0, 1, 4, 5, 7, 10

@@ -12,8 +12,8 @@ from agent.errors import MessageError
 from agent.motion.rigs.mapping import Choices
 from agent.motion.rigs.space import AXES
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.announced import Announced, Bone
 from agent.streams.trackers.bodies import MAX_IN_PACKET, Bodies, TrackerRig
+from agent.streams.trackers.listed_skeleton import Bone, ListedSkeleton
 from agent.streams.trackers.senders import Clock
 from agent.streams.trackers.settings import mapping
 from agent.streams.trackers.sockets import RETRY_S, Address, listen_tcp, refusing
@@ -70,7 +70,7 @@ class Receiver:
 
     def __init__(self, sink: Sink, bodies: Bodies, send: Callable[[bytes], None], choices: Choices = ()) -> None:
         self._sink, self._bodies, self._send, self._choices = sink, bodies, send, choices
-        self._described: list[tuple[str, Announced]] = []
+        self._described: list[tuple[str, ListedSkeleton]] = []
         self._unread, self._clock = bytearray(), Clock()
         self._asked: float | None = None
         self._lost = False
@@ -110,7 +110,7 @@ class Receiver:
         elif kind == XML:
             up, described = decode_parameters(body)
             rig = TrackerRig((), (), False, self._choices, up)
-            self._described = [(name, Announced(rig, bones)) for name, bones in described]
+            self._described = [(name, ListedSkeleton(rig, bones)) for name, bones in described]
             self._command("streamframes allframes skeleton:global")
         elif kind == ERROR:
             raise MessageError(f"QTM says: {body[:200].decode(errors='replace').strip(chr(0))}")

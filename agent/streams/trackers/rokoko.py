@@ -14,7 +14,7 @@ from agent.errors import MessageError
 from agent.motion.face import weight_column
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.bodies import MAX_IN_PACKET, Bodies, TrackerRig, joints_named
-from agent.streams.trackers.senders import Clock, Seats
+from agent.streams.trackers.senders import Clock, SenderNumbers
 from agent.streams.trackers.sockets import Address, listen_udp
 
 PORT = 14043
@@ -95,16 +95,16 @@ def _face(actor: Any) -> dict[str, float]:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
+        self._name, self._bodies, self._numbers = name, Bodies(sink), SenderNumbers()
         self._clocks: defaultdict[int, Clock] = defaultdict(Clock)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         stamp, actors = decode(data)
-        seat = self._seats.of(sender, now)
-        t, namesakes = self._clocks[seat].time(stamp, now), Counter[str]()
+        number = self._numbers.of(sender, now)
+        t, namesakes = self._clocks[number].time(stamp, now), Counter[str]()
         for name, pose, face in actors:
             namesakes[name] += 1
-            self._bodies.show((seat, name, namesakes[name]), name or self._name, RIG, t, pose, face)
+            self._bodies.show((number, name, namesakes[name]), name or self._name, RIG, t, pose, face)
 
 
 def receiver(source: Source, sink: Sink) -> Receiver:

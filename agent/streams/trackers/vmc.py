@@ -18,7 +18,7 @@ from agent.motion.face import WEIGHT_MEASURES, weight_column
 from agent.motion.kinematics import IDENTITY
 from agent.streams.sources import Sink, Source
 from agent.streams.trackers.bodies import GONE_S, Bodies, TrackerRig, joints_named
-from agent.streams.trackers.senders import COARSE_FLOAT32_S, SAME_MOMENT_S, Clock, Seats
+from agent.streams.trackers.senders import COARSE_FLOAT32_S, SAME_MOMENT_S, Clock, SenderNumbers
 from agent.streams.trackers.sockets import Address, listen_udp, refusing, together
 
 PORT = 39539
@@ -151,16 +151,16 @@ class Receiver:
     """A frame ends with its time, when it has all that the last ones had, when a bone repeats, or after a pause."""
 
     def __init__(self, sink: Sink, name: str) -> None:
-        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
+        self._name, self._bodies, self._numbers = name, Bodies(sink), SenderNumbers()
         self._avatars: defaultdict[int, _Avatar] = defaultdict(_Avatar)
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         if not (messages := decode(data)):
             return
-        seat = self._seats.of(sender, now)
-        avatar = self._avatars[seat]
+        number = self._numbers.of(sender, now)
+        avatar = self._avatars[number]
         if avatar.bones and now - avatar.heard > GONE_S:
-            avatar = self._avatars[seat] = _Avatar()
+            avatar = self._avatars[number] = _Avatar()
         if data == avatar.datagram and now - avatar.heard < SAME_MOMENT_S:  # sent twice, which is no new frame
             return
         avatar.datagram, time_first = data, _time_opens(messages)
@@ -172,36 +172,36 @@ class Receiver:
                 avatar.weights[name.lower()], avatar.weights_heard = weight, now
             elif key == APPLY:
                 if not avatar.bones.keys() - {ROOT} and (face := avatar.face(now)):  # a tracker of faces alone
-                    self._bodies.show(seat, self._name, RIG, avatar.clock.read(now), None, face)
+                    self._bodies.show(number, self._name, RIG, avatar.clock.read(now), None, face)
             elif key == TIME:
                 if time_first or TIME in avatar.seen:
-                    self._close(seat)
+                    self._close(number)
                 avatar.clock.set(value, now)
                 avatar.seen.add(TIME)
                 avatar.heard = now
-                self._close(seat)
+                self._close(number)
             else:
                 if key in avatar.seen:
-                    self._close(seat)
+                    self._close(number)
                 avatar.bones[key], avatar.heard = value, now
                 avatar.seen.add(key)
         if avatar.whole and avatar.seen >= avatar.whole:
-            self._close(seat)
+            self._close(number)
 
     def flush(self, now: float) -> None:
-        for seat, avatar in self._avatars.items():
+        for number, avatar in self._avatars.items():
             if avatar.seen and now - avatar.heard > PAUSE_S:
-                self._close(seat)
+                self._close(number)
 
-    def _close(self, seat: int) -> None:
-        avatar = self._avatars[seat]
+    def _close(self, number: int) -> None:
+        avatar = self._avatars[number]
         if max(avatar.seen, default=ROOT) <= ROOT:  # no bone yet: the time or root belongs to the frame to come
             return
         avatar.whole = avatar.seen | avatar.last
         avatar.last, avatar.seen = avatar.seen, set()
         if avatar.loaded:
             t = avatar.clock.read(avatar.heard)
-            self._bodies.show(seat, self._name, RIG, t, avatar.pose(), avatar.face(avatar.heard))
+            self._bodies.show(number, self._name, RIG, t, avatar.pose(), avatar.face(avatar.heard))
 
 
 def _time_opens(messages: list[tuple[int, Any]]) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 import struct
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from agent.arrays import Array
 from agent.errors import MessageError
 from agent.streams.sources import Sink, Source
-from agent.streams.trackers.bodies import FACING_Z, GONE_S, Bodies, TrackerRig, joints_named
-from agent.streams.trackers.senders import Clock, Recent, Seats
+from agent.streams.trackers.bodies import FACING_Z, GONE_S, MAX_BODIES, Bodies, TrackerRig, joints_named
+from agent.streams.trackers.senders import Clock, SenderNumbers
 from agent.streams.trackers.settings import up_axis
 from agent.streams.trackers.sockets import Address, listen_udp, refusing
 
@@ -93,16 +94,16 @@ class _Character:
 
 class Receiver:
     def __init__(self, sink: Sink, name: str, up: str | None = None) -> None:
-        self._name, self._bodies, self._seats = name, Bodies(sink), Seats()
+        self._name, self._bodies, self._numbers = name, Bodies(sink), SenderNumbers()
         self._rigs = _RIGS | {QUATERNIONS: replace(_GLOBAL, up=up)}
-        self._characters = Recent[tuple[int, int], _Character](_Character)
+        self._character = lru_cache(MAX_BODIES)(lambda key: _Character())
 
     def feed(self, data: bytes, sender: Address, now: float) -> None:
         packet = decode(data)
         if packet.kind != META and packet.kind not in _RIGS:
             return
-        key = (self._seats.of(sender, now), packet.character)
-        own = self._characters[key]
+        key = (self._numbers.of(sender, now), packet.character)
+        own = self._character(key)
         if packet.kind == META:
             if name := re.search(rb"(?:^|\n)name:([^\r\n\0]{0,400})", packet.body[4:]):
                 own.name = name[1].decode(errors="replace").strip()

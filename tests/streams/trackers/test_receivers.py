@@ -99,13 +99,8 @@ def test_senders_that_come_and_go_leave_bounded_state():
     sink.frame = lambda *_: None
     for i in range(MAX_BODIES + 50):
         receiver.feed(datagram, (f"127.0.{i // 250}.{i % 250}", 1), i / 1000)
-    sizes = [
-        receiver._bodies._tracked,
-        receiver._seats._senders,
-        receiver._seats._holders,
-        receiver._characters._states,
-    ]
-    assert max(map(len, sizes)) <= MAX_BODIES
+    held = [receiver._bodies._tracked, receiver._numbers._senders, receiver._numbers._holders]
+    assert max(*map(len, held), receiver._character.cache_info().currsize) <= MAX_BODIES
 
 
 def test_a_person_who_starts_lying_down_ends_up_upright():

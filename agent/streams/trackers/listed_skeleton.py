@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from agent.arrays import Array
 from agent.errors import MessageError, UserError
-from agent.motion.kinematics import Vector
 from agent.motion.rigs.rig import check_size
+from agent.motion.vectors import Vector
 from agent.streams.trackers.bodies import TrackerRig
 
 
@@ -21,7 +21,9 @@ class Bone(NamedTuple):
     offset: Vector = (0, 0, 0)
 
 
-class Announced:
+class ListedSkeleton:
+    """Orders the bones with parents first, and puts each pose that arrives into that order."""
+
     def __init__(self, protocol: TrackerRig, bones: Sequence[Bone]) -> None:
         """`protocol` has what holds for all of a source's skeletons."""
         ids = {bone.id for bone in bones}
