@@ -19,7 +19,7 @@ from agent.messages.sensing import Strategy
 from agent.messages.spelling import convert
 from agent.messages.utterances import Utterance
 from agent.messages.voicing import Sound
-from agent.messages.wire import Error, Id, Input, Numbering, Output, StoredLessons, Tick
+from agent.messages.wire import Error, Id, Numbering, Output, StoredLessons, Tick
 from agent.motion.given import as_motion
 from agent.motion.skeleton import Motion
 from agent.people import People, Person
@@ -33,9 +33,10 @@ from agent.streams.recording import Entry, Moment, Recording
 
 log = logging.getLogger(__name__)
 
+OPTIONS = ("emotion_rate", "speaker", "stances", "gestures", "align")
 NAMES_LISTED = 5
 MARKER_WAIT_S = 4.0  # for the voice at most, which is within a client's usual patience
-MAX_WAITING = 10_000
+MAX_WAITING = 10_000  # commands behind a marker
 
 
 @dataclass(slots=True)
@@ -66,8 +67,8 @@ class Session:
         voiced: bool = False,
         **options: Any,
     ) -> None:
-        if unknown := options.keys() - Behaviour.__struct_fields__:
-            raise UserError(f"there is no option {unknown.pop()}: choose from {', '.join(Behaviour.__struct_fields__)}")
+        if unknown := options.keys() - OPTIONS:
+            raise UserError(f"there is no option {min(unknown)}: choose from {', '.join(OPTIONS)}")
         behaviour = convert(msgspec.structs.asdict(behaviour or Behaviour()) | options, Behaviour)
         self.model = EmotionModel.load(Path(model) if model else None)
         self.planner = BasePlanner(
@@ -80,6 +81,7 @@ class Session:
         self.greeting = behaviour.greet
         self._waiting: deque[tuple[Command, float]] = deque()  # from a marker on, each with the time that it came
         self._numbering = Numbering()
+        self._now = 0.0  # the latest that `handle` was given
 
     @classmethod
     def of_recording(cls, recording: Recording, model: Path | None = None) -> Self:
@@ -98,46 +100,55 @@ class Session:
         Every command gets one reply, now or among a later outcome's `late_replies`. What cannot be read as a command,
         and frames past the limit on subjects, raise `MessageError`.
         """
+        self._now = max(self._now, now)
+        return self.apply(_to_entry(entry), self._now)
+
+    def apply(self, entry: Entry, now: float) -> Outcome:
+        """As `handle`, for an entry that has been checked, on a clock that never runs backwards."""
         if isinstance(entry, Motion):
             outputs, newcomer = self.people.feed(entry)
             outcome = self._of_people(outputs)
             outcome.newcomer = newcomer
-            return self._numbered(outcome)
-        if not isinstance(entry, (Input, Tick, Sound, StoredLessons)):
-            return self.handle(_to_entry(entry), now)
-        if isinstance(entry, StoredLessons):
-            return self._recall(entry)
-        if isinstance(entry, (Tick, Sound)):
-            outcome = self._pass_time(entry, now)
+        elif isinstance(entry, StoredLessons):
+            outcome = self._recall(entry)
+        elif isinstance(entry, (Tick, Sound)):
+            outcome = self._answer_waiting(self._pass_time(entry, now), entry, now)
         elif isinstance(entry, Teach) or not (self._waiting or isinstance(entry, Marker)):
-            return self._numbered(self._answer(entry, now))
+            outcome = self._answer(entry, now)
         else:
-            outcome = Outcome()
             self._waiting.append((entry, now))
-        return self._numbered(self._answer_waiting(outcome, entry, now))
+            outcome = self._answer_waiting(Outcome(), entry, now)
+        return self._numbered(outcome)
 
     def tick(self, now: float) -> Outcome:
         """Lets time pass: utterances finish, queued ones begin, and people who are no longer seen leave."""
         return self.handle(Tick(now), now)
 
     def replay(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Outcome]]:
+        """Frames that cannot be sensed are passed over, as they were in the run."""
         for moment in moments:
             try:
-                yield moment, self.handle(moment.entry, moment.elapsed_s)
-            except MessageError:  # frames that the run refused too
+                outcome = self.apply(moment.entry, moment.elapsed_s)
+            except MessageError:
                 continue
+            except Exception:
+                log.exception("the frames at %.1f s could not be sensed", moment.elapsed_s)
+                continue
+            yield moment, outcome
 
     def refuse(self, id: Id | None, error: Exception) -> Outcome:
         return self._numbered(Outcome(reply=Error.of(id, error)))
 
     def _pass_time(self, entry: Tick | Sound, now: float) -> Outcome:
-        outcome = self._of_people(self.people.tick(entry.now)) if isinstance(entry, Tick) else Outcome()
+        outcome = Outcome()
         try:
             self.floor.advance(now)
             if isinstance(entry, Sound):
-                self.floor.hear(entry, now)
-        except Exception:  # it is the late work of some command, which must not end the agent either
-            log.exception("an utterance could not be carried on")
+                self.floor.add_sound(entry, now)
+            else:
+                outcome = self._of_people(self.people.tick(entry.now))
+        except Exception:  # it may be the late work of some command, which must not end the agent either
+            log.exception("the work that was due at %.1f s failed", now)
         return self._with_events(outcome, entry)
 
     def _answer_waiting(self, outcome: Outcome, entry: Entry, now: float) -> Outcome:
@@ -279,13 +290,17 @@ class Session:
 
     def _not_found(self, name: str | None) -> str:
         names = list(self.people)
-        known = ", ".join(names[:NAMES_LISTED]) + ", ..." * (len(names) > NAMES_LISTED) if names else "nobody"
+        known = ", ".join(names[:NAMES_LISTED]) or "nobody"
+        if len(names) > NAMES_LISTED:
+            known += ", ..."
         if name is None:
             return f"`subject` is needed unless exactly one person is tracked; the agent knows {known}"
         return f"nobody is called {name!r}; the agent knows {known}"
 
 
-def _to_entry(given: object) -> Motion | Command:
+def _to_entry(given: object) -> Entry:
     """Of the messages that need no `type`, only a frame has a `t`."""
-    is_frame = isinstance(given, Frame) or (isinstance(given, Mapping) and "t" in given)
-    return as_motion(given) if is_frame else to_command(given)
+    if isinstance(given, (Motion, Tick, Sound, StoredLessons)):
+        return given
+    is_frame = isinstance(given, Mapping) and ("t" in given or given.get("type") == "frame")
+    return as_motion(given) if is_frame or isinstance(given, Frame) else to_command(given)

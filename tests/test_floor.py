@@ -36,7 +36,7 @@ class Talk:
 
     def handle(self, entry):
         entry = to_command(entry) if isinstance(entry, dict) else entry
-        outcome = self.session.handle(entry, self.now)
+        outcome = self.session.apply(entry, self.now)
         self.entries.append((entry, self.now))
         self.published += [(self.now, message) for message in outcome.published]
         self.replies += [*outcome.late_replies, *[(entry, outcome.reply)] * bool(outcome.reply)]
@@ -238,6 +238,17 @@ def test_a_fault_in_planning_is_one_clients_error_and_is_logged(has_voice, monke
     talk.say("Fine.")
     talk.voice()
     assert talk.replies[-1][1].text == "Fine."
+
+
+def test_a_text_that_the_voice_fails_on_gets_an_error_and_is_not_taken_as_heard(voiced):
+    voiced.say(LONG, id="u")
+    voiced.say("Next.", id="v", queue=True)
+    voiced.voice(1)
+    voiced.wait(1)
+    voiced.handle(Sound(voiced.session.floor.next_phrase().number, RATE_HZ))
+    voiced.voice()
+    assert (voiced.replies[0][1].code, voiced.finished()) == ("voice", [("u", True, "When you")])
+    assert voiced.of_type("speech")[-1].id == "v"
 
 
 def interleave(talk, pick):

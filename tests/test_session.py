@@ -223,6 +223,10 @@ def test_an_embedder_may_give_texts_and_dicts():
     assert (performance.speaker, performance.subject) == ("builder", "ada")
     assert session.handle({"type": "marker", "text": "m"}, now=1).reply.type == "marker"
     assert "Turn left." in [getattr(message, "heard", None) for message in session.tick(4).published]
-    for mistake in (lambda: session.handle(7), lambda: session.handle({"type": "say"}), lambda: Session(stance=False)):
+    session.handle(Utterance(text="Go.", words=[{"word": "Go", "start": 0.5, "end": 1}]))  # at the latest time
+    assert ["finished" in [message.type for message in session.tick(now).published] for now in (4.9, 5.1)] == [0, 1]
+    for mistake in (7, {"type": "say"}, {"type": "frame"}, Request(referent="box")):
         with pytest.raises(UserError):
-            mistake()
+            session.handle(mistake)
+    with pytest.raises(UserError, match="no option greet"):
+        Session(greet=True)

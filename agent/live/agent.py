@@ -15,15 +15,13 @@ from agent.errors import MessageError
 from agent.live.backlog import Backlog
 from agent.live.commands import CommandServer
 from agent.live.feed import Feed
-from agent.live.health import Health
 from agent.live.notices import Notices
 from agent.live.publisher import Publisher
 from agent.live.recorded import RecordedSession
+from agent.live.status import StatusReporter
 from agent.live.subjects import Names
-from agent.live.unprompted import UnpromptedSpeech
 from agent.live.voice import Voice
 from agent.live.warming import WarmUp
-from agent.messages.wire import Tick
 from agent.motion.skeleton import Motion
 from agent.motion.timeouts import ABSENT_S
 from agent.planner.scene import load_scene
@@ -34,7 +32,6 @@ from agent.voice.synthesiser import Synthesiser
 log = logging.getLogger(__name__)
 
 TICKS_PER_S = 10  # so `finished` comes within a tenth of a second
-STATUS_S = 0.95  # between two `status` messages: a second, less the jitter of ticks
 OPENING_S = 0.02  # in which a source that cannot open says so, before the agent claims to be ready
 COMPILING = "sensing is being compiled, as after every install: commands are answered, but no frames are read yet"
 
@@ -53,20 +50,19 @@ class Agent:
         self._recorded = RecordedSession(settings, scene, self._notices)
         self.session = self._recorded.session
         self._warm_up = WarmUp(self.session.warm_up)
-        self._health = Health(self.session, self._notices, settings.speaks)
+        self._status = StatusReporter(self.session, self._notices, settings.speaks)
         self._names = Names(settings.subjects)
         self._backlog = Backlog(self._sense)
         self._feeds = [Feed(Source.parse(url), self._names, self._backlog) for url in settings.source]
         self._publisher = Publisher(publisher)
-        self._unprompted = UnpromptedSpeech(self.session, scene, self._recorded.seed)
-        self._recorded.listeners += self._publisher.publish, self._unprompted.notice
-        commands = CommandServer(self._recorded, self._unprompted, self._health, self._names.serves)
+        self._recorded.listeners.append(self._publisher.publish)
+        commands = CommandServer(self._recorded, self._status, self._names.serves)
         self._jobs: list[Job] = [partial(commands.serve, router), self._keep_time]
         self._mirror = None
         if settings.mqtt:
             from agent.streams.mqtt import Mirror
 
-            self._mirror = Mirror(settings.mqtt, self._health.run_id, commands.answer_shared, settings.subjects)
+            self._mirror = Mirror(settings.mqtt, self._status.run_id, commands.answer_shared, settings.subjects)
             self._publisher.mirror = self._mirror.publish
             self._jobs.append(self._mirror.run)
         self._voice = None
@@ -74,7 +70,7 @@ class Agent:
             synthesiser = Synthesiser(settings.voice_model, self._notices.add)
             plays = settings.dashboard is None  # or else the page does
             self._voice = Voice(synthesiser, plays, self._recorded, self._notices)
-            self._recorded.listeners.append(self._voice.notice)
+            self._recorded.listeners.append(self._voice.follow)
             self._jobs.append(self._voice.run)
 
     async def run(self) -> None:
@@ -82,7 +78,6 @@ class Agent:
         self._recorded.begin()
         try:
             with contextlib.closing(self._recorded), contextlib.closing(self._backlog):
-                self._recorded.handle(Tick(0.0))  # so that the recording has the wall clock from its start
                 async with asyncio.TaskGroup() as tasks:
                     for job in self._jobs:
                         tasks.create_task(job())
@@ -108,11 +103,11 @@ class Agent:
         try:
             self._recorded.handle(motion)
         except MessageError as error:
-            self._health.rejected += len(motion.rows)
+            self._status.rejected += len(motion.rows)
             self._notices.add(str(error))
             return
         now = time.perf_counter()
-        self._health.frame_s.append(now - arrived)
+        self._status.frame_s.append(now - arrived)
         if self._publisher.skeletons_wanted:
             self._publisher.show(motion, now)
 
@@ -123,17 +118,15 @@ class Agent:
             due = max(due, loop.time() - 1 / TICKS_PER_S) + 1 / TICKS_PER_S
             await asyncio.sleep(due - loop.time())
             # Counted, not read from the clock: if this process is held up, its subjects have not gone.
-            self._recorded.handle(Tick(ticks / TICKS_PER_S))
-            for command in self._unprompted.commands(self._recorded.now):
-                self._recorded.handle(command)
+            self._recorded.tick(ticks / TICKS_PER_S)
             self._publisher.follow_subscriptions()
-            if self._health.unreported_s >= STATUS_S and (self.ready.is_set() or self._warm_up.is_compiling):
+            if self._status.is_due and (self.ready.is_set() or self._warm_up.is_compiling):
                 self._report()
 
     def _report(self) -> None:
         self._names.expire(time.perf_counter() - ABSENT_S)
         problems = [part.problem for part in (self._recorded.recorder, self._mirror) if part]
-        problems += [COMPILING] * self._warm_up.is_compiling
-        self._publisher.publish(
-            [self._health.status(self._feeds, self._backlog.dropped, problems, self.ready.is_set())]
-        )
+        if self._warm_up.is_compiling:
+            problems.append(COMPILING)
+        status = self._status.report(self._feeds, self._backlog.dropped, problems, self.ready.is_set())
+        self._publisher.publish([status])

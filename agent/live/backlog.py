@@ -9,12 +9,12 @@ from agent.motion.skeleton import Motion, joined
 
 MAX_WAIT_S = 1.0
 MAX_WAITING = 50_000
-BLOCK = 64  # frames of one subject in one turn
-SLICE_S = 0.001  # of sensing, before sockets and requests get their turn
+BLOCK = 64  # frames of one subject that are sensed together
+SLICE_S = 0.001  # of sensing, before the loop may serve sockets and requests
 
 
 class Backlog:
-    """A frame that finds nothing waiting is sensed at once. Otherwise subjects take turns, a block each.
+    """A frame that finds nothing waiting is sensed at once. Otherwise each subject in rotation gets one block sensed.
 
     A subject whose oldest frame has waited MAX_WAIT_S keeps only its newest block, and the rest count as `dropped`.
     """
@@ -24,13 +24,13 @@ class Backlog:
         self._sense = sense
         self._queues: OrderedDict[str, deque[tuple[float, Motion]]] = OrderedDict()
         self._waiting = 0
-        self._turn: asyncio.Handle | None = None
+        self._next_slice: asyncio.Handle | None = None
         self._call_soon = asyncio.get_running_loop().call_soon
 
     def add(self, motion: Motion, arrived: float) -> None:
-        if self._turn is None:
+        if self._next_slice is None:
             self._sense(motion, arrived)
-            self._turn = self._call_soon(self._serve)
+            self._next_slice = self._call_soon(self._sense_slice)
             return
         queue = self._queues.get(motion.subject)
         if queue is None:
@@ -41,8 +41,8 @@ class Backlog:
             self._drop(queue, 1)
 
     def close(self) -> None:
-        if self._turn:
-            self._turn.cancel()
+        if self._next_slice:
+            self._next_slice.cancel()
 
     def _drop(self, queue: deque[tuple[float, Motion]], count: int) -> None:
         for _ in range(count):
@@ -50,8 +50,8 @@ class Backlog:
             self._waiting -= 1
             self.dropped += 1
 
-    def _serve(self) -> None:
-        self._turn = self._call_soon(self._serve) if self._queues else None
+    def _sense_slice(self) -> None:
+        self._next_slice = self._call_soon(self._sense_slice) if self._queues else None
         start = now = time.perf_counter()
         while self._queues and now - start < SLICE_S:
             subject, queue = self._queues.popitem(last=False)

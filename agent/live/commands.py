@@ -3,9 +3,8 @@
 import time
 from collections.abc import Callable
 
-from agent.live.health import Health
 from agent.live.recorded import RecordedSession, Respond
-from agent.live.unprompted import UnpromptedSpeech
+from agent.live.status import StatusReporter
 from agent.messages.commands import Command, command_id, decode_command
 from agent.messages.control import Attend, Configure, Marker, Teach
 from agent.messages.gestures import Cancel, Perform, Request, Reset
@@ -18,12 +17,9 @@ from agent.streams.zeromq import Inbox, Socket
 class CommandServer:
     """Every command is answered once. `serves` says whether a subject is this process's."""
 
-    def __init__(
-        self, recorded: RecordedSession, unprompted: UnpromptedSpeech, health: Health, serves: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, recorded: RecordedSession, status: StatusReporter, serves: Callable[[str], bool]) -> None:
         self._recorded = recorded
-        self._unprompted = unprompted
-        self._health = health
+        self._status = status
         self._serves = serves
 
     async def serve(self, router: Socket) -> None:
@@ -41,35 +37,32 @@ class CommandServer:
         self._answer(payload, respond, shared=True)
 
     def _answer(self, payload: bytes, send: Respond, shared: bool) -> None:
-        arrived, answered = time.perf_counter(), False
+        arrived = time.perf_counter()
+        answered = False
 
         def respond(reply: Output) -> None:
             nonlocal answered
             send(reply)
             answered = True
-            self._health.rejected += isinstance(reply, Error)
+            self._status.rejected += isinstance(reply, Error)
 
         try:
             command = decode_command(payload)
             if shared and not self._concerns_us(command):
                 return
-            if isinstance(command, Request | Utterance | Perform):
-                for cancel in self._unprompted.give_way(self._recorded.now):
-                    self._recorded.handle(cancel)
-            self._recorded.handle(command, respond)
+            self._recorded.ask(command, respond)
         except Exception as error:  # a refusal, or a fault outside the session, such as in encoding a reply
             refusal = self._recorded.session.refuse(command_id(payload), error).reply
             if refusal and not answered:
                 respond(refusal)
-        self._health.request_s.append(time.perf_counter() - arrived)
+        self._status.request_s.append(time.perf_counter() - arrived)
 
     def _concerns_us(self, command: Command) -> bool:
         match command:
             case Request() | Utterance() | Teach() | Attend():
                 return self._serves(command.subject or DEFAULT_SUBJECT)
             case Perform() | Cancel():
-                return self._recorded.session.floor.holds(command.id, self._recorded.now) or self._serves(
-                    DEFAULT_SUBJECT
-                )
+                is_ours = self._recorded.session.floor.holds(command.id, self._recorded.now)
+                return is_ours or self._serves(DEFAULT_SUBJECT)
             case Reset() | Marker() | Configure():
                 return True

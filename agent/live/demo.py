@@ -1,4 +1,4 @@
-"""The demo: a performer, the agent and a watcher, joined by real sockets."""
+"""The demo: a synthetic performer or a file, the agent, and the page or a printer of events, on real sockets."""
 
 import asyncio
 import itertools
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LOOK_S = 0.1
+POLL_S = 0.1
 RETURN_S = 10.0  # how long after the last visitor the performer comes back
 
 
@@ -46,7 +46,7 @@ async def demonstrate(settings: Settings, blocks: Sequence["Motion"] | None, sec
             if blocks:
                 tasks.append(group.create_task(play(in_order(blocks, loop=True), socket)))
             else:
-                tasks.append(group.create_task(_stand_in(settings.model, agent.session.people, socket)))
+                tasks.append(group.create_task(_play_performer(settings.model, agent.session.people, socket)))
             if seconds is not None:
                 await asyncio.sleep(seconds)
                 for task in tasks:
@@ -57,20 +57,18 @@ def _open_browser(url: str) -> None:
     threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-async def _stand_in(model: Path | None, people: "People", socket: Socket) -> None:
+async def _play_performer(model: Path | None, people: "People", socket: Socket) -> None:
     """The synthetic performer plays while nobody else is tracked, so that the agent answers a real visitor."""
+    from agent.live.unprompted import has_visitor
     from agent.motion.frames import to_frames
-    from agent.performer import SUBJECT, perform
+    from agent.performer import perform
     from agent.streams.frame_source import play
-
-    def has_visitor() -> bool:
-        return any(person.tracked and name != SUBJECT for name, person in people.items())
 
     log.info("The performer is synthetic: its motion is sampled from a model, and is no person's.")
     frames = (frame for motion in perform(folder=model) for frame in to_frames(motion))
     while True:
-        await play(itertools.takewhile(lambda _: not has_visitor(), frames), socket)
+        await play(itertools.takewhile(lambda _: not has_visitor(people), frames), socket)
         alone_s = 0.0
         while alone_s < RETURN_S:
-            await asyncio.sleep(LOOK_S)
-            alone_s = 0.0 if has_visitor() else alone_s + LOOK_S
+            await asyncio.sleep(POLL_S)
+            alone_s = 0.0 if has_visitor(people) else alone_s + POLL_S

@@ -8,11 +8,14 @@ import msgspec
 
 from agent import models
 from agent.config import Settings
+from agent.live import unprompted
 from agent.live.lessons import LessonKeeper
 from agent.live.notices import Notices
-from agent.messages.gestures import Cancel
-from agent.messages.wire import Output
-from agent.planner.scene import Scene
+from agent.messages.commands import Command
+from agent.messages.gestures import Cancel, Perform, Request
+from agent.messages.utterances import Utterance
+from agent.messages.wire import Output, Tick
+from agent.planner.scene import Scene, narrate
 from agent.session import Outcome, Session
 from agent.streams.recording import FORMAT_VERSION, Entry, Header, Recorder
 
@@ -23,10 +26,11 @@ class RecordedSession:
     """Every input of the session goes through `handle`, so that a recording holds them all."""
 
     def __init__(self, settings: Settings, scene: Scene | None, notices: Notices) -> None:
-        self.seed = secrets.randbits(32)
-        self.session = Session(settings.model, settings.behaviour, self.seed, scene, settings.speaks)
+        self._seed = secrets.randbits(32)
+        self.session = Session(settings.model, settings.behaviour, self._seed, scene, settings.speaks)
         self.recorder: Recorder | None = None
         self.listeners: list[Callable[[Sequence[Output]], None]] = []  # each gets what every entry has published
+        self._memory = unprompted.Memory(narrate(scene, self._seed) if scene else iter(()))
         self._settings = settings
         self._scene = scene
         self._notices = notices
@@ -49,20 +53,37 @@ class RecordedSession:
             header = Header(
                 FORMAT_VERSION,
                 self._settings.behaviour,
-                self.seed,
+                self._seed,
                 str(folder.resolve()) if folder else None,
                 models.fingerprint(folder),
                 msgspec.to_builtins(self._scene),
                 self._settings.speaks,
             )
             self.recorder = Recorder(path, header)
+            self.handle(Tick(0.0))  # so that the recording has the wall clock from its start
 
     def close(self) -> None:
         if self.recorder:
             self.recorder.close()
 
+    def ask(self, command: Command, respond: Respond) -> None:
+        """Handles a client's command. `respond` gets the reply, at once or when the voice has said it."""
+        if isinstance(command, (Request, Utterance, Perform)):
+            for cancel in unprompted.stop(self._memory, self.session, self.now):
+                self.handle(cancel)
+            self._memory.note_client(self.now)
+        self.handle(command, respond)
+
+    def tick(self, running_s: float) -> None:
+        """Lets time pass, and has the agent say whatever is due of its own accord."""
+        self.handle(Tick(running_s))
+        commands, line = unprompted.decide(self._memory, self.session, self.now)
+        for command in commands:
+            self.handle(command)
+        if line:
+            self._memory.note_line(line, self.now)
+
     def handle(self, entry: Entry, respond: Respond | None = None) -> Outcome:
-        """`respond` gets a command's reply, at once or when the voice has said it."""
         outcome = self._handle(entry)
         replies = [(self._unanswered.pop(id(command), None), reply) for command, reply in outcome.late_replies]
         if outcome.reply:  # replies keep the order of their commands, but a `cancel` goes before what it has stopped
@@ -74,6 +95,7 @@ class RecordedSession:
                 send(reply)
         for listener in self.listeners:
             listener(outcome.published)
+        self._memory.note_published(outcome.published, self.now)
         if outcome.problem:
             self._notices.add(outcome.problem)
         return outcome
@@ -82,4 +104,4 @@ class RecordedSession:
         now = self.now
         if self.recorder:
             self.recorder.write(entry, now)
-        return self.session.handle(entry, now)
+        return self.session.apply(entry, now)

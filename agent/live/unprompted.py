@@ -1,31 +1,30 @@
 """What the agent does by itself: it narrates a scene, and greets, listens to and takes leave of visitors.
 
-It reads no clock and sends nothing. The same cues, floor and times give the same commands.
+`decide` is a pure function of the session's people and floor, the time, and a `Memory` of what has happened.
 """
 
-import itertools
 import math
-import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 import msgspec
 
 from agent.messages.commands import Command
-from agent.messages.control import Attend, Attending, Attention
+from agent.messages.control import Attend, Attending
 from agent.messages.gestures import Cancel, Done
 from agent.messages.sensing import Cue
 from agent.messages.utterances import Utterance
 from agent.messages.wire import Output
+from agent.people import People
 from agent.performer import SUBJECT as PERFORMER
-from agent.planner.scene import Scene, narrate
 from agent.session import Session
 
-FIRST_WORDS_S = 1.0
-BREATH_S = 0.6  # between two sentences
+SENTENCE_GAP_S = 0.6
 POLITE_S = 8.0  # how long it does not narrate or remark after a client has spoken
 LISTEN_S = 6.0  # between two sentences of narration, while there is a visitor to listen to
+LISTEN_TO_PERFORMER_S = 3.0
 THINK_S = 1.2  # before a remark
 REMARK_S = 20.0  # the least time between two remarks to one visitor
 FRESH_S = 3.0  # a wave or a departure that is older than this gets no answer
@@ -49,133 +48,167 @@ class Occasion(StrEnum):
     wave = auto()
 
 
+class Line(NamedTuple):
+    """Something that the agent says by itself."""
+
+    occasion: Occasion
+    utterance: Utterance
+
+
+class Decision(NamedTuple):
+    commands: list[Command]
+    line: Line | None = None  # the one that the commands start
+
+
 @dataclass
-class _Visitor:
+class Visitor:
     greeted: bool = False
-    waved: float = -math.inf
-    stance: str = ""  # the one that was last remarked on
+    waved: float = -math.inf  # when they did, if that has had no answer
     remarked: float = -math.inf
-    thinking_since: float | None = None  # about a remark
+    remarked_stance: str | None = None
 
 
-class UnpromptedSpeech:
-    """It gives way to any client. What it says to a visitor interrupts its own narration."""
+class Memory:
+    """Keeps what `decide` needs of the past. Its times are on the session's clock."""
 
-    def __init__(self, session: Session, scene: Scene | None, seed: int) -> None:
-        self._session = session
-        self._narration = narrate(scene, seed) if scene else None
-        self._random = random.Random(seed)
-        self._numbers = itertools.count(1)
-        self._visitors: dict[str, _Visitor] = {}  # from their `arrived` to their `left`
-        self._now = 0.0
-        self._left = -math.inf  # when someone who is owed a farewell left
-        self._client_spoke = -math.inf
-        self._client_attends = False
-        self._attention: tuple[Attention, str | None] = "idle", None
-        self._saying: tuple[Occasion, str] | None = None  # with its id, until its hands are at rest
+    def __init__(self, narration: Iterator[Utterance]) -> None:
+        self.visitors: dict[str, Visitor] = {}  # from their `arrived` to their `left`
+        self.left = -math.inf  # when someone who is owed a farewell left
+        self.line: Line | None = None  # the latest, unless a client has spoken since
+        self.lines_said = 0
+        self.next_sentence = next(narration, None)
+        self.client_spoke: float | None = None  # unless the agent has spoken by itself since
+        self.attention = Attending(id=ATTEND_ID, state="idle")
+        self.attention_since = 0.0
+        self._narration = narration
 
-    def notice(self, published: Sequence[Output]) -> None:
-        """Takes what one entry of the session has published."""
+    @property
+    def client_attends(self) -> bool:
+        return self.attention.id != ATTEND_ID and self.attention.state != "idle"
+
+    def note_published(self, published: Sequence[Output], now: float) -> None:
         is_reset = False
         for message in published:
             if isinstance(message, Cue):
-                self._follow(message, is_reset)
+                self._note_cue(message, is_reset, now)
             elif isinstance(message, Done):
                 is_reset = True
-            elif isinstance(message, Attending) and message.id != ATTEND_ID:
-                self._client_attends = message.state != "idle"
+            elif isinstance(message, Attending):
+                self.attention, self.attention_since = message, now
 
-    def commands(self, now: float) -> list[Command]:
-        """What is due now."""
-        self._now, floor = now, self._session.floor
-        utterances, busy_until = floor.utterances, floor.busy_until
-        is_quiet = not utterances and now >= busy_until + BREATH_S
-        if is_quiet:
-            self._saying = None
-        elif not self._saying and (utterances or now < busy_until):
-            self._client_spoke = now
-        is_narrating = bool(self._saying and self._saying[0] is Occasion.narration)
-        commands = [] if (self._session.narrating if is_narrating else self._session.greeting) else self._stop()
-        if self._session.greeting and (is_quiet or is_narrating):
-            commands += self._address_visitors()
-        has_listener = self._session.greeting and self._listened_to()
-        may_narrate = now >= max(
-            FIRST_WORDS_S, self._client_spoke + POLITE_S, busy_until + LISTEN_S * bool(has_listener)
-        )
-        if self._narration and self._session.narrating and is_quiet and may_narrate and not self._saying:
-            commands += self._say(Occasion.narration, next(self._narration))
-        return self._attend() + commands
+    def note_client(self, now: float) -> None:
+        """A client makes the agent speak or gesture."""
+        self.client_spoke, self.line = now, None
 
-    def give_way(self, now: float) -> list[Command]:
-        """A client is about to make the agent speak or gesture."""
-        self._client_spoke = now
-        return self._stop()
+    def note_line(self, line: Line, now: float) -> None:
+        self.client_spoke, self.line = None, line
+        self.lines_said += 1
+        if line.occasion is Occasion.narration:
+            self.next_sentence = next(self._narration)
+        elif line.occasion is Occasion.farewell:
+            self.left = -math.inf
+        elif visitor := self.visitors.get(line.utterance.subject or ""):
+            visitor.greeted, visitor.waved = True, -math.inf
+            if line.occasion is Occasion.remark:
+                visitor.remarked, visitor.remarked_stance = now, line.utterance.stance
 
-    def _follow(self, cue: Cue, is_reset: bool) -> None:
+    def _note_cue(self, cue: Cue, is_reset: bool, now: float) -> None:
         if cue.name == "arrived":
-            self._visitors[cue.subject] = _Visitor()
-        elif cue.name == "wave" and cue.subject in self._visitors:
-            self._visitors[cue.subject].waved = self._now
-        elif cue.name == "left" and (visitor := self._visitors.pop(cue.subject, None)):
-            is_owed = visitor.greeted and cue.subject != PERFORMER and not is_reset
-            self._left = self._now if is_owed else self._left
+            self.visitors[cue.subject] = Visitor()
+        elif cue.subject != PERFORMER and (visitor := self.visitors.get(cue.subject)):
+            if cue.name == "wave":
+                visitor.waved = now
+            elif cue.name == "left" and visitor.greeted and not is_reset:
+                self.left = now
+        if cue.name == "left":
+            self.visitors.pop(cue.subject, None)
 
-    def _listened_to(self) -> str | None:
-        return next((name for name in self._visitors if name != PERFORMER), None)
 
-    def _address_visitors(self) -> list[Command]:
-        """Says the first thing that is due to any of them."""
-        now, people = self._now, self._session.people
-        if any(person.tracked and name != PERFORMER for name, person in people.items()):
-            self._left = -math.inf  # whoever is there would think that the farewell was for them
-        if now < self._left + FRESH_S:
-            self._left = -math.inf
-            return self._say(Occasion.farewell, Utterance(text=self._random.choice(FAREWELLS)))
-        for name, visitor in self._visitors.items():
-            if not visitor.greeted:
-                visitor.greeted = True
-                if name != PERFORMER or self._session.narrating:
-                    visitor.waved = -math.inf
-                    return self._say(Occasion.greeting, Utterance(text=self._random.choice(GREETINGS), subject=name))
-            elif name == PERFORMER:
-                continue
-            elif now < visitor.waved + FRESH_S:
-                visitor.waved = -math.inf
-                return self._say(Occasion.wave, Utterance(text=WAVE, subject=name))
-            elif remark := self._remark(name, visitor):
-                return remark
-        return []
+def decide(memory: Memory, session: Session, now: float) -> Decision:
+    """What is due now. It never speaks over a client, and what it says to a visitor interrupts its own narration."""
+    floor = session.floor
+    is_narrating = memory.line is not None and memory.line.occasion is Occasion.narration
+    is_quiet = not floor.utterances and now >= floor.busy_until + SENTENCE_GAP_S
+    may_address = session.greeting and (is_quiet or is_narrating)
+    remark = _due_remark(memory, session, now) if may_address else None
+    line = _to_visitors(memory, session, now) if may_address else None
+    if not line and remark and memory.attention.state == "thinking" and now >= memory.attention_since + THINK_S:
+        line = remark
+    elif not line and not remark and is_quiet:
+        line = _due_narration(memory, session, now)
 
-    def _remark(self, name: str, visitor: _Visitor) -> list[Command]:
-        """On a new stance, it thinks for a moment, and then speaks."""
-        now, stance = self._now, self._session.people[name].stance
-        is_news = stance != visitor.stance and stance in REMARKS
-        if not is_news or now < max(visitor.remarked + REMARK_S, self._client_spoke + POLITE_S):
-            visitor.thinking_since = None
-            return []
-        if visitor.thinking_since is None:
-            visitor.thinking_since = now
-        if now < visitor.thinking_since + THINK_S:
-            return []
-        visitor.stance, visitor.remarked, visitor.thinking_since = stance, now, None
-        return self._say(Occasion.remark, Utterance(text=REMARKS[stance], subject=name))
+    commands = _attend(memory, session, None if line else remark)
+    is_switched_off = not (session.narrating if is_narrating else session.greeting)
+    if line or is_switched_off:
+        commands += stop(memory, session, now)
+    if not line:
+        return Decision(commands)
+    utterance = msgspec.structs.replace(line.utterance, id=f"{line.occasion}-{memory.lines_said + 1}")
+    return Decision([*commands, utterance], Line(line.occasion, utterance))
 
-    def _attend(self) -> list[Command]:
-        """Tells of a change in its attention, unless a client has taken charge of that."""
-        name = self._listened_to() if self._session.greeting else None
-        state: Attention = "idle"
-        if name is not None:
-            state = "listening" if self._visitors[name].thinking_since is None else "thinking"
-        if (state, name) == self._attention or self._client_attends:
-            return []
-        self._attention = state, name
-        return [Attend(id=ATTEND_ID, state=state, subject=name)]
 
-    def _say(self, occasion: Occasion, utterance: Utterance) -> list[Command]:
-        stop, id = self._stop(), f"{occasion}-{next(self._numbers)}"
-        self._saying = occasion, id
-        return [*stop, msgspec.structs.replace(utterance, id=id)]
+def stop(memory: Memory, session: Session, now: float) -> list[Command]:
+    """Cancels what the agent is saying by itself, if anything."""
+    id = memory.line.utterance.id if memory.line else None
+    return [Cancel(id=id)] if id and session.floor.holds(id, now) else []
 
-    def _stop(self) -> list[Command]:
-        saying, self._saying = self._saying, None
-        return [Cancel(id=saying[1])] if saying and self._session.floor.holds(saying[1], self._now) else []
+
+def has_visitor(people: People) -> bool:
+    """Whether anyone but the synthetic performer is tracked."""
+    return any(person.tracked and name != PERFORMER for name, person in people.items())
+
+
+def _to_visitors(memory: Memory, session: Session, now: float) -> Line | None:
+    """A farewell, a greeting or a wave. Anyone in view would think that another's farewell was meant for them."""
+    if now < memory.left + FRESH_S and not has_visitor(session.people):
+        return Line(Occasion.farewell, Utterance(text=FAREWELLS[memory.lines_said % len(FAREWELLS)]))
+    for name, visitor in memory.visitors.items():
+        if not visitor.greeted and (name != PERFORMER or session.narrating):
+            return Line(Occasion.greeting, Utterance(text=GREETINGS[memory.lines_said % len(GREETINGS)], subject=name))
+        if now < visitor.waved + FRESH_S:
+            return Line(Occasion.wave, Utterance(text=WAVE, subject=name))
+    return None
+
+
+def _due_remark(memory: Memory, session: Session, now: float) -> Line | None:
+    """A remark on a visitor's new stance."""
+    if _defers_to_client(memory, session, now):
+        return None
+    for name, visitor in memory.visitors.items():
+        stance = session.people[name].stance
+        is_news = name != PERFORMER and stance in REMARKS and stance != visitor.remarked_stance
+        if is_news and now >= visitor.remarked + REMARK_S:
+            return Line(Occasion.remark, Utterance(text=REMARKS[stance], subject=name, stance=stance))
+    return None
+
+
+def _due_narration(memory: Memory, session: Session, now: float) -> Line | None:
+    if not (session.narrating and memory.next_sentence) or _defers_to_client(memory, session, now):
+        return None
+    if name := _listened_to(memory, session):
+        pause_s = LISTEN_TO_PERFORMER_S if name == PERFORMER else LISTEN_S
+        if now < session.floor.busy_until + pause_s:
+            return None
+    return Line(Occasion.narration, memory.next_sentence)
+
+
+def _defers_to_client(memory: Memory, session: Session, now: float) -> bool:
+    if memory.client_attends:
+        return True
+    return memory.client_spoke is not None and now < max(memory.client_spoke, session.floor.busy_until) + POLITE_S
+
+
+def _listened_to(memory: Memory, session: Session) -> str | None:
+    """The first visitor, or else the synthetic performer."""
+    return min(memory.visitors, key=lambda name: name == PERFORMER, default=None) if session.greeting else None
+
+
+def _attend(memory: Memory, session: Session, remark: Line | None) -> list[Command]:
+    """Tells of a change in its attention, unless a client has taken charge of that. It thinks before a `remark`."""
+    if remark:
+        attend = Attend(id=ATTEND_ID, state="thinking", subject=remark.utterance.subject)
+    else:
+        name = _listened_to(memory, session)
+        attend = Attend(id=ATTEND_ID, state="listening" if name else "idle", subject=name)
+    is_news = (attend.state, attend.subject) != (memory.attention.state, memory.attention.subject)
+    return [attend] if is_news and not memory.client_attends else []

@@ -48,7 +48,7 @@ class Voice:
                             self._recorded.handle(sound)
                     self._has_work.clear()
 
-    def notice(self, published: Sequence[Output]) -> None:
+    def follow(self, published: Sequence[Output]) -> None:
         """Called after every entry of the session."""
         if self._floor.next_phrase():
             self._has_work.set()

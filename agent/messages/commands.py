@@ -15,7 +15,7 @@ from agent.messages.utterances import Utterance
 from agent.messages.wire import Decoder, Id, Input, to_json
 
 Command = Request | Utterance | Perform | Cancel | Reset | Attend | Teach | Marker | Configure
-COMMANDS: dict[str, type[Command]] = {kind.__struct_config__.tag: kind for kind in get_args(Command)}
+COMMANDS: dict[str, type[Command]] = {cls.__struct_config__.tag: cls for cls in get_args(Command)}
 
 
 class _Id(msgspec.Struct):
@@ -47,7 +47,7 @@ def to_command(given: object, **fields: Any) -> Command:
     elif isinstance(given, Input):
         given = {"type": given.__struct_config__.tag, **msgspec.structs.asdict(given)}
     if not isinstance(given, Mapping):
-        raise MessageError(f"a {type(given).__name__} is no command: give a text, a dict or a message")
+        raise MessageError(f"a command must be a text, a dict or a message, not {type(given).__name__}")
     return _from_fields(msgspec.to_builtins(_carrying_halves({**given, **fields}), enc_hook=plain))
 
 

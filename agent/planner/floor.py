@@ -12,9 +12,8 @@ from agent.messages.voicing import Phrase, Sound
 from agent.messages.wire import Error, Id, Output
 from agent.planner.base import BasePlanner
 from agent.planner.history import Expiring
-from agent.planner.manner import Manner
 from agent.planner.stance import User
-from agent.planner.turn import Turn, Unanswered, cut_phrases, to_phrase
+from agent.planner.turn import Context, Turn, Unanswered, Unsaid, cut_phrases
 from agent.planner.utterance_planner import Part
 
 MAX_PREVIEWS = 1024
@@ -46,9 +45,10 @@ class Floor:
         self._stopped: dict[Id, str] = {}  # why each stream was ended before its last piece
         self._unvoiced: list[Turn] = []
         self._moving: list[Turn] = []  # finished, though their hands have not come to rest
-        self._request: tuple[Id | None, float] = None, 0.0  # the gesture on its own that ends last, and when
-        self._freed = 0.0  # when a turn last left the floor
-        self._due = math.inf  # until then, time alone changes nothing
+        self._request_id: Id | None = None  # of the gesture on its own that ends last
+        self._request_ends = 0.0
+        self._last_left = 0.0  # when a turn last left the floor
+        self._next_due = math.inf  # until then, time alone changes nothing
         self._utterance_numbers, self._phrase_numbers = count(1), count(1)
         self._published: list[Output] = []
         self._replies: list[LateReply] = []
@@ -66,7 +66,8 @@ class Floor:
     @property
     def busy_until(self) -> float:
         """When all that has been published will have been said and shown."""
-        return max(self._freed, self._request[1], *(turn.moves_until for turn in chain(self._turns(), self._moving)))
+        turns = chain(self._turns(), self._moving)
+        return max(self._last_left, self._request_ends, *(turn.moves_until for turn in turns))
 
     @property
     def awaits_sound(self) -> bool:
@@ -88,14 +89,14 @@ class Floor:
         """Ends what is over, starts what has waited for that, and forgets what is stale."""
         self._planner.conversations.expire(now)
         self._previews.expire(now)
-        if now < self._due:
+        if now < self._next_due:
             return
-        self._due = math.inf
+        self._next_due = math.inf
         for turn in list(self._streams.values()):
             if now >= (forgotten := max(turn.active, turn.said_by) + STREAM_IDLE_S):
                 self._stop(turn, f"was forgotten after {STREAM_IDLE_S:g} s with no piece", now)
             else:
-                self._due = min(self._due, forgotten)
+                self._next_due = min(self._next_due, forgotten)
         self._moving = [turn for turn in self._moving if turn.moves_until > now]
         self._move_all_on(now)
 
@@ -121,30 +122,31 @@ class Floor:
         stream = self._streams.get(id)
         source = stream.continued(piece) if stream else piece
         manner = self._planner.manner(source, user)
+        context = Context(source, manner, user)
         turn = stream or Turn(id, piece, self._planner.open_utterance(piece), self._voiced and not piece.words)
         self._check_limits(turn, piece)
         try:
             planned = turn.planner.read(piece) if turn.voiced else turn.planner.plan(piece, manner, turn.elapsed(now))
         except Exception as error:
             if stream and not isinstance(error, MessageError):  # what it has read of the piece is unknown
-                self._stop(stream, "could not be planned", now)
+                self._stop(stream, "could not be performed", now)
                 self._move_all_on(now)
             raise
 
         turn.subject = user.subject if user else source.subject
         if piece.more:
             self._streams[id] = turn
-            self._due = min(self._due, now + STREAM_IDLE_S)
+            self._next_due = min(self._next_due, now + STREAM_IDLE_S)
         else:
             self._streams.pop(id, None)
         if not stream and not turn.is_preview:
             self._enqueue(turn, now)
         if isinstance(planned, Part):
-            self._add(turn, planned, source, manner, user, now)
+            self._add(turn, planned, context, now)
             self._refresh(turn, now)
             return planned.performance
-        phrases = [(to_phrase(next(self._phrase_numbers), cut, manner.pace), cut) for cut in cut_phrases(planned)]
-        self._wait_for_voice(turn, Unanswered(piece, deque(phrases), source, manner, user), now)
+        unsaid = deque(Unsaid.of(next(self._phrase_numbers), clauses, context) for clauses in cut_phrases(planned))
+        self._wait_for_voice(turn, Unanswered(piece, unsaid), now)
         return None
 
     def perform(self, command: Perform, now: float) -> Gesture | Performance | None:
@@ -166,7 +168,7 @@ class Floor:
         held.is_preview = False
         self._enqueue(held, now, offset_s)
         if held.unanswered:
-            self._wait_for_voice(held, Unanswered(command, deque(), held.opening, None, None, first_part=0), now)
+            self._wait_for_voice(held, Unanswered(command, deque(), first_part=0), now)
             return None
         self._refresh(held, now)
         return held.latest or held.joined(0)
@@ -175,8 +177,8 @@ class Floor:
         """Stops every utterance and preview with this id. The reply also stops a gesture that has it."""
         self.advance(now)
         self._published.append(reply := Cancelled(id=id))
-        if id == self._request[0]:
-            self._request = None, min(self._request[1], now)
+        if id == self._request_id:
+            self._request_ends = min(self._request_ends, now)
         self._drop_preview(id, "was cancelled", now)
         for turn in [turn for turn in chain(self._turns(), self._moving) if turn.id == id]:
             self._stop(turn, "was cancelled", now, announce=False)
@@ -186,7 +188,6 @@ class Floor:
     def reset(self, conversation: str | None, subject: str | None, now: float) -> None:
         """Forgets a conversation and stops what is said in it or to a subject. With neither, it does so for all."""
         self.advance(now)
-
         everything = not (conversation or subject)
 
         def is_concerned(held: Turn | Gesture) -> bool:
@@ -205,13 +206,13 @@ class Floor:
     def next_phrase(self) -> Phrase | None:
         """What the voice should say next. What is being performed goes before what is queued or previewed."""
         turn = min(self._unvoiced, key=lambda turn: turn.began is None, default=None)
-        return turn.unanswered[0].phrases[0][0] if turn else None
+        return turn.next_phrase if turn else None
 
-    def hear(self, sound: Sound, now: float) -> None:
+    def add_sound(self, sound: Sound, now: float) -> None:
         """Plans the phrase that the voice has said, unless its utterance has been stopped meanwhile."""
         for turn in self._unvoiced:
-            if turn.unanswered[0].phrases[0][0].number == sound.number:
-                self._voice(turn, sound, now)
+            if turn.next_phrase.number == sound.number:
+                self._plan_voiced(turn, sound, now)
                 return
 
     def _turns(self) -> Iterator[Turn]:
@@ -251,8 +252,8 @@ class Floor:
     def _show(self, gesture: Gesture, now: float) -> None:
         self._planner.remember(gesture.conversation, [gesture], now)
         self._published.append(gesture)
-        if gesture.timing and now + gesture.timing.end > self._request[1]:
-            self._request = gesture.id, now + gesture.timing.end
+        if gesture.timing and now + gesture.timing.end > self._request_ends:
+            self._request_id, self._request_ends = gesture.id, now + gesture.timing.end
 
     def _hold(self, id: Id, preview: Turn | Gesture, now: float) -> None:
         if self._previews.get(id) is not preview:
@@ -277,41 +278,48 @@ class Floor:
         if not turn.unanswered:
             self._unvoiced.append(turn)
         turn.unanswered.append(unanswered)
-        self._voice(turn, None, now)
+        self._plan_voiced(turn, None, now)
 
-    def _voice(self, turn: Turn, sound: Sound | None, now: float) -> None:
+    def _plan_voiced(self, turn: Turn, sound: Sound | None, now: float) -> None:
         """Plans the turn's next phrase by its `sound`, then any that need none, and answers each piece that is done."""
         try:
+            if sound:
+                self._plan_phrase(turn, sound, now)
             while turn.unanswered:
-                waiting = turn.unanswered[0]
-                if waiting.phrases and waiting.manner:
-                    phrase, clauses = waiting.phrases[0]
-                    if phrase.words and not sound:
-                        break
-                    if sound and sound.words:
-                        part = turn.planner.plan_voiced(clauses, sound, waiting.manner, turn.elapsed(now))
-                        turn.add_sound(sound, part.sound_start)
-                    else:
-                        part = turn.planner.plan_estimated(clauses, waiting.manner, turn.elapsed(now))
-                    sound = None
-                    waiting.phrases.popleft()
-                    waiting.first_part = len(turn.parts) if waiting.first_part is None else waiting.first_part
-                    self._add(turn, part, waiting.source, waiting.manner, waiting.user, now)
-                else:
-                    self._replies.append((waiting.command, turn.joined(waiting.first_part or 0)))
+                if not turn.unanswered[0].unsaid:
+                    answered = turn.unanswered[0]
+                    self._replies.append((answered.command, turn.joined(answered.first_part or 0)))
                     turn.unanswered.popleft()
+                elif turn.next_phrase.words:
+                    break
+                else:
+                    self._plan_phrase(turn, None, now)
         except Exception as error:
             self._refuse_unanswered(turn, error)
-            self._stop(turn, "could not be planned", now)
+            self._stop(turn, "could not be performed", now)
             self._move_all_on(now)
             return
         if not turn.unanswered:
             self._unvoiced.remove(turn)
         self._refresh(turn, now)
 
-    def _add(self, turn: Turn, part: Part, source: Utterance, manner: Manner, user: User | None, now: float) -> None:
-        self._planner.label(part.performance, turn.id, source, manner, user)
-        part.performance.more = turn.id in self._streams or any(waiting.phrases for waiting in turn.unanswered)
+    def _plan_phrase(self, turn: Turn, sound: Sound | None, now: float) -> None:
+        if sound and not sound.words:
+            raise MessageError("the agent's voice could not say it: `status` has the cause", "voice")
+        waiting = turn.unanswered[0]
+        _, clauses, context = waiting.unsaid.popleft()
+        if sound:
+            part = turn.planner.plan_voiced(clauses, sound, context.manner, turn.elapsed(now))
+            turn.add_sound(sound, part.sound_start)
+        else:
+            part = turn.planner.plan_estimated(clauses, context.manner, turn.elapsed(now))
+        if waiting.first_part is None:
+            waiting.first_part = len(turn.parts)
+        self._add(turn, part, context, now)
+
+    def _add(self, turn: Turn, part: Part, context: Context, now: float) -> None:
+        self._planner.label(part.performance, turn.id, *context)
+        part.performance.more = turn.id in self._streams or any(waiting.unsaid for waiting in turn.unanswered)
         turn.parts.append((turn.elapsed(now), part.performance))
         turn.things += part.things
         self._published += turn.publish(now)
@@ -340,14 +348,14 @@ class Floor:
             if turn.unanswered or self._streams.get(turn.id) is turn:
                 return
             if now < turn.said_by:
-                self._due = min(self._due, turn.said_by)
+                self._next_due = min(self._next_due, turn.said_by)
                 return
             self._published.append(Finished(id=turn.id, interrupted=False, heard=turn.planner.text.strip()))
-            self._freed = now
+            self._last_left = now
             queue.popleft()
             if turn.moves_until > now:
                 self._moving.append(turn)
-                self._due = min(self._due, turn.moves_until)
+                self._next_due = min(self._next_due, turn.moves_until)
         del self._queues[name]
 
     def _stop(self, turn: Turn, why: str, now: float, announce: bool = True) -> None:
@@ -364,9 +372,11 @@ class Floor:
             return
         is_finished = turn in self._moving
         (self._moving if is_finished else self._queues[self._queue_name(turn)]).remove(turn)
-        self._freed = now
+        self._last_left = now
         if turn.latest:
-            self._published += [Cancelled(id=id) for id in [turn.id] * announce + list(turn.unfinished_gestures(now))]
+            if announce:
+                self._published.append(Cancelled(id=turn.id))
+            self._published += [Cancelled(id=id) for id in turn.unfinished_gestures(now)]
         if turn.parts and not is_finished:
             heard = turn.planner.heard(turn.elapsed(now)) if turn.latest else ""
             self._published.append(Finished(id=turn.id, interrupted=True, heard=heard))

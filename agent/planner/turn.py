@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import chain
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -21,20 +21,39 @@ SPEECH_S = 5  # of sound in one `speech` message
 SHORT_TEXT = 160  # characters that the voice says at once; a longer piece starts with its first clause
 
 
+class Context(NamedTuple):
+    """How a piece is said, and to whom."""
+
+    source: Utterance  # the piece, with what it takes from the opening one
+    manner: Manner
+    user: User | None
+
+
+class Unsaid(NamedTuple):
+    """Clauses that are planned once the voice has said their phrase."""
+
+    phrase: Phrase
+    clauses: list[Clause]
+    context: Context
+
+    @classmethod
+    def of(cls, number: int, clauses: list[Clause], context: Context) -> Self:
+        tokens = [token for clause in clauses for token in clause.tokens]
+        written, spoken = [token.text for token in tokens], [token.spoken for token in tokens]
+        return cls(Phrase(number, written, spoken, context.manner.pace), clauses, context)
+
+
 @dataclass(slots=True)
 class Unanswered:
     """A command that waits for the voice. Its reply will hold the turn's parts from `first_part` on."""
 
     command: Utterance | Perform
-    phrases: deque[tuple[Phrase, list[Clause]]]
-    source: Utterance  # the piece, with what it takes from the opening one
-    manner: Manner | None  # a `perform` has no phrases, and needs none
-    user: User | None
+    unsaid: deque[Unsaid]
     first_part: int | None = None
 
 
 class Turn:
-    """`began`, `active` and every `now` are on the floor's clock."""
+    """Holds the state of one utterance. `began`, `active` and every `now` are on the floor's clock."""
 
     def __init__(self, id: Id, opening: Utterance, planner: UtterancePlanner, voiced: bool) -> None:
         self.id = id
@@ -58,6 +77,11 @@ class Turn:
     def said_by(self) -> float:
         """When the last word that is planned will have been said, if it has begun."""
         return 0.0 if self.began is None else self.began + self.planner.said_by
+
+    @property
+    def next_phrase(self) -> Phrase:
+        """Of a turn that waits for the voice."""
+        return self.unanswered[0].unsaid[0].phrase
 
     def elapsed(self, now: float) -> float:
         return 0.0 if self.began is None else round(now - self.began, 3)
@@ -116,8 +140,3 @@ def cut_phrases(clauses: list[Clause]) -> list[list[Clause]]:
         phrases[-1].append(clause)
         length += len(clause.spoken)
     return phrases
-
-
-def to_phrase(number: int, clauses: list[Clause], pace: float) -> Phrase:
-    tokens = list(chain.from_iterable(clause.tokens for clause in clauses))
-    return Phrase(number, [token.text for token in tokens], [token.spoken for token in tokens], pace)

@@ -23,7 +23,7 @@ Handle = Callable[[list[bytes], bytes], None]
 # Plain integers: pyzmq's enums cost a microsecond each time that they are combined or compared.
 NOW, MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
 _EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
-_TURN = 256  # messages read before other work gets its turn
+_BATCH = 256  # messages that are read before the loop may do other work
 
 
 def open_socket(kind: int, *endpoints: str, bind: bool = False, immediate: bool = False) -> Socket:
@@ -102,7 +102,7 @@ class Inbox:
             self._next_read.cancel()
         self._next_read, self._reading = None, True
         try:
-            for message in self._turn():
+            for message in self._next_batch():
                 self._handle(*message)
             # The descriptor signals only a change, so reading must go on until the socket is empty.
             if self._is_readable():
@@ -115,11 +115,11 @@ class Inbox:
                 self._failed.set_exception(error)
         self._reading = False
 
-    def _turn(self) -> Iterable[Parts]:
-        """The messages to handle before other work gets its turn."""
+    def _next_batch(self) -> Iterable[Parts]:
+        """The messages to handle before the loop may do other work."""
         if not (self._shed and self._behind_since and time.monotonic() - self._behind_since > MAX_BEHIND_S):
-            return self._waiting(_TURN)
-        newest = deque(enumerate(self._waiting(MAX_UNREAD)), _TURN)
+            return self._waiting(_BATCH)
+        newest = deque(enumerate(self._waiting(MAX_UNREAD)), _BATCH)
         self._shed(newest[0][0] if newest else 0)
         return [message for _, message in newest]
 

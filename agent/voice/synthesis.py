@@ -28,7 +28,7 @@ DEFAULT_VOICE = "en_US-ljspeech-medium"
 HUB_REPOSITORY = "rhasspy/piper-voices"
 SENTENCE_GAP_S = 0.2
 LONGEST_PART = 200  # characters
-BEAT_S = 0.25
+HEARTBEAT_S = 0.25
 
 
 def check_installed() -> None:
@@ -36,14 +36,14 @@ def check_installed() -> None:
         raise UserError('--voice needs the extra `voice`: in the clone, run pip install ".[voice]"')
 
 
-def serve(name: str, pipe: "Connection", beats: "c_long") -> None:
+def serve(name: str, pipe: "Connection", heartbeats: "c_long") -> None:
     """Answer each phrase with its `Sound`, or with the cause of a failure. `name` is the voice's, or its folder.
 
-    `beats` counts up for as long as this process runs, once the voice is loaded.
+    `heartbeats` counts up for as long as this process runs, once the voice is loaded.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the agent acts on it
     loaded = threading.Event()
-    threading.Thread(target=_beat, args=(beats, loaded), daemon=True).start()
+    threading.Thread(target=_count_heartbeats, args=(heartbeats, loaded), daemon=True).start()
     with contextlib.suppress(UserError):  # the first phrase meets it again
         _load(name)
     loaded.set()
@@ -52,11 +52,11 @@ def serve(name: str, pipe: "Connection", beats: "c_long") -> None:
             pipe.send(_answer(name, pipe.recv()))
 
 
-def _beat(beats: "c_long", loaded: threading.Event) -> None:
+def _count_heartbeats(heartbeats: "c_long", loaded: threading.Event) -> None:
     """Also ends this process however the agent ends, and even in the middle of a download."""
     while (parent := multiprocessing.parent_process()) and parent.is_alive():
-        beats.value += loaded.is_set()
-        parent.join(BEAT_S)
+        heartbeats.value += loaded.is_set()
+        parent.join(HEARTBEAT_S)
     os._exit(0)
 
 

@@ -7,7 +7,7 @@ from ctypes import c_long
 
 from agent.errors import UserError
 from agent.messages.voicing import Phrase, Sound
-from agent.voice.synthesis import BEAT_S, DEFAULT_VOICE, check_installed, serve
+from agent.voice.synthesis import DEFAULT_VOICE, HEARTBEAT_S, check_installed, serve
 
 FROZEN_S = 2.0  # a process that shows no sign of life for this long is replaced
 LOADING_S = 60.0  # a new process may take this long to show its first
@@ -41,15 +41,15 @@ class Synthesiser:
         raise UserError("the voice's process stopped twice over one text, which is not spoken")
 
     async def watch(self) -> None:
-        """Replaces a process that has died or frozen. Time is counted in looks, as the agent too may be held up."""
-        beats, silent_s = 0, 0.0
+        """Replaces a process that has died or frozen. Time is counted in polls, as the agent too may be held up."""
+        heartbeats, silent_s = 0, 0.0
         while True:
-            await asyncio.sleep(BEAT_S)
-            silent_s = silent_s + BEAT_S if self._beats.value == beats else 0.0
-            beats = self._beats.value
+            await asyncio.sleep(HEARTBEAT_S)
+            silent_s = silent_s + HEARTBEAT_S if self._heartbeats.value == heartbeats else 0.0
+            heartbeats = self._heartbeats.value
             if not self._process.is_alive():
                 self._restart("stopped")
-            elif silent_s >= (FROZEN_S if beats else LOADING_S):
+            elif silent_s >= (FROZEN_S if heartbeats else LOADING_S):
                 self._restart("froze")
                 silent_s = 0.0
 
@@ -66,8 +66,8 @@ class Synthesiser:
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._beats = context.RawValue(c_long)
-        self._process = context.Process(target=serve, args=(self._name, theirs, self._beats), daemon=True)
+        self._heartbeats = context.RawValue(c_long)
+        self._process = context.Process(target=serve, args=(self._name, theirs, self._heartbeats), daemon=True)
         with theirs:
             self._process.start()
 

@@ -43,6 +43,8 @@ def agent_process(*arguments, **options):
 class Running:
     """Ready once entered. `heard` keeps everything that `until` has read."""
 
+    waits_for_sensing = True
+
     @staticmethod
     def launch(*arguments, **options):
         return agent_process(*arguments, stderr=subprocess.PIPE, **options)
@@ -58,7 +60,7 @@ class Running:
 
     def __enter__(self):
         try:
-            self.until("status")
+            self.until("status", lambda status: status["ready"] or not self.waits_for_sensing)
             if self.sender:
                 self.sender.recv()  # the agent's subscription
         except BaseException:

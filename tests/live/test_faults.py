@@ -149,7 +149,8 @@ def test_a_killed_page_comes_back_and_none_outlives_the_agent():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs to send Ctrl-C to another process")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_while_the_kernels_compile_it_speaks_says_so_and_ends_cleanly_on_a_signal(number, tmp_path):
+def test_while_the_kernels_compile_it_speaks_says_so_and_ends_cleanly_on_a_signal(number, tmp_path, monkeypatch):
+    monkeypatch.setattr(Running, "waits_for_sensing", False)
     with Running("--dashboard", 0, sender=False, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) as run:
         (status,) = run.heard
         assert (status["ready"], "being compiled" in status["problems"][0]) == (False, True)

@@ -10,23 +10,18 @@ import psutil
 import pytest
 import zmq
 
-from agent.errors import UserError
 from agent.messages.voicing import Phrase
 from agent.messages.wire import pack
 from agent.session import Session
 from agent.streams.recording import Recording
-from agent.voice.synthesis import DEFAULT_VOICE, find_voice, speak
+from agent.voice.synthesis import speak
 from tests.live.harness import Running, connect
 
 TEXT = "Dr. Lee paid $25.50 on the 2nd. Then, at last, turn left."
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    try:
-        find_voice(DEFAULT_VOICE)
-    except UserError as error:
-        pytest.skip(str(error))
+def run(tmp_path_factory, voice):
     recording = tmp_path_factory.mktemp("voice") / "run.rec"
     with Running("--voice", "--record", recording, "--scene", "town") as running:
         running.recording = recording
@@ -124,12 +119,11 @@ def test_a_text_gets_the_same_sound_each_time_and_the_stance_sets_its_pace(run):
     assert (first.tolist() == second.tolist(), len(lively) < 0.95 * len(first)) == (True, True)
 
 
-def test_a_voice_that_lacks_a_phoneme_says_the_rest(run, tmp_path):
-    model = find_voice(DEFAULT_VOICE)
-    config = json.loads(model.with_suffix(".onnx.json").read_text(encoding="utf-8"))
+def test_a_voice_that_lacks_a_phoneme_says_the_rest(voice, tmp_path):
+    config = json.loads(voice.with_suffix(".onnx.json").read_text(encoding="utf-8"))
     del config["phoneme_id_map"]["\N{COMBINING VERTICAL LINE BELOW}"]  # as in "button"; the older voices have none
     (tmp_path / "voice.onnx.json").write_text(json.dumps(config))
-    shutil.copy(model, tmp_path / "voice.onnx")
+    shutil.copy(voice, tmp_path / "voice.onnx")
     words = ["Press", "the", "button."]
     sound = speak(str(tmp_path), Phrase(1, words, words))
     assert all(0.03 < word.end - word.start < word.end <= sound.seconds for word in sound.words[1:])

@@ -11,27 +11,32 @@ from agent.messages.wire import Numbering
 from agent.people import BAD_TIMES, Person
 from agent.session import Session
 
+STATUS_S = 0.95  # between two `status` messages: a second, less the jitter of ticks
 
-class Health:
+
+class StatusReporter:
     def __init__(self, session: Session, notices: Notices, has_voice: bool) -> None:
         self.run_id = uuid.uuid4().hex[:12]
         self.rejected = 0
         self.frame_s: list[float] = []
         self.request_s: list[float] = []
-        self._session, self._notices = session, notices
+        self._session = session
+        self._notices = notices
         self._has_voice = has_voice
         self._started = self._reported = time.perf_counter()
         self._refused = 0
         self._numbering = Numbering()
 
     @property
-    def unreported_s(self) -> float:
-        return time.perf_counter() - self._reported
+    def is_due(self) -> bool:
+        """The first report is due at once."""
+        return self._reported == self._started or time.perf_counter() - self._reported >= STATUS_S
 
-    def status(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None], ready: bool) -> Status:
+    def report(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None], ready: bool) -> Status:
         """Rates and latencies cover the time since the last call."""
         now, session = time.perf_counter(), self._session
-        elapsed_s, self._reported = max(now - self._reported, 1e-3), now
+        elapsed_s = max(now - self._reported, 1e-3)
+        self._reported = now
         if session.people.refused > self._refused:
             self._refused = session.people.refused
             self._notices.add("some frames' `t` is " + BAD_TIMES)
