@@ -12,5 +12,6 @@ messages = session.handle(read_bvh(sys.argv[1])).published
 for emotion in [message for message in messages if isinstance(message, Emotion)][-1:]:
     print(f"after {emotion.t:.1f} s:", emotion.label or "not sure", emotion.probabilities)
 
-performance = session.handle("It has a round window.").reply  # in the stance that their emotion calls for
-print(*export([performance], "bml"), end="")
+request = {"text": "a round window", "referent": {"shape": "round2d"}}
+gesture = session.handle(request).reply  # in the stance that their emotion calls for
+print(*export([gesture], "bml"), end="")

@@ -16,6 +16,7 @@ LOOKAHEAD = 24  # tokens or words that may differ in a row before the two agree 
 DIGIT_S = 0.4  # "347" is "three hundred and forty-seven"
 SLACK_S = 0.1  # times may be this far out of order, as those of forced aligners are
 WRONG_UNIT = 50  # words that take this many times as long as usual were not timed in seconds
+MAX_SILENCE_S = 30  # before the first word, if that has no end
 SLOWEST = 1.5  # a word with no end takes at most this many times as long as usual, and the rest is a pause
 PAUSE_S = 0.25  # after punctuation, in a sentence that was timed as a whole
 
@@ -74,6 +75,8 @@ class GivenTimes:
                 start = max(start, latest.start)
                 if latest.end is None:
                     slow_lead += _slow_vote(latest.word, start - latest.start)
+            elif start is not None and end is None and start > MAX_SILENCE_S:  # nothing else can show its unit
+                raise MessageError(f"`words[{i}]` comes after {start:g} s of silence: {_IN_SECONDS}")
             if start is not None and end is not None:
                 end = max(start, end)
                 slow_lead += _slow_vote(entry.word, end - start)

@@ -118,6 +118,7 @@ def scaled(entries, factor):
         (scaled(WORDS[:4], 1000), "seconds .*not milliseconds"),
         (scaled(WORDS[:1], 1000), "seconds .*not milliseconds"),
         (scaled(without("end", WORDS[:2]), 1000), "seconds .*not milliseconds"),
+        (scaled(without("end", WORDS[:1]), 1000), "seconds .*not milliseconds"),
         (scaled(CHARACTERS[:9], 1000), "seconds .*not milliseconds"),
         (scaled(WORDS, 1e7), "seconds .*ticks"),
         ([{"word": word["word"], "time": word["start"]} for word in WORDS], "no entry .* has a `start`"),
