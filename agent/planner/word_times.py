@@ -21,7 +21,7 @@ SLOWEST = 1.5  # a word with no end takes at most this many times as long as usu
 PAUSE_S = 0.25  # after punctuation, in a sentence that was timed as a whole
 
 _NOT_SPOKEN = re.compile(r"[\W_]+")
-_PUNCTUATION = tuple(",;:.!?")
+PUNCTUATION = tuple(",;:.!?")
 _IN_SECONDS = "give seconds from the start of the utterance's sound, not milliseconds or ticks"
 
 
@@ -174,13 +174,13 @@ def _slow_vote(text: str, seconds: float) -> int:
 def _split(entry: TimedText, next_start: float | None) -> list[TimedText]:
     """A sentence's words, each with its usual part of the time. Two words that a synthesiser fused stay as they are."""
     words = entry.word.split()
-    if len(words) < (2 if entry.word.rstrip().endswith(_PUNCTUATION) else 3):
+    if len(words) < (2 if entry.word.rstrip().endswith(PUNCTUATION) else 3):
         return [entry]
     if (start := entry.start) is None:
         return [TimedText(word) for word in words]
     if next_start is not None and next_start < start + SLACK_S:  # its own words follow it, as in Polly's speech marks
         return []
-    lengths = [length for word in words for length in (_usual_s(word), PAUSE_S * word.endswith(_PUNCTUATION))]
+    lengths = [length for word in words for length in (_usual_s(word), PAUSE_S * word.endswith(PUNCTUATION))]
     edges = list(accumulate(lengths[:-1], initial=0.0))
     usual_s = edges[-1] or 1.0
     if entry.end is not None:
