@@ -61,7 +61,7 @@ class Grammar:
         is_, following = self._is, bare[end + 1]
         if following in PAUSES:
             return True
-        if following in is_["function"]:
+        if following in is_["function"] and following != "one":
             return not any(" ".join(bare[end:after]) in self._lexicon.nouns for after in (end + 2, end + 3))
         if following in is_["stative"] or following[:1].isdigit():
             return True
@@ -93,8 +93,10 @@ class Grammar:
         return NounPhrase(i, start, end, applied)
 
     def is_noun(self, bare: list[str], phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
-        """With no article, "book" and "boxes" may be verbs."""
+        """With no article, "book" and "boxes" may be verbs, and "can" nearly always is."""
         is_, opener, word = self._is, bare[phrase.opener], bare[phrase.end]
+        if word in is_["auxiliary"] and bare[phrase.end + 1] != "of" and bare[phrase.end - 1] not in ("a", "the"):
+            return False
         if opener in is_["determiner"] or opener in is_["number"] or opener.isdigit() or phrase.changes:
             return True
         if opener in is_["subject"] or opener in is_["auxiliary"] or bare[phrase.end + 1] in is_["determiner"]:

@@ -36,7 +36,8 @@ class Senses:
     def acts_on(self, bare: list[str], start: int, end: int, objects: frozenset[str]) -> bool:
         """Whether the verb or preposition from `start` up to `end` is about one of the `objects`."""
         is_ = self._is
-        if bare[start - 1] in is_["noun_marker"]:  # "a push"
+        opens_compound = bare[start - 1] in PAUSES and bare[end] in objects and bare[end + 1] in is_["auxiliary"]
+        if bare[start - 1] in is_["noun_marker"] or opens_compound:  # "a push", "Tap water is safe"
             return False
         has_recipient = bare[end] in is_["recipient"] and bare[end + 1] in is_["determiner"]  # "throw me the ball"
         opener = end + (has_recipient or bare[end] in is_["particle"] or bare[end] in is_["manner"])
@@ -70,8 +71,7 @@ class Senses:
             word, following = bare[i], bare[i + 1]
             if word == "can" and bare[i - 1] in is_["determiner"]:
                 return instructed or word in objects
-            in_phrase = word not in is_["function"] or word in is_["before_noun"]
-            if self._is_abstract(word) or not (in_phrase or (word == "and" and bare[i - 1] in is_["adjective"])):
+            if self._is_abstract(word) or not self._continues_phrase(bare, opener, i):
                 return False
             is_last = following in is_["after_noun"] or following.endswith(("ly", "ed", "ing")) or following.isdigit()
             if not is_last or word in is_["function"]:
@@ -83,12 +83,20 @@ class Senses:
                 return contents and not on_screen and not self._is_abstracted(bare, i + 1)
         return False
 
+    def _continues_phrase(self, bare: list[str], opener: int, i: int) -> bool:
+        is_, word = self._is, bare[i]
+        if word in is_["determiner"]:
+            return i == opener or bare[i - 1] in is_["before_noun"]
+        joins_adjectives = word == "and" and bare[i - 1] in is_["adjective"]
+        return word not in is_["function"] or word in is_["before_noun"] or joins_adjectives
+
     def _has_subject(self, bare: list[str], start: int, end: int, objects: frozenset[str]) -> bool:
         """As in "the ball bounces" and "the lid is then lifted", but not "the price of milk fell"."""
         i = start - 1
         while i > start - MARGIN + 3 and (bare[i] in self._is["before_verb"] or bare[i].endswith("ly")):
             i -= 1
-        by_name = bare[i] in objects and "of" not in bare[i - 2 : i]
+        may_be_verb = bare[i - 1] in PAUSES and bare[i] in self._is["location"]  # "Shop around"
+        by_name = bare[i] in objects and "of" not in bare[i - 2 : i] and not may_be_verb
         by_pronoun = bare[i] in ("it", "they") and self._has_antecedent(objects)
         is_state = bare[start - 1] in self._is["copula"] and not bare[start].endswith("ing")
         return (by_name or by_pronoun) and not is_state and not self._is_abstracted(bare, end)
@@ -129,16 +137,13 @@ class Senses:
         return not noun.doubtful or named_before or evident
 
     def is_worth_showing(self, bare: list[str], phrase: NounPhrase, noun: Noun, in_route: bool) -> bool:
-        """It is if the text presents it, or if its shape is telling and it is seen, handled or among other things."""
+        """It is if the text presents it, or if its shape is telling and it is described, handled or on a route."""
         if noun.own or self._is_introduced(bare, phrase, "presenting"):
             return True
         if noun.look.shape in PLAIN_SHAPES or noun.name in self._is["dull_noun"]:
             return False
-        is_predicate = bare[phrase.opener - 1] in self._is["copula"]
-        stands_for_other = is_predicate or "of" in (bare[phrase.opener], bare[phrase.end + 1])
-        in_company = len(self._physical[-1]) > 1 and not stands_for_other
         is_landmark = in_route and max(noun.look.extents) >= LANDMARK_M
-        return in_company or is_landmark or self._has_look(bare, phrase) or self._is_handled(bare, phrase)
+        return is_landmark or self._has_look(bare, phrase) or self._is_handled(bare, phrase)
 
     def _is_figurative(self, words: Words, phrase: NounPhrase, noun: Noun) -> bool:
         bare, is_, end, opener = words.bare, self._is, phrase.end, phrase.opener
@@ -164,5 +169,5 @@ class Senses:
         """Whether a word of the class `by` introduces it, as in "there is a key", but not "there is a key to this"."""
         opener = phrase.opener
         before = bare[opener - 2 : opener + (bare[opener] not in self._is["determiner"])]
-        is_qualified = bare[phrase.end + 1] in ("of", "to", "for", "that", "between", "where", "when")
+        is_qualified = bare[phrase.end + 1] in ("of", "to", "for", "that", "between", "where", "when", "every")
         return not self._is[by].isdisjoint(before) and not is_qualified

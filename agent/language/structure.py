@@ -12,7 +12,8 @@ ITEM, QUESTION, POINT_MADE, GLANCE, CLOSING_NOD = 0.6, 0.6, 0.5, 0.4, 0.3  # str
 MIN_POINT_WORDS = 5
 MIN_GLANCE_WORDS = 8
 # A list, in one letter for each word: `w` may end an item, `d` may stand within one, and `&` is "and" or "or".
-_LIST = re.compile("w(?:,[dw]{0,2}w)+,?&[dw]{0,2}w")
+# An item has an article only if the first has one, which leaves out "Without air, a feather and a hammer".
+_LIST = re.compile("(?:w(?:,w[dw]?w?)+|dww?(?:,[dw]{0,2}w)+),?&[dw]{0,2}w")
 _COUNTS = {"1": "one", "2": "two", "3": "three", "4": "four", "5": "five"}
 
 

@@ -55,7 +55,11 @@ def test_the_items_of_a_list_are_marked_and_an_aside_is_not(read):
         "milk",
         "juice.",
     ]
-    for text in "Well, yes, and then some.", "Turn it to low, cover the pan, and let it rest.":
+    for text in (
+        "Well, yes, and then some.",
+        "Turn it to low, cover the pan, and let it rest.",
+        "In May, a cat and a dog came.",
+    ):
         assert "list" not in [intent.name for _, intent in read(text)]
 
 
