@@ -20,10 +20,11 @@ from agent.planner import scheduler
 from agent.planner.clause_planner import ClausePlanner
 from agent.planner.manner import Manner
 from agent.planner.scheduler import Slot
-from agent.planner.word_times import LOOKAHEAD, GivenTimes, TokenTime, estimate, letters
+from agent.planner.word_times import LOOKAHEAD, PUNCTUATION, GivenTimes, TokenTime, estimate, letters
 
 MAX_LEAD_S = 600  # engines refuse a stroke that is further off
 SOUND_LEAD_S = 0.2  # from a performance to its sound, in which a hand rises and the sound reaches its player
+WITHIN_WORD = tuple("-'\N{RIGHT SINGLE QUOTATION MARK}")
 
 
 class Part(msgspec.Struct):
@@ -128,19 +129,23 @@ class UtterancePlanner:
         return self._place(part, now)
 
     def _read_words(self, piece: Utterance, times: GivenTimes) -> list[Clause]:
-        """A piece whose text ends with its last timed word ends that word, whether or not a space follows."""
+        """Pieces need no space between them where one ends with its last timed word and the next starts with its first.
+
+        Punctuation after a piece's last timed word ends the clause at once, as a space after it would.
+        """
         text, entries = piece.text, piece.words or []
         by_word = not times.by_character or any(len(entry.word) > 1 for entry in entries)
-        said = [word for entry in entries[-2:] for word in entry.word.split() if letters(word)]
-        word_ended = bool(said) and letters(text.rpartition(" ")[2]) == letters(said[-1])
-        ends_clause = bool(piece.more) and by_word and word_ended and text.endswith(tuple(",;:.!?"))
+        timed = [letters(word) for entry in entries for word in entry.word.split() if letters(word)]
+        starts_word = timed[:1] == [letters(text.partition(" ")[0])] and not text.startswith(WITHIN_WORD)
+        ends_word = timed[-1:] == [letters(text.rpartition(" ")[2])]
+        ends_clause = bool(piece.more) and by_word and ends_word and text.endswith(PUNCTUATION)
         if self._space_added:
             text = text.removeprefix(" ")
-        elif self._word_ended and by_word and text[:1].isalnum():
+        elif by_word and self._word_ended and starts_word:
             text = " " + text
-        clauses = self.read(msgspec.structs.replace(piece, text=text + " " * ends_clause))
+        clauses = self.read(msgspec.structs.replace(piece, text=text + " " if ends_clause else text))
         if piece.text:
-            self._word_ended, self._space_added = word_ended, ends_clause
+            self._word_ended, self._space_added = ends_word, ends_clause
         return clauses
 
     def _add(self, part: Part, clause: Clause, spans: list[TokenTime], earliest: float, manner: Manner) -> None:

@@ -134,3 +134,20 @@ def test_a_piece_whose_times_start_again_is_told_where_to_count_from(shipped):
     with pytest.raises(MessageError, match="in every piece, count from the start"):
         shipped.say("round window.", words=[{"word": "round", "start": 0}], id="again")
     assert shipped.say("round window.", words=WORDS[3:5], id="again").text == "Go past the round window."
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [
+        ([("Take the bus, the", "Take the"), ("n walk.", "bus then walk")], "Take the bus, then walk."),
+        ([("I", "I"), ("pay", "pay"), ("$25", "$25"), ("(cash).", "cash")], "I pay $25 (cash)."),
+        ([("well", "well"), ("-known", "known")], "well-known"),
+    ],
+)
+def test_a_space_is_put_only_between_two_timed_words(shipped, pieces, text):
+    times = iter(range(9))
+    parts = [
+        shipped.say(piece, words=[{"word": word, "start": next(times)} for word in said.split()], id="s", more=True)
+        for piece, said in pieces
+    ]
+    assert "".join(part.text for part in [*parts, shipped.say("", id="s")]).strip() == text
