@@ -25,7 +25,7 @@ _LARGEST_FILE_BYTES = 1 << 20
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and cache on disk if there is room. Division by zero gives inf or NaN, as in NumPy.
+    """Compiles on first use, and caches on disk if there is room. Division by zero gives inf or NaN, as in NumPy.
 
     There is no fast math: with it, fresh and cached code round differently, and a run would differ from its replay.
     """
@@ -35,6 +35,12 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, error_model="numpy", cache=folder is not None))
     finally:
         numba.config.CACHE_DIR = usual
+
+
+def has_empty_cache(package: str) -> bool:
+    """Whether this subpackage's kernels have a cache, and none of them is in it yet."""
+    folder = _cache_folder(package)
+    return folder is not None and not any(folder.rglob("*.nbi"))
 
 
 @cache

@@ -10,7 +10,10 @@ import numpy as np
 
 from agent import models
 from agent.arrays import Array
+from agent.config import EMOTION_RATE
+from agent.motion.face import FACE
 from agent.motion.skeleton import HIPS, JOINTS, NECK, Motion, to_rows
+from agent.sensing.compiling import second_compiler
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Subject
 
@@ -32,14 +35,14 @@ class Mood(NamedTuple):
     switches: Array  # (regimes, regimes)
 
 
-class Manifest(msgspec.Struct):
+class PerformerManifest(msgspec.Struct):
     moods: list[str]
     data: str
 
 
 def perform(seed: int = 0, folder: Path | None = None) -> Iterator[Motion]:
-    """Without end, a frame at a time. The mood changes every MOOD_S seconds."""
-    arrays = models.load(folder, PART, Manifest)[1]
+    """Gives frames without end, one at a time. The mood changes every MOOD_S seconds."""
+    arrays = models.load(folder, PART, PerformerManifest)[1]
     try:
         moods = [Mood(*parts) for parts in zip(*(arrays[name] for name in Mood._fields), strict=True)]
         next(sample(moods, seed))
@@ -72,7 +75,7 @@ def _row(t: float, pose: Array) -> Array:
 
 
 def rehearse(model: EmotionModel) -> None:
-    """Load or compile every kernel now, so that the first real frame does not wait for it."""
-    rows = np.concatenate([motion.rows for motion in islice(perform(), 2 * FPS)])
-    rows[FPS:, 0] += 1  # a gap, which closes segments
-    Subject(SUBJECT, model, 10).feed(rows)
+    """Loads or compiles every kernel now, so that no real frame or face waits for one."""
+    with second_compiler():
+        rows = np.concatenate([motion.rows for motion in islice(perform(), 2 * FPS)])
+        Subject(SUBJECT, model, EMOTION_RATE).feed(rows, np.zeros((len(rows), FACE)))

@@ -17,11 +17,11 @@ from agent.sensing.window.features import FEATURES, Window, columns
 from agent.sensing.window.ticks import FilterBank
 from agent.training.emotion.corpus import Corpus, read_corpus
 from agent.training.emotion.evaluation.streams import episode
-from agent.training.emotion.examples.people import Actor, describe_people
+from agent.training.emotion.examples.people import PersonExamples, describe_people
 from agent.training.emotion.examples.pieces import joined
 from agent.training.emotion.fitting.discriminant import class_scores, fit_discriminant
 from agent.training.emotion.fitting.fit import VARIED, VARIED_WEIGHT
-from agent.training.emotion.fitting.table import Labels, Table, fit_scaler, standardise
+from agent.training.emotion.fitting.table import Labels, WindowTable, fit_scaler, standardise
 
 STREAM_S, SPANS_S = 900, (30, 90)
 KINDS = "kinds"
@@ -35,7 +35,7 @@ def each_second(clips: Iterable[Array]) -> Floats:
     return features[::-10]
 
 
-def ablate(corpus: Corpus, people: Sequence[Actor]) -> Iterator[tuple[str, Array]]:
+def ablate(corpus: Corpus, people: Sequence[PersonExamples]) -> Iterator[tuple[str, Array]]:
     """For each part that is left out: the balanced accuracy on a clip's last window, and on streams."""
     rng, tests = np.random.default_rng(0), {}
     for subject, person in enumerate(people):
@@ -43,7 +43,7 @@ def ablate(corpus: Corpus, people: Sequence[Actor]) -> Iterator[tuple[str, Array
             clips = [one.rows for one in corpus.recordings if (one.subject, one.label) == (person.name, label)]
             ends = np.array([each_second([rows])[0] for rows in clips])
             tests[subject, label] = ends, each_second(episode(clips, STREAM_S, rng))
-    table = Table.gather(people, Labels.of_pieces(people)[0], view=0, level=0)
+    table = WindowTable.gather(people, Labels.of_pieces(people)[0], view=0, level=0)
     table.labels.weights *= np.where(table.varied, VARIED_WEIGHT, 1)
 
     for part in ("nothing", *FEATURES, VARIED, KINDS):

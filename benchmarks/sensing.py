@@ -44,7 +44,7 @@ def measure() -> Iterator[Result]:
         total, patterns = sum(len(clip.rows) for clip in clips), shipped().salient.hands.patterns
         long = np.concatenate([clip.rows for clip in clips[::8]])
         long[:, 0] = np.arange(len(long)) / 60
-        features = np.concatenate([run.hands for run in unbroken(long, shipped().salient.kind)])
+        features = np.concatenate([run.hands for run in unbroken(long, shipped().salient.features)])
         hmm, sample, singles = as_hmmlearn(patterns), features[:2000].astype(float), list(features[:, None])
 
         def one_by_one() -> None:

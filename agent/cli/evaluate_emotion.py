@@ -101,14 +101,14 @@ def command(
     from agent.training.emotion.evaluation.live_model import Plan, cross_validate, try_model
     from agent.training.emotion.evaluation.protocol import TESTS
     from agent.training.emotion.fitting.fit import PARTS
-    from agent.training.emotion.paper.evaluation import Settings, paper_fold, prepare, summarise_paper
+    from agent.training.emotion.paper.evaluation import PaperOptions, paper_fold, prepare, summarise_paper
     from agent.training.emotion.paper.partner import apart, swap
     from agent.training.report import Table, print_tables, write_page
 
     plan = Plan(
         shuffles, seed, _names("tests", [tests], TESTS) if tests else tuple(TESTS), _names("without", without, PARTS)
     )
-    settings = Settings(method, seed=seed, **({"channel": "both"} if method == "default" else options))
+    settings = PaperOptions(method, seed=seed, **({"channel": "both"} if method == "default" else options))
     corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping, up=up)
     corpus = swap(corpus, fps, mapping, up) if partner else corpus
     if method != "default":

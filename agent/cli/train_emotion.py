@@ -12,7 +12,7 @@ from agent.errors import UserError
 from agent.files import check_replaceable
 
 if TYPE_CHECKING:
-    from agent.sensing.manifest import Manifest
+    from agent.sensing.manifest import EmotionManifest
     from agent.sensing.model import EmotionModel
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ def command(
         _report_hidden(trained)
 
 
-def _report_gain(manifest: "Manifest") -> None:
+def _report_gain(manifest: "EmotionManifest") -> None:
     before, after = (manifest.scores[f"{when}_balanced_accuracy"] for when in ("unadapted", "adapted"))
     print(f"on this person's motion that was held out: {before:.0%} right before adapting, and {after:.0%} after")
     if after <= before:
@@ -87,7 +87,7 @@ def _report_hidden(model: "EmotionModel") -> None:
         )
 
 
-def _report_accuracy(manifest: "Manifest") -> None:
+def _report_accuracy(manifest: "EmotionManifest") -> None:
     competing = len(manifest.classes) - (manifest.neutral is not None) + manifest.calm_competes
     if competing < 2:
         print("with one emotion beside neutral there is none to tell it from: `evaluate emotion` gives the accuracy")

@@ -1,1 +1,1 @@
-"""From frames to segments and emotion (Yang & Narayanan 2016)."""
+"""Turns frames into cues, segments and emotion, after Yang & Narayanan 2016."""

@@ -12,11 +12,11 @@ NEUTRAL = "neutral"
 
 Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e6)]
 Coordinate = Annotated[float, msgspec.Meta(ge=-1, le=1)]
-Settings = dict[str, Any]
+FeatureSettings = dict[str, Any]
 
 
-def _released_features() -> dict[str, Settings]:
-    """Written out, so that a change to the table of features is noticed for these models too."""
+def _released_features() -> dict[str, FeatureSettings]:
+    """Gives the features of format 1, written out so that a change to the table of features is noticed."""
     window = {"window_s": 5.0, "smoothing_s": [0.07, 0.12, 1.5]}
     groups = "23 0+1+2+6+7+8 3+4+5+9+10+11 24+27 25+28 26+29 30+31+32 12 14 15 16 17 18 19 20 21 22"
     banded = window | {"bands_hz": [0.4, 0.9, 2.05, 4.2, 8.5], "traces": groups}
@@ -28,7 +28,7 @@ def _released_features() -> dict[str, Settings]:
     }
 
 
-class Manifest(msgspec.Struct, kw_only=True):
+class EmotionManifest(msgspec.Struct, kw_only=True):
     classes: Annotated[dict[Name, tuple[Coordinate, Coordinate]], msgspec.Meta(min_length=2, max_length=MAX_CLASSES)]
     coordinates: str  # where the classes' activation and valence come from
     usual_extent: Positive  # see `Recogniser.manner`
@@ -38,10 +38,10 @@ class Manifest(msgspec.Struct, kw_only=True):
     half_s: Positive = 6.0  # see `confidence`
     calm_competes: bool = False  # whether calm talk is a class of the discriminant, after the emotions
     gesturing: list[str] = []  # the emotions whose examples nearly all hold a gesture
-    features: Annotated[dict[str, Settings], msgspec.Meta(min_length=1)] = msgspec.field(
+    features: Annotated[dict[str, FeatureSettings], msgspec.Meta(min_length=1)] = msgspec.field(
         default_factory=_released_features
     )
-    channels: Annotated[dict[str, Settings], msgspec.Meta(min_length=1, max_length=1)] = msgspec.field(
+    channels: Annotated[dict[str, FeatureSettings], msgspec.Meta(min_length=1, max_length=1)] = msgspec.field(
         default_factory=lambda: {"bones": {"smoothing": 0.3}}
     )
     data: dict[str, Any] = {}

@@ -12,9 +12,8 @@ from agent.errors import UserError
 from agent.sensing import released
 from agent.sensing.evidence.label import LIVELY_ACTIVATION, USUAL_THRESHOLD, LabelRule, with_few_classes
 from agent.sensing.evidence.lessons import Lessons
-from agent.sensing.manifest import MAX_CLASSES as MAX_CLASSES
-from agent.sensing.manifest import Manifest
-from agent.sensing.salient.channels import KINDS
+from agent.sensing.manifest import EmotionManifest
+from agent.sensing.salient.channels import CHANNEL_FEATURES
 from agent.sensing.salient.profile import profile_size
 from agent.sensing.salient.scorer import ProfileWeights, SalientModel
 from agent.sensing.stored import Scorers, Stored
@@ -35,22 +34,24 @@ _EARLIER_DATA = {"recordings": 1820, "subjects": 74, "seconds": 14840}
 class EmotionModel:
     """Raises KeyError or ValueError unless the arrays fit the manifest."""
 
-    def __init__(self, manifest: Manifest, arrays: models.Arrays) -> None:
+    def __init__(self, manifest: EmotionManifest, arrays: models.Arrays) -> None:
         _check_features(manifest)
         self.manifest, self.arrays = manifest, arrays
-        stored, [kind] = Stored(arrays), manifest.channels
-        hands, head = stored.channel("hands", KINDS[kind].hands), stored.channel("head", KINDS[kind].head)
+        stored = Stored(arrays)
+        [name] = manifest.channels
+        hands = stored.channel("hands", CHANNEL_FEATURES[name].hands)
+        head = stored.channel("head", CHANNEL_FEATURES[name].head)
         size = profile_size(hands.background) + profile_size(head.background)
         read = released.read_scorers if manifest.scorer == "network" else _read_scorers
         self.window, classifier, self.label_rule, self.skips_moving = read(stored, manifest, size)
-        self.salient = SalientModel(kind, hands, head, classifier)
+        self.salient = SalientModel(name, hands, head, classifier)
         self.reads_head_alone = len(self.window.discriminant.levels) > 1
-        self.lessons()
+        self.lessons()  # refuses damaged ones now, and not when somebody arrives
 
     @classmethod
     def load(cls, folder: Path | None) -> Self:
         try:
-            return cls(*models.load(folder, PART, Manifest, FORMAT_VERSION))
+            return cls(*models.load(folder, PART, EmotionManifest, FORMAT_VERSION))
         except (KeyError, ValueError) as error:
             raise models.damaged(models.find(folder, PART), error) from None
 
@@ -72,15 +73,15 @@ class EmotionModel:
             lessons.load(self.arrays[LESSONS].tobytes())
         return lessons
 
-    def with_lessons(self, manifest: Manifest, lessons: bytes) -> Self:
+    def with_lessons(self, manifest: EmotionManifest, lessons: bytes) -> Self:
         return type(self)(manifest, self.arrays | {LESSONS: np.frombuffer(lessons, np.uint8)})
 
     def without_lessons(self) -> Self:
         return type(self)(self.manifest, {name: array for name, array in self.arrays.items() if name != LESSONS})
 
 
-def _check_features(manifest: Manifest) -> None:
-    for wanted, table in ((manifest.features, FEATURES), (manifest.channels, KINDS)):
+def _check_features(manifest: EmotionManifest) -> None:
+    for wanted, table in ((manifest.features, FEATURES), (manifest.channels, CHANNEL_FEATURES)):
         for name, settings in wanted.items():
             if name not in table or table[name].settings != settings:
                 raise UserError(
@@ -92,13 +93,13 @@ def _check_features(manifest: Manifest) -> None:
         raise ValueError("the keys in its manifest have been put in another order")
 
 
-def _read_scorers(stored: Stored, manifest: Manifest, profile_size: int) -> Scorers:
+def _read_scorers(stored: Stored, manifest: EmotionManifest, profile_size: int) -> Scorers:
     window = _read_window(stored, manifest)
     classifier = _read_profile_weights(stored, window.discriminant.classes, profile_size)
     return Scorers(window, classifier, _read_label_rule(stored, manifest, window.gains.shape), skips_moving=True)
 
 
-def _read_window(stored: Stored, manifest: Manifest) -> WindowModel:
+def _read_window(stored: Stored, manifest: EmotionManifest) -> WindowModel:
     emotions = len(manifest.classes) - (manifest.neutral is not None)
     gates = 0 if manifest.neutral is None else emotions
     if manifest.calm_competes and not gates:
@@ -117,7 +118,7 @@ def _read_window(stored: Stored, manifest: Manifest) -> WindowModel:
     return WindowModel(discriminant, stored.floats("window.gains", *levels.shape), manifest.neutral, gates)
 
 
-def _read_label_rule(stored: Stored, manifest: Manifest, conditions: tuple[int, ...]) -> LabelRule:
+def _read_label_rule(stored: Stored, manifest: EmotionManifest, conditions: tuple[int, ...]) -> LabelRule:
     classes = len(manifest.classes)
     lively = [n for n, (activation, _) in enumerate(manifest.classes.values()) if activation > LIVELY_ACTIVATION]
     if THRESHOLDS not in stored.arrays:

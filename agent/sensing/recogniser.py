@@ -1,4 +1,4 @@
-"""One person's signals and face in, and their emotion out. This is all that the rest of sensing knows of the model."""
+"""Reads one person's emotion from their signals and face. This is all that the rest of sensing knows of the model."""
 
 import math
 from operator import mul
@@ -39,7 +39,7 @@ class Recogniser:
         return [self._segment(closed) for closed in self._evidence.push(signals, activities, faces, reading_due)]
 
     def resume(self, t: float) -> list[Segment]:
-        """The motion broke off, and the next frame has the source time `t`. Gives the segments that were open."""
+        """Goes on after a break, with a frame at the source time `t`. Gives the segments that were open."""
         segments = [self._segment(closed) for closed in self._evidence.salient.finish()]
         self._evidence.origin_s = t - self._evidence.seconds
         return segments
@@ -78,14 +78,14 @@ class Recogniser:
         )
 
     def manner(self) -> tuple[float, float]:
-        """The size and tempo of the last seconds' hand movements, as factors on those usual in training."""
+        """Gives the size and tempo of the last seconds' hand movements, as factors on those usual in training."""
         extent, tempo = self._evidence.window.manner()
         if math.isnan(extent):
             return 1.0, 1.0
         return extent / self._model.manifest.usual_extent, tempo / self._model.manifest.usual_tempo
 
     def teach(self, label: str, seconds: float, now: float) -> dict[str, float]:
-        """The `seconds` up to the source time `now` were of this class. Gives the seconds held of each class."""
+        """Learns that the `seconds` up to the source time `now` were of a class. Gives the seconds held of each."""
         names = [name.casefold() for name in self._classes]
         if label.casefold() not in names:
             raise MessageError(f"the model has no class `{label}`: teach one of {', '.join(self._classes)}")

@@ -17,7 +17,7 @@ MOST_KINDS = 1024
 
 
 class Scorers(NamedTuple):
-    """The parts in which the formats of a model differ."""
+    """The parts in which the formats of a model differ. Each format has one function that reads them."""
 
     window: ScorerSource
     classifier: Classifier | None  # of the salient profile
@@ -68,7 +68,7 @@ class Stored:
 
 
 def flatten(prefix: str, value: Any) -> models.Arrays:
-    """The arrays in a dataclass and in those within it, by their dotted names."""
+    """Gives the arrays in a dataclass and in those within it, by their dotted names."""
     if isinstance(value, np.ndarray):
         return {prefix: value}
     if not dataclasses.is_dataclass(value):

@@ -26,7 +26,7 @@ from agent.sensing.window.ticks import ACTIVITY, TICK_FRAMES, VALUE, FilterBank
 SHIFT_HALF_S = 1.0  # the shifts of a person's own lessons count for half after this long
 
 
-class Reading(NamedTuple):
+class Estimate(NamedTuple):
     probabilities: list[float]
     untaught: list[float] | None  # what they would be without the person's lessons, if there are any
     support: Support
@@ -68,13 +68,13 @@ class Evidence:
             faces = None if faces is None else faces[room:]
         return closed + self._push(signals, activities, faces, peek)
 
-    def read(self, correction: Correction | None) -> Reading:
+    def read(self, correction: Correction | None) -> Estimate:
         votes, pooled_s = self._pool.mean()
         trust = confidence(pooled_s, self._half_s)
         scores = self.scorer.log_odds(self.scorer.with_salient(votes, self.salient.scores), trust)
         untaught, smiled = self._with_smile(scores, resting=0.0)
         if correction is None:
-            return Reading(untaught, None, Support(self.seconds, *self._condition, in_face=smiled))
+            return Estimate(untaught, None, Support(self.seconds, *self._condition, in_face=smiled))
 
         shifts = self._shifts(correction)
         shift_trust = confidence(pooled_s, SHIFT_HALF_S)
@@ -86,7 +86,7 @@ class Evidence:
         probabilities, smiled = self._with_smile(corrected, max(resting, default=0.0))
         in_face = [*smiled, *(label for label, shift in shifts.face.items() if shift > 0)]
         support = Support(self.seconds, *self._condition, correction.taught.tolist(), in_face)
-        return Reading(probabilities, untaught, support)
+        return Estimate(probabilities, untaught, support)
 
     def _with_smile(self, scores: list[float], resting: float) -> tuple[list[float], list[int]]:
         """Gives the probabilities, and the classes that a clear smile stands behind."""

@@ -11,7 +11,7 @@ from agent.sensing.window.ticks import TICK_S
 NEVER = 2.0  # the threshold of a class that cannot be told
 USUAL_THRESHOLD = 0.63  # for a class that was taught or that the face shows, and in models of format 2
 LIVELY_ACTIVATION = 0.25
-MOVEMENTS = 3  # make a mood: raising a cup and lowering it again are only two
+MOVEMENTS = 3  # an emotion needs this many, because raising a cup and lowering it again are two
 MOVEMENT_TICKS = round(2.5 / TICK_S)  # gesturing that goes on for longer counts as another movement
 PAUSE_TICKS = round(5.0 / TICK_S)  # after this long without a gesture, the movements are counted afresh
 

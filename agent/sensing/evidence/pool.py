@@ -1,4 +1,4 @@
-"""The mean of the latest votes."""
+"""Averages the latest votes."""
 
 from typing import TypeVar
 
@@ -14,17 +14,17 @@ RETRACTED_TICKS = 12  # whole-body movement is noticed about this long after it 
 
 
 def confidence(seconds: Seconds, half_s: float) -> Seconds:
-    """The factor on pooled votes. They count for half with `half_s` of evidence behind them."""
+    """Gives the factor on pooled votes. They count for half with `half_s` of evidence behind them."""
     return seconds / (seconds + half_s)
 
 
 def fullness(age: int) -> float:
-    """Of a window, from 0 to 1."""
+    """Gives how full a window of this age is, from 0 to 1."""
     return min(1.0, age / WINDOW_TICKS)
 
 
 class Pool:
-    """An earlier mood leaves no trace after `memory_s`, as it would in a fading mean.
+    """Holds the votes of the last `memory_s`. Unlike a fading mean, it keeps no trace of an earlier mood.
 
     A window that is not yet full counts for less. Each vote describes a window that is already half a window old, so
     the latest also stands in for the windows that are still to come.
@@ -34,10 +34,11 @@ class Pool:
         memory = round(memory_s / TICK_S)
         self._votes, self._weights = np.zeros((memory, width + 1)), np.zeros(memory)
         self._votes[:, -1] = 1  # so that one product also sums the weights
-        self._ticks, self._latest, self._latest_weight = 0, [0.0] * width, 0.0
+        self._ticks = 0
+        self._latest, self._latest_weight = [0.0] * width, 0.0
 
     def add(self, vote: Array, age: int, preview: bool) -> None:
-        """One tick's vote. An `age` of 0 is whole-body movement, which takes back the votes just before it."""
+        """Takes one tick's vote. An `age` of 0 is whole-body movement, which takes back the votes just before it."""
         self._latest, self._latest_weight = vote.tolist(), fullness(age) * WINDOW_TICKS / 2
         if preview:
             return
@@ -48,7 +49,7 @@ class Pool:
         self._ticks += 1
 
     def mean(self) -> tuple[list[float], float]:
-        """The mean vote, and the seconds behind it."""
+        """Gives the mean vote, and the seconds behind it."""
         *sums, weight = (self._weights @ self._votes).tolist()
         weight += self._latest_weight
         totals = (total + self._latest_weight * vote for total, vote in zip(sums, self._latest, strict=True))

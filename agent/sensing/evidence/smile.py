@@ -30,7 +30,7 @@ class Smile:
         self._latest.append(0.0 if math.isnan(smile) else smile)
 
     def strength(self, resting: float) -> float:
-        """From 0 to 1. `resting` is how much this person's face smiles when they feel nothing pleasant."""
+        """Gives 0 to 1. `resting` is how much this person's face smiles when they show nothing pleasant."""
         held = sorted(self._latest)[-HELD_TICKS]
         return min(1.0, max(0.0, (held - max(FAINT_SMILE, resting)) / SMILE_RANGE))
 

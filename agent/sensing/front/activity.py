@@ -1,4 +1,4 @@
-"""Whether someone is still, gesturing, or moving their whole body.
+"""Decides whether someone is still, gesturing, or moving their whole body.
 
 These are physical tests, in arm lengths and radians. A test that is learned tells one corpus from another instead.
 """
@@ -60,11 +60,11 @@ class ActivityTests:
         self.restart()
 
     def restart(self) -> None:
-        """Take no step between the last frame and the next."""
+        """Takes no step between the last frame and the next."""
         self._state["place"] = math.nan
 
     def push(self, frames: Array, signals: Floats) -> Indices:
-        """(T, ROW) frames and their (T, 2, SIGNALS) signals -> (T,) places in ACTIVITIES."""
+        """Takes (T, ROW) frames and their (T, 2, SIGNALS) signals, and gives (T,) places in ACTIVITIES."""
         activities = np.empty(len(frames), np.int64)
         _classify(frames, signals, self._state, activities)
         return activities

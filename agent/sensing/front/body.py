@@ -1,4 +1,4 @@
-"""One skeleton row to signals that do not depend on place, heading or body size."""
+"""Turns one skeleton row into signals that do not depend on place, heading or body size."""
 
 import math
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.jit import kernel
-from agent.motion.kinematics import Vector, cross, dot, formula, minus, turned
+from agent.motion.kinematics import formula, turned
 from agent.motion.skeleton import (
     HEAD,
     HIPS,
@@ -19,6 +19,7 @@ from agent.motion.skeleton import (
     RIGHT_SHOULDER,
     ROTATION,
 )
+from agent.motion.vectors import Vector, cross, dot, minus
 
 # Columns. Vectors are in the torso's frame (left, up, forward); the right arm is mirrored, so its x points outward too.
 BONES = 0  # unit vectors of the left upper arm and forearm, then the right ones
@@ -39,7 +40,7 @@ _UNTRACKED = (math.nan,) * 3
 
 @formula
 def wrist(signals: Any, side: int, axis: int) -> Any:
-    """One coordinate of a wrist from its shoulder, in arm lengths. Given velocities, it is the wrist's velocity."""
+    """Gives one coordinate of a wrist from its shoulder, in arm lengths, or from velocities its velocity."""
     upper_arm = BONES + 6 * side + axis
     return UPPER_ARM_SHARE * signals[upper_arm] + (1 - UPPER_ARM_SHARE) * signals[upper_arm + 3]
 
@@ -59,7 +60,7 @@ def _mix(a: Vector, weight: float, b: Vector) -> Vector:
 
 @formula
 def _direction(a: Vector) -> Vector:
-    """NaN for a vector that is too short to have one."""
+    """Gives the unit vector, or NaN for a vector that is too short to have a direction."""
     squared = dot(a, a)
     return _mix((0.0, 0.0, 0.0), 1 / math.sqrt(squared) if squared > 1e-14 else math.nan, a)
 
@@ -71,7 +72,7 @@ def _put(out: Array, column: int, a: Vector, axes: tuple[Vector, Vector, Vector]
 
 @kernel
 def measure(row: Array, out: Array) -> bool:
-    """Fill (SIGNALS,) `out`, with NaN for what is not tracked. False when not even the torso is known."""
+    """Fills (SIGNALS,) `out`, with NaN for what is not tracked. Gives False when not even the torso is known."""
     hips, neck = _joint(row, HIPS), _joint(row, NECK)
     shoulders = _joint(row, LEFT_SHOULDER), _joint(row, RIGHT_SHOULDER)
     across = minus(shoulders[0], shoulders[1])

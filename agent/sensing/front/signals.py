@@ -26,14 +26,15 @@ _STATE = np.dtype(
 
 class Signals:
     def __init__(self) -> None:
-        self._state = np.array([(math.nan, math.nan, math.nan, 0)], _STATE)
+        self._state = np.zeros(1, _STATE)
+        self._state["previous"] = self._state["rotation"] = math.nan
 
     def restart(self) -> None:
-        """Take no velocity between the last frame and the next."""
+        """Takes no velocity between the last frame and the next."""
         self._state["previous"] = math.nan
 
     def push(self, frames: Array) -> Floats:
-        """(T, ROW) frames -> (T, 2, SIGNALS) values and velocities, NaN where untracked."""
+        """Turns (T, ROW) frames into (T, 2, SIGNALS) values and velocities, which are NaN where untracked."""
         signals = np.empty((len(frames), 2, SIGNALS), np.float32)
         _differentiate(frames, self._state, signals)
         return signals

@@ -10,8 +10,7 @@ from agent.motion.resample import Resampler
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.front.activity import ActivityTests
 from agent.sensing.front.signals import Signals
-from agent.sensing.judge.judge import BEFORE_FRAME, FALSE_START, FORGOTTEN, FrameJudge, Verdicts
-from agent.sensing.judge.judge import BROKEN as BROKEN
+from agent.sensing.judge.judge import BEFORE_FRAME, BROKEN, FALSE_START, FORGOTTEN, FrameJudge, Verdicts
 
 
 class Stretch(NamedTuple):

@@ -95,7 +95,7 @@ def _between(by_level: Floats, level: float) -> Floats:
 
 
 def _stillness(features: Floats) -> float:
-    """From 0 to 1. In a body at rest, the rhythm and bursts that the models go by are only the tracker's."""
+    """Gives 0 to 1. In a body at rest, the rhythm and bursts that the models go by are only the tracker's."""
     slow = np.exp(features[ENERGY_AT : ENERGY_AT + 3 * GROUP_COUNT].reshape(3, -1), dtype=np.float64).sum(0)
     stirring = slow[_STIRRING]
     energy = stirring[~np.isnan(stirring)].sum()

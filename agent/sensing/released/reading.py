@@ -3,7 +3,7 @@
 import numpy as np
 
 from agent.sensing.evidence.label import LabelRule, with_few_classes
-from agent.sensing.manifest import Manifest
+from agent.sensing.manifest import EmotionManifest
 from agent.sensing.released.network import INPUTS, NetworkModel
 from agent.sensing.released.svm import Svm
 from agent.sensing.stored import Scorers, Stored
@@ -13,14 +13,14 @@ from agent.sensing.window.features import columns
 THRESHOLD, HYSTERESIS, SETTLE_S = 0.66, 0.1, 1.5  # of the label, which asked for no movement
 
 
-def read_scorers(stored: Stored, manifest: Manifest, profile_size: int) -> Scorers:
+def read_scorers(stored: Stored, manifest: EmotionManifest, profile_size: int) -> Scorers:
     classes = len(manifest.classes)
     thresholds = np.full((1, 1, classes), with_few_classes(THRESHOLD, classes), np.float32)
     rule = LabelRule(thresholds, hysteresis=HYSTERESIS, settle_s=SETTLE_S)
     return Scorers(_read_network(stored, manifest), _read_svm(stored, classes, profile_size), rule, skips_moving=False)
 
 
-def _read_network(stored: Stored, manifest: Manifest) -> NetworkModel:
+def _read_network(stored: Stored, manifest: EmotionManifest) -> NetworkModel:
     classes, size = len(manifest.classes), len(columns(manifest.features))
     levels, kinds = stored.levels("frame.levels", range(1, 65)), stored.kinds("frame.kinds", classes)
     scalers = stored.floats("frame.scalers", 2, len(levels), 2, size + INPUTS)

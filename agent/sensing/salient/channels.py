@@ -1,4 +1,4 @@
-"""The frame features of the hands and of the head, in which segments are found. A model names the kind that it uses."""
+"""The frame features of the hands and of the head, in which segments are found. A model names those that it uses."""
 
 import math
 from collections.abc import Callable
@@ -34,7 +34,7 @@ USUAL_DISPLACEMENT_S = 0.35  # the usual displacement over the usual speed
 _FILTERS = 3
 
 
-class Kind(NamedTuple):
+class ChannelFeatures(NamedTuple):
     hands: int  # dimensions
     head: int
     settings: dict[str, Any]
@@ -42,25 +42,25 @@ class Kind(NamedTuple):
 
 
 class Channels:
-    def __init__(self, kind: str) -> None:
-        self._kind = KINDS[kind]
+    def __init__(self, name: str) -> None:
+        self._features = CHANNEL_FEATURES[name]
         self.restart()
 
     def restart(self) -> None:
-        """The motion has broken off."""
-        self._filters = np.full((self._kind.hands + self._kind.head, _FILTERS), np.nan, np.float32)
+        """Forgets the frames so far, because the motion has broken off."""
+        self._filters = np.full((self._features.hands + self._features.head, _FILTERS), np.nan, np.float32)
 
     def push(self, signals: Floats) -> tuple[Floats, Floats]:
-        """(T, 2, SIGNALS) -> the (T, D) features of the hands and of the head, which are never NaN."""
-        hands = np.empty((len(signals), self._kind.hands), np.float32)
-        head = np.empty((len(signals), self._kind.head), np.float32)
-        self._kind.fill(signals, self._filters, hands, head)
+        """Turns (T, 2, SIGNALS) signals into (T, D) features of the hands and of the head, which are never NaN."""
+        hands = np.empty((len(signals), self._features.hands), np.float32)
+        head = np.empty((len(signals), self._features.head), np.float32)
+        self._features.fill(signals, self._filters, hands, head)
         return hands, head
 
 
 @kernel
 def _bones(signals: Floats, filters: Floats, hands: Floats, head: Floats) -> None:
-    """As in the paper: where each bone points, then its velocity."""
+    """Fills in where each bone points and then its velocity, as in the paper."""
     for n in range(len(signals)):
         value, velocity = signals[n, 0], signals[n, 1]
         for j in range(12):
@@ -83,7 +83,7 @@ def _smoothed(earlier: Floats, velocity: float) -> float:
 
 @kernel
 def _movement(signals: Floats, filters: Floats, hands: Floats, head: Floats) -> None:
-    """Recent displacements, then velocities, both below 3 Hz. So neither posture nor jitter decides the segments."""
+    """Fills in recent displacements and velocities below 3 Hz, so that neither posture nor jitter decides segments."""
     for n in range(len(signals)):
         velocity = signals[n, 1]
         for axis in range(3):
@@ -109,9 +109,9 @@ def _band_limited(earlier: Floats, velocity: float) -> tuple[float, float]:
     return squash(displacement / USUAL_DISPLACEMENT_S), squash(twice)
 
 
-KINDS = {
-    "bones": Kind(24, 6, {"smoothing": BONE_SMOOTHING}, _bones),
-    "movement": Kind(
+CHANNEL_FEATURES = {
+    "bones": ChannelFeatures(24, 6, {"smoothing": BONE_SMOOTHING}, _bones),
+    "movement": ChannelFeatures(
         18,
         12,
         {

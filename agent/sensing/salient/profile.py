@@ -24,7 +24,7 @@ class Background:
     variances: Floats  # (K, D)
 
     def measure(self, frames: Floats) -> tuple[Array, Array]:
-        """A segment's (K,) log probabilities (eq. 3), and the (D + 1, D + 1) moments of its frames and a 1.
+        """Gives a segment's (K,) log probabilities (eq. 3), and the (D + 1, D + 1) moments of its frames and a 1.
 
         The moments are in units of the whole mixture's deviations.
         """
@@ -47,7 +47,7 @@ class Background:
 
 
 def log_spd(covariances: Array) -> Array:
-    """Matrix logarithms of (..., D, D) symmetric positive definite matrices (eq. 6)."""
+    """Gives the logarithms of (..., D, D) symmetric positive definite matrices (eq. 6)."""
     values, vectors = np.linalg.eigh(covariances)
     logarithms: Array = (vectors * np.log(values)[..., None, :]) @ vectors.swapaxes(-1, -2)
     return logarithms
@@ -65,7 +65,7 @@ def profile_size(background: Background) -> int:
 
 
 def profile_of(fits: Array, moments: Array, most: int = MOST_SALIENT, share: float = SHARE) -> Floats:
-    """From S segments' (S, K) log probabilities and (S, D + 1, D + 1) moments, a row for each component.
+    """Gives a row for each component, from S segments' (S, K) log probabilities and (S, D + 1, D + 1) moments.
 
     A row describes the N segments that fit the component best: their log probabilities, best first and padded with the
     last, then the upper triangle of their frames' log covariance. Euclidean distance between triangles is eq. 5.
@@ -93,7 +93,7 @@ class Profile:
         self._fits, self._moments = np.zeros((window, components)), np.zeros((window, size + 1, size + 1))
 
     def add(self, frames: Floats) -> bool:
-        """Take a segment's (L, D) frames. True if it enters the top N of the component that it fits best."""
+        """Takes a segment's (L, D) frames, and says whether it enters the top N of the component that it fits best."""
         slot = self.seen % len(self._fits)
         self.seen += 1
         self._fits[slot], self._moments[slot] = self._background.measure(frames)
@@ -101,7 +101,7 @@ class Profile:
         return bool(np.count_nonzero(fits > fits[slot]) < min(self._most, math.ceil(self._share * len(fits))))
 
     def vectors(self) -> Floats:
-        """All zeros before the first segment."""
+        """Gives the profile, which is all zeros before the first segment."""
         if not self.seen:
             size = self._moments.shape[1] - 1
             return np.zeros((self._fits.shape[1], self._most + size * (size + 1) // 2), np.float32)

@@ -1,4 +1,4 @@
-"""One person's signals to segments, and their profile to scores."""
+"""Cuts one person's signals into segments, and scores the profile of those."""
 
 import math
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Channel:
 
 class Classifier(Protocol):
     def scores(self, profiles: list[Floats], seen: list[int]) -> Array:
-        """(C,) from the profiles of the hands and the head, and the number of segments that each has had."""
+        """Gives (C,) scores from the hands' and the head's profiles, and how many segments each has had."""
 
     def is_due(self, seen: int) -> bool:
         """Whether to score again, now that one channel has had this many segments."""
@@ -54,7 +54,7 @@ class ProfileWeights:
 
 @dataclass
 class SalientModel:
-    kind: str  # of the channels' features
+    features: str  # a name in CHANNEL_FEATURES
     hands: Channel
     head: Channel
     classifier: Classifier | None  # without one, segments are found but say nothing about emotion
@@ -72,7 +72,7 @@ class SalientScorer:
     def __init__(self, model: SalientModel, classes: int, skips_moving: bool) -> None:
         self.scores = [0.0] * classes
         self._classifier, self._skips_moving = model.classifier, skips_moving
-        self._channels = Channels(model.kind)
+        self._channels = Channels(model.features)
         self._decoders = [Viterbi(channel.patterns) for channel in (model.hands, model.head)]
         self._profiles = [Profile(channel.background) for channel in (model.hands, model.head)]
         self._vectors = [profile.vectors().ravel() for profile in self._profiles]
@@ -82,13 +82,12 @@ class SalientScorer:
         self._last_moving, self._last_armless = -1, -1
 
     def push(self, signals: Floats, activities: Indices) -> list[Closed]:
-        """The segments that these (T, 2, SIGNALS) frames closed, in the order in which they became certain."""
+        """Gives the segments that (T, 2, SIGNALS) frames closed, in the order in which they became certain."""
+        features = self._channels.push(signals)
         found = [
             (channel, span, decoder.frames(span))
-            for channel, (decoder, features) in enumerate(
-                zip(self._decoders, self._channels.push(signals), strict=True)
-            )
-            for span in decoder.spans(features)
+            for channel, decoder in enumerate(self._decoders)
+            for span in decoder.spans(features[channel])
         ]
         closed, done = [], 0
         for channel, span, frames in sorted(found, key=lambda entry: entry[1].decided):
@@ -100,7 +99,7 @@ class SalientScorer:
         return closed
 
     def finish(self) -> list[Closed]:
-        """The motion has broken off. A stub too short to be a pattern is dropped."""
+        """Closes the open segments at a break in the motion, and drops any that is too short to be a pattern."""
         self._channels.restart()
         return [
             closed

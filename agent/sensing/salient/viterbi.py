@@ -67,43 +67,35 @@ class Span(NamedTuple):
 
 
 class Viterbi:
-    """Commits a segment once every surviving path contains it, or the best path ended it `max_lag` frames ago.
+    """Commits a segment once every surviving path contains it, or the best path ended it MAX_LAG frames ago.
 
-    A forced commit prunes the paths that disagree, as does a segment reaching `max_segment` frames. So no frame waits
+    A forced commit prunes the paths that disagree, as does a segment reaching MAX_SEGMENT frames. So no frame waits
     longer than the sum of the two limits, and memory is proportional to that sum. `states` also keeps the way through
     each pattern's states, for training.
     """
 
-    def __init__(
-        self, patterns: Patterns, max_lag: int = MAX_LAG, max_segment: int = MAX_SEGMENT, *, states: bool = False
-    ) -> None:
+    def __init__(self, patterns: Patterns, *, states: bool = False) -> None:
         self._length, self._count = patterns.stay.shape
-        size, ring = patterns.stay.size, max_lag + max_segment + 2
-        self._counters = np.array([(0, 0, 0, self._count, max_lag, max_segment)], _COUNTERS)
+        size, ring = patterns.stay.size, MAX_LAG + MAX_SEGMENT + 2
+        self._counters = np.zeros(1, _COUNTERS)
+        self._counters[["patterns", "max_lag", "max_segment"]] = self._count, MAX_LAG, MAX_SEGMENT
         self._now, self._committed = self._counters["now"], self._counters["committed"]
         self._scores = np.full((2, size), -np.inf, np.float32)  # of even and odd frames
         self._starts = np.zeros((2, size), np.int64)
         self._links = np.zeros(ring, _LINK)
         self._frames = np.zeros((ring, patterns.means.shape[2]), np.float32)
         self._moved = np.zeros((ring if states else 1, size), np.bool_)
-        self._arrays = (
-            patterns.table,
-            self._counters,
-            self._scores,
-            self._starts,
-            self._links,
-            self._frames,
-            self._moved,
-        )
+        self._table = patterns.table
 
     def spans(self, block: Floats) -> Iterator[Span]:
-        """Decode (T, D) frames. Each segment is given while its frames and states are still held."""
-        while (taken := _advance(block, *self._arrays)) >= 0:
+        """Decodes (T, D) frames. Each segment is given while its frames and states are still held."""
+        state = self._counters, self._scores, self._starts, self._links, self._frames, self._moved
+        while (taken := _advance(block, self._table, *state)) >= 0:
             yield self._span(self._committed.item())
             block = block[taken:]
 
     def finish(self) -> list[Span]:
-        """Commit the best path so far and start afresh. Its last segment may stop short of the final state."""
+        """Commits the best path so far and starts afresh. Its last segment may stop short of the final state."""
         now, committed = self._now.item(), self._committed.item()
         spans = []
         if now > committed:
@@ -115,11 +107,11 @@ class Viterbi:
         return spans[::-1]
 
     def frames(self, span: Span) -> Floats:
-        """The (L, D) features of a segment that was just committed."""
+        """Gives the (L, D) features of a segment that was just committed."""
         return self._frames.take(np.arange(span.start, span.end) % len(self._frames), 0)
 
     def states(self, span: Span) -> Indices:
-        """The (L,) state indices of a segment that was just committed."""
+        """Gives the (L,) state indices of a segment that was just committed."""
         is_open = span.end == self._now.item()
         last = self._best() if is_open else (self._length - 1) * self._count + span.pattern
         return _trace(self._moved, last, span.start, span.end, self._count)
@@ -185,7 +177,7 @@ def _best_state(scores: Floats) -> int:
 
 @formula
 def _best_exit(scores: Floats, starts: Indices, table: Floats, link: Any, patterns: int) -> np.float32:
-    """The score of leaving the pattern that is best to leave now, which is noted in `link`."""
+    """Gives the score of leaving the pattern that is best to leave now, which is noted in `link`."""
     exits, entry = len(scores) - patterns, np.float32(-np.inf)
     for s in range(exits, len(scores)):
         if scores[s] + table[_LEAVE, s] > entry:
@@ -221,7 +213,7 @@ def _step(
 
 @formula
 def _boundary(start: int, links: Records, committed: int) -> int:
-    """The first segment start after `committed` on the path whose latest start is `start`; else `committed`."""
+    """Gives the first segment start after `committed` on the path whose latest start is `start`, or `committed`."""
     while start > committed and links[start % len(links)].start > committed:
         start = links[start % len(links)].start
     return start
@@ -229,7 +221,7 @@ def _boundary(start: int, links: Records, committed: int) -> int:
 
 @formula
 def _commit(scores: Floats, starts: Indices, links: Records, state: Any, best: int) -> bool:
-    """Move the commit point to the best path's next boundary, if all survivors share it or it is overdue."""
+    """Moves the commit point to the best path's next boundary, if all survivors share it or it is overdue."""
     boundary = _boundary(starts[best], links, state.committed)
     if boundary == state.committed:
         return False

@@ -29,7 +29,10 @@ class Scored(NamedTuple):
 
 @dataclass
 class Discriminant:
-    """V views, the first of the whole body. Of K outputs, the first G score kinds of example, each within one class."""
+    """Has weights for V views, of which the first is the whole body.
+
+    The first G of its K outputs score kinds, which are finer emotions within a class, such as joy within `positive`.
+    """
 
     names: list[str]  # of the features, F columns in all
     levels: Floats  # (V, L) rising values of `noise`

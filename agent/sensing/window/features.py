@@ -32,6 +32,7 @@ from agent.sensing.window.ticks import (
 
 WINDOW_TICKS = 50
 OPENING_TICKS = 60  # until then the window is not full, or the slowest filter has not settled
+LEAST_MANNER_TICKS = 10
 
 
 class Feature(NamedTuple):
@@ -70,16 +71,15 @@ _STATE = np.dtype(
 
 
 def columns(names: Iterable[str]) -> Indices:
-    """Where these features lie among the SIZE columns."""
+    """Gives where these features lie among the SIZE columns."""
     starts = dict(zip(FEATURES, _STARTS, strict=False))
     return np.concatenate([starts[name] + np.arange(FEATURES[name].size) for name in names])
 
 
 class Windows(NamedTuple):
-    """The windows that end at each of N ticks. Any after the first `due` is a preview, and leaves no trace."""
+    """The windows that end at each of N ticks."""
 
     ticks: Floats  # (N, TICK)
-    due: int
     features: Floats  # (N, SIZE)
     ages: Indices  # (N,) ticks since the start, or since whole-body movement; 0 during it
 
@@ -91,7 +91,8 @@ class Window:
         self._state, self._skips_moving = np.zeros(1, _STATE), skips_moving
 
     def push(self, ticks: Floats, due: int) -> Windows:
-        windows = Windows(ticks, due, np.empty((len(ticks), SIZE), np.float32), np.empty(len(ticks), np.int64))
+        """Any tick after the first `due` is a preview, and leaves no trace."""
+        windows = Windows(ticks, np.empty((len(ticks), SIZE), np.float32), np.empty(len(ticks), np.int64))
         _slide(ticks, due, self._state, self._skips_moving, windows.features, windows.ages)
         return windows
 
@@ -102,10 +103,11 @@ class Window:
         return features[0], ages.item(-1)
 
     def manner(self) -> tuple[float, float]:
-        """How far the wrists move, in arm lengths, and their speed over that distance. NaN if that is not known."""
+        """Gives how far the wrists move, in arm lengths, and their speed over that distance, or NaN if unknown."""
         [state] = self._state
-        end, length = (state["count"] - 1) % WINDOW_TICKS + WINDOW_TICKS + 1, min(state["age"], WINDOW_TICKS - 1)
-        if length < 10:
+        end = (state["count"] - 1) % WINDOW_TICKS + WINDOW_TICKS + 1
+        length = min(state["age"], WINDOW_TICKS - 1)
+        if length < LEAST_MANNER_TICKS:
             return math.nan, math.nan
         ticks = state["ticks"][end - length : end]
         extent = math.sqrt(ticks[:, VALUE + LEFT_HAND : VALUE + APART].var(0).sum() + 1e-4)
@@ -115,7 +117,7 @@ class Window:
 
 @kernel
 def _slide(ticks: Floats, due: int, states: Records, skips_moving: bool, features: Floats, ages: Indices) -> None:
-    """`features` has a row for each of the last ticks."""
+    """Describes the windows that end at the last ticks, as many as `features` has rows."""
     state, undescribed = states[0], len(ticks) - len(features)
     for n in range(len(ticks)):
         slot = state.count % WINDOW_TICKS
@@ -124,24 +126,20 @@ def _slide(ticks: Floats, due: int, states: Records, skips_moving: bool, feature
         ages[n] = 0 if skips_moving and ticks[n, ACTIVITY] == MOVING else state.age + 1
         if n >= undescribed:
             end = slot + WINDOW_TICKS + 1
-            _describe(state.ticks[end - min(max(ages[n], 1), WINDOW_TICKS) : end], features[n - undescribed])
+            window, out = state.ticks[end - min(max(ages[n], 1), WINDOW_TICKS) : end], features[n - undescribed]
+            statistics.energies(window, out[ENERGY_AT:BURSTS_AT], out[BURSTS_AT:PEAK_AT], out[PEAK_AT:POSTURE_AT])
+            statistics.posture(window, out[POSTURE_AT:SPEED_AT])
+            statistics.speeds(window, out[SPEED_AT:COUPLING_AT])
+            statistics.coupling(window, out[COUPLING_AT:LEAD_AT])
+            statistics.lead(window, out[LEAD_AT:SIDES_AT])
+            statistics.sides(window, out[SIDES_AT:])
         if n < due:
             state.count, state.age = state.count + 1, ages[n]
 
 
 @formula
-def _describe(window: Floats, out: Floats) -> None:
-    statistics.energies(window, out[ENERGY_AT:BURSTS_AT], out[BURSTS_AT:PEAK_AT], out[PEAK_AT:POSTURE_AT])
-    statistics.posture(window, out[POSTURE_AT:SPEED_AT])
-    statistics.speeds(window, out[SPEED_AT:COUPLING_AT])
-    statistics.coupling(window, out[COUPLING_AT:LEAD_AT])
-    statistics.lead(window, out[LEAD_AT:SIDES_AT])
-    statistics.sides(window, out[SIDES_AT:])
-
-
-@formula
 def noise(features: Floats) -> float:
-    """A tracker's jitter: the typical log energy of the trunk's shakiest signal at 8 Hz, too fast for a trunk."""
+    """Measures a tracker's jitter, as the largest typical log energy of the trunk at 8 Hz, which no trunk reaches."""
     level = math.log(ENERGY_FLOOR)
     for e in _FASTEST_TRUNK:
         typical = features[ENERGY_AT + e] - features[BURSTS_AT + e]

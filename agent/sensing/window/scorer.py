@@ -50,7 +50,7 @@ class ScorerSource(Protocol):
 
 @dataclass
 class WindowModel:
-    """The discriminant scores the E emotions against each other. It needs no memory, so it is its own scorer.
+    """Scores the E emotions against each other with the discriminant. It needs no memory, so it is its own scorer.
 
     Where the model has a class `neutral`, an emotion has two more tests to pass. Calm talk competes with the emotions
     as one more class of the discriminant, if training had any. And E more outputs are gates: the log odds of each

@@ -41,13 +41,13 @@ _COUPLED, _LEADING = len(COUPLED), len(LEADING)
 
 @formula
 def squash(x: float) -> float:
-    """Linear near zero and a fourth root beyond, much like arcsinh."""
+    """Is linear near zero and a fourth root beyond, much like arcsinh."""
     return x / (np.sqrt(np.sqrt(1 + x * x) * np.sqrt(1 + np.abs(x))))  # type: ignore[no-any-return]
 
 
 @formula
 def energies(ticks: Floats, energy: Floats, bursts: Floats, peak: Floats) -> None:
-    """Logs: of each mean energy, of that over the geometric mean, and of the highest over the mean."""
+    """Fills in the logs of each mean energy, of that over the geometric mean, and of the highest over the mean."""
     for e in range(ENERGIES):
         energy[e] = bursts[e] = peak[e] = 0
     for t in range(len(ticks)):
@@ -63,7 +63,7 @@ def energies(ticks: Floats, energy: Floats, bursts: Floats, peak: Floats) -> Non
 
 @formula
 def posture(ticks: Floats, out: Floats) -> None:
-    """Means of the postures, of how unlike the two arms are, of the elbows' straightness and of the hands' spread."""
+    """Averages the postures, how unlike the two arms are, the elbows' straightness and the hands' spread."""
     for i in range(len(out)):
         out[i] = 0
     for t in range(len(ticks)):
@@ -83,7 +83,7 @@ def posture(ticks: Floats, out: Floats) -> None:
 
 @formula
 def speeds(ticks: Floats, out: Floats) -> None:
-    """Logs of each group's mean speed, then of its peak, then of its coefficient of variation."""
+    """Fills in the logs of each group's mean speed, then of its peak, then of its coefficient of variation."""
     for g in range(GROUP_COUNT):
         total = squares = peak = 0.0
         for t in range(len(ticks)):
@@ -103,7 +103,7 @@ _GROUP_STARTS = np.searchsorted(GROUP_OF[_BY_GROUP], np.arange(GROUP_COUNT + 1))
 
 @formula
 def _products(series: Floats, lag: int) -> Floats:
-    """Of (N, D) series: the (D, D) sums of each one's values times each one's of `lag` ticks earlier."""
+    """Gives the (D, D) sums of the products of (N, D) series with the same series `lag` ticks earlier."""
     count, size = series.shape
     products = np.zeros((size, size), np.float32)
     for t in range(lag, count):
@@ -115,7 +115,7 @@ def _products(series: Floats, lag: int) -> Floats:
 
 @formula
 def coupling(ticks: Floats, out: Floats) -> None:
-    """Of the COUPLED traces' velocities, then of their places: each one's skewness, and its correlations."""
+    """Fills in the skewness and correlations of the COUPLED traces' velocities, and then of their places."""
     count = len(ticks)
     velocities, places = np.empty((count, _COUPLED), np.float32), np.empty((count, _COUPLED), np.float32)
     for i in range(_COUPLED):
@@ -142,7 +142,7 @@ def coupling(ticks: Floats, out: Floats) -> None:
 
 @formula
 def lead(ticks: Floats, out: Floats) -> None:
-    """For each pair of the LEADING traces, how far one's velocity follows the other's, less the reverse.
+    """Measures, for each pair of LEADING traces, how far one's velocity follows the other's, less the reverse.
 
     It tells a head that drops before the hands do from one that drops after, whatever the size of the movement.
     """
@@ -164,7 +164,7 @@ def lead(ticks: Floats, out: Floats) -> None:
 
 @formula
 def sides(ticks: Floats, out: Floats) -> None:
-    """The log of the busier hand's energy over the other's, then the hands' correlation along each axis."""
+    """Fills in the log of the busier hand's energy over the other's, then the hands' correlation along each axis."""
     lefts = rights = RESTING_SPEED**2
     for axis in range(3):
         left_squares = right_squares = products = 0.0

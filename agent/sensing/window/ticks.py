@@ -60,7 +60,7 @@ _STATE = np.dtype(
 
 
 def resonator(hz: float) -> tuple[float, float, float]:
-    """Gain and the two feedback coefficients of a band-pass biquad with unit gain at `hz`."""
+    """Gives the gain and the two feedback coefficients of a band-pass biquad with unit gain at `hz`."""
     angle = math.tau * hz / FPS
     width = math.sin(angle) / (2 if hz > 2 else 1.4)
     return width / (1 + width), 2 * math.cos(angle) / (1 + width), (width - 1) / (1 + width)
@@ -76,7 +76,7 @@ class FilterBank:
         self._state["missing"] = HOLD_FRAMES + 1
 
     def push(self, signals: Floats, activities: Indices, peek: bool = False) -> tuple[Floats, int]:
-        """(T, 2, SIGNALS) -> (N, TICK) ticks, and how many fell due. `peek` adds an early one if need be."""
+        """Turns (T, 2, SIGNALS) signals into (N, TICK) ticks, and says how many fell due. `peek` may add one more."""
         first, self.frames = self.frames, self.frames + len(signals)
         due = max(self.frames - 1, 0) // TICK_FRAMES - max(first - 1, 0) // TICK_FRAMES
         early = peek and self.frames > 0 and (self.frames - 1) % TICK_FRAMES > 0
@@ -132,7 +132,7 @@ def _smooth(state: Any) -> None:
 
 @formula
 def _resonate(state: Any) -> None:
-    """Two biquads in a row. The input of each is its signal now, less the same two frames ago."""
+    """Runs two biquads in a row. The input of each is its signal now, less the same two frames ago."""
     for band in range(BANDS):
         gain, a, b = _RESONATORS[band, 0], _RESONATORS[band, 1], _RESONATORS[band, 2]
         for j in range(TRACES):

@@ -1,4 +1,4 @@
-"""LABELS.csv and the motion that it names."""
+"""Reads a table of labels, and the motion that it names."""
 
 import logging
 from collections import Counter
@@ -18,7 +18,7 @@ from agent.motion.mesh_rotation import MeshRotation
 from agent.motion.skeleton import TIME, Motion
 from agent.motion.timeouts import GAP_S
 from agent.sensing.arrays import Indices
-from agent.sensing.model import MAX_CLASSES
+from agent.sensing.manifest import MAX_CLASSES
 from agent.streams.files import read_motion
 from agent.tables import Row, clean, column_name, folded, parse_clock, read_table, to_number
 from agent.training.progress import progress
@@ -92,7 +92,7 @@ class Corpus:
         return sorted({recording.subject for recording in self.recordings})
 
     def split(self, subject: str) -> tuple[Self, Self]:
-        """The other subjects' recordings, and this one's."""
+        """Gives the other subjects' recordings, and then this one's."""
         others = [recording for recording in self.recordings if recording.subject != subject]
         own = [recording for recording in self.recordings if recording.subject == subject]
         return replace(self, recordings=others), replace(self, recordings=own)
@@ -278,7 +278,7 @@ def _times(row: Row) -> tuple[float | None, float | None]:
 
 
 def _seconds(row: Row, column: str) -> float:
-    """From a number, or from hours, minutes and seconds as ELAN writes them."""
+    """Reads a number, or hours, minutes and seconds as ELAN writes them."""
     text = row.cells[column]
     if np.isnan(seconds := parse_clock(text) if ":" in text else to_number(text.removesuffix("s").strip())):
         raise UserError(f"{row.place}: `{column}` is {text!r}: write seconds, such as 90.5 or 00:01:30.5")
@@ -288,7 +288,7 @@ def _seconds(row: Row, column: str) -> float:
 
 
 def _file_start(motion: Motion) -> float:
-    """The time of the file's first frame, which may be one that was left out."""
+    """Gives the time of the file's first frame, which may be one that was left out."""
     if isinstance(motion, Clip):
         return 0
     return float((motion.opening if isinstance(motion, FileMotion) and len(motion.opening) else motion.rows)[0, TIME])

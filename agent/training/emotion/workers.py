@@ -24,7 +24,7 @@ class Workers:
         self._processes = processes
 
     def map(self, description: str, step: Callable[..., Result], items: Sequence[Any], *shared: object) -> list[Result]:
-        """`step(item, *shared)` for each item, in order, under one progress bar."""
+        """Runs `step(item, *shared)` for each item, in order, under one progress bar."""
         return list(progress(self._results(step, items, shared), description, len(items)))
 
     def _results(
@@ -61,7 +61,7 @@ def _run_step(step: Callable[..., Result], item: object, shared: tuple[object, .
 
 
 def local(corpus: Corpus, jobs: int | None) -> Workers:
-    """By default, a process for each core or subject, as far as half the memory goes."""
+    """By default, uses a process for each core or subject, as far as half the memory goes."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 << 30
     each = (500 << 20) + 8 * sum(recording.rows.nbytes for recording in corpus.recordings)
     affordable = max(1, memory // 2 // each)

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -22,8 +24,9 @@ def random_patterns(rng, length, count, size):
     return Patterns(*map(np.float32, parts))
 
 
-def online_path(patterns, frames, *limits):
-    decoder = Viterbi(patterns, *limits, states=True)
+def online_path(patterns, frames, max_lag=MAX_LAG, max_segment=MAX_SEGMENT):
+    with patch.multiple("agent.sensing.salient.viterbi", MAX_LAG=max_lag, MAX_SEGMENT=max_segment):
+        decoder = Viterbi(patterns, states=True)
     return np.concatenate([decoder.states(span) for span in decode(decoder, frames)])
 
 

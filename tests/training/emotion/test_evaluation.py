@@ -11,7 +11,7 @@ from agent.sensing.subject import Subject
 from agent.training.emotion.corpus import Corpus, Recording, read_corpus
 from agent.training.emotion.evaluation import folds, live_model, protocol
 from agent.training.emotion.evaluation.figures import accuracy, summarise, whole_streams
-from agent.training.emotion.evaluation.protocol import CLIP, Reading, Tally, run_test
+from agent.training.emotion.evaluation.protocol import CLIP, Answer, Tally, run_test
 from agent.training.emotion.fitting import adapt
 from agent.training.emotion.fitting.fit import train
 from agent.training.emotion.workers import HERE
@@ -107,19 +107,19 @@ def test_accuracy_on_the_real_clips_of_actors_who_were_left_out(corpus):
     readings = []
     for one in tested:
         chances = list(protocol.read_clip(model, one.rows).probabilities.values())
-        readings.append(Reading(CLIP, one.subject, one.label, chances, False))
+        readings.append(Answer(CLIP, one.subject, one.label, chances, False))
     assert accuracy(readings, 3)["balanced_accuracy"] > 45
 
 
 def test_subjects_who_score_alike_still_leave_the_uncertainty_of_few_readings():
     answers = [[1, 0], [0, 1]] * 5
-    readings = [Reading("", name, truth, answer, False) for name in "ab" for truth in (0, 1) for answer in answers]
+    readings = [Answer("", name, truth, answer, False) for name in "ab" for truth in (0, 1) for answer in answers]
     assert accuracy(readings, 2)["interval"] == pytest.approx([35, 65], abs=3)  # binomial, of 40 at a half
 
 
 def test_the_label_neutral_is_no_emotion_and_only_right_labels_count_as_first_right():
     [row] = whole_streams([Tally("lab", 1, [10, 30], [4, 20]), Tally("lab", 1, [0, 60], [1, 0])], ["sad", "Neutral"])
     assert (row["likeliest_is_right"], row["emotion_label"], row["labels"]["Neutral"]) == (90, 5, 20)
-    outcome = protocol.Outcome(first_label_s=[2, 3, 4], first_right_label_s=[9, np.inf, 5], steady_s=60)
-    label = summarise([outcome], ["a", "b"])["label"]
+    result = protocol.TrialResult(first_label_s=[2, 3, 4], first_right_label_s=[9, np.inf, 5], steady_s=60)
+    label = summarise([result], ["a", "b"])["label"]
     assert (label["first_after_s"], label["first_right_after_s"], label["streams_with_a_right_label"]) == (3, 7, 66.7)

@@ -1,4 +1,4 @@
-"""Computes the figures from the outcomes of the tests."""
+"""Computes the figures from the results of the tests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.sensing.manifest import NEUTRAL, place_of_neutral
-from agent.training.emotion.evaluation.protocol import CLIP, Outcome, Reading, Tally, stream_tests
+from agent.training.emotion.evaluation.protocol import CLIP, Answer, Tally, TrialResult, stream_tests
 
 Figures = dict[str, Any]
 
@@ -15,8 +15,8 @@ BINS = 10
 RESAMPLES = 2000
 
 
-def accuracy(readings: Sequence[Reading], classes: int) -> Figures:
-    """Balanced accuracy in %, pooled, with a 95% interval from resampling the subjects, then each one's readings."""
+def accuracy(readings: Sequence[Answer], classes: int) -> Figures:
+    """Gives the pooled balanced accuracy in %, with a 95% interval from resampling subjects and their readings."""
     subjects = sorted({reading.subject for reading in readings})
     counts = np.zeros((len(subjects), classes, classes), np.int64)
     for reading in readings:
@@ -42,8 +42,8 @@ def _balanced(confusion: Any) -> Array:
     return percent
 
 
-def trust(tests: Sequence[Sequence[Reading]], classes: Sequence[str]) -> Figures:
-    """Calibration, and how often a label is shown and right. Each test weighs the same."""
+def trust(tests: Sequence[Sequence[Answer]], classes: Sequence[str]) -> Figures:
+    """Gives the calibration, and how often a label is shown and right. Each test weighs the same."""
     readings = [reading for test in tests for reading in test]
     weights = np.concatenate([np.full(len(test), 1 / len(test) / len(tests)) for test in tests])
     chances = np.array([reading.probabilities for reading in readings])
@@ -64,7 +64,7 @@ def trust(tests: Sequence[Sequence[Reading]], classes: Sequence[str]) -> Figures
 
 
 def label_figures(counts: Array, classes: Sequence[str]) -> Figures:
-    """What the labels promise, in %, from how often each of C true classes got each label, or (last) none."""
+    """Gives what the labels promise, in %, from how often each of C true classes got each label, or (last) none."""
 
     def percent(part: float, whole: float) -> float | None:
         return round(100 * float(part / whole), 1) if whole else None
@@ -88,7 +88,7 @@ def by_corpus(tallies: Sequence[Tally], classes: Sequence[str]) -> Figures:
 
 
 def whole_streams(tallies: Sequence[Tally], classes: Sequence[str]) -> list[Figures]:
-    """For each corpus and true class, in % of all readings."""
+    """Gives a row for each corpus and true class, in % of all readings."""
     rows = []
     for corpus, truth in sorted({(tally.corpus, tally.truth) for tally in tallies}):
         own = [(tally.likeliest, tally.labels) for tally in tallies if (tally.corpus, tally.truth) == (corpus, truth)]
@@ -108,9 +108,9 @@ def whole_streams(tallies: Sequence[Tally], classes: Sequence[str]) -> list[Figu
     return rows
 
 
-def summarise(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Figures:
-    tests: dict[str, list[Reading]] = {}
-    for reading in (reading for outcome in outcomes for reading in outcome.readings):
+def summarise(results: Sequence[TrialResult], classes: Sequence[str]) -> Figures:
+    tests: dict[str, list[Answer]] = {}
+    for reading in (reading for result in results for reading in result.readings):
         tests.setdefault(reading.test, []).append(reading)
     groups = {CLIP: [CLIP], "streams": stream_tests(eased=False), "streams, joins eased": stream_tests(eased=True)}
     figures: Figures = {
@@ -122,18 +122,18 @@ def summarise(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Figures:
             if (present := [tests[name] for name in names if name in tests])
         },
     }
-    if tallies := [tally for outcome in outcomes for tally in outcome.tallies]:
+    if tallies := [tally for result in results for tally in result.tallies]:
         figures["whole_streams"] = whole_streams(tallies, classes)
         figures["corpora"] = by_corpus(tallies, classes)
-    if firsts := [seconds for outcome in outcomes for seconds in outcome.first_label_s]:
+    if firsts := [seconds for result in results for seconds in result.first_label_s]:
         found = [seconds for seconds in firsts if seconds < np.inf]
-        rights = [seconds for outcome in outcomes for seconds in outcome.first_right_label_s if seconds < np.inf]
-        minutes = sum(outcome.steady_s for outcome in outcomes) / 60
+        rights = [seconds for result in results for seconds in result.first_right_label_s if seconds < np.inf]
+        minutes = sum(result.steady_s for result in results) / 60
         figures["label"] = {
             "streams_with_a_label": round(100 * len(found) / len(firsts), 1),
             "first_after_s": round(float(np.median(found)), 1) if found else None,
             "streams_with_a_right_label": round(100 * len(rights) / len(firsts), 1),
             "first_right_after_s": round(float(np.median(rights)), 1) if rights else None,
-            "changes_per_minute": round(sum(outcome.label_changes for outcome in outcomes) / minutes, 2),
+            "changes_per_minute": round(sum(result.label_changes for result in results) / minutes, 2),
         }
     return figures

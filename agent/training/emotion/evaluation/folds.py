@@ -1,4 +1,4 @@
-"""Who is left out of training together. Nothing that is fitted ever sees them."""
+"""Decides who is left out of training together. Nothing that is fitted ever sees them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ class Fold(NamedTuple):
 
 
 def by_subject(corpus: Corpus, subjects: Sequence[str], grouped: bool = True) -> list[Fold]:
-    """One fold for each of these subjects. Where they are many, GROUPS folds of several, if `grouped`."""
+    """Gives a fold for each of these subjects, or GROUPS folds of several if they are many and `grouped`."""
     if len(corpus.subjects) < 2:
         raise UserError("leaving a subject out needs two subjects or more: check the `subject` column")
     if len(subjects) <= MOST_SINGLE_FOLDS or not grouped:
@@ -59,7 +59,7 @@ def _fold(corpus: Corpus, name: str, subjects: Sequence[str]) -> Fold:
 def run_folds(
     folds: Sequence[Fold], step: Callable[..., Result], *arguments: object, workers: Workers = HERE
 ) -> list[Result]:
-    """`step(training corpus, test corpus, *arguments)` for each fold."""
+    """Runs `step(training corpus, test corpus, *arguments)` for each fold."""
     return workers.map("Fitting the folds", _run_fold, folds, step, arguments)
 
 

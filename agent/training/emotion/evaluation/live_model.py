@@ -9,7 +9,7 @@ from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.evaluation.figures import Figures, summarise
 from agent.training.emotion.evaluation.folds import Fold, run_folds
 from agent.training.emotion.evaluation.protocol import LEAST_UNTAUGHT_S, TAUGHT_S, TESTS, run_test
-from agent.training.emotion.examples.people import Actor, describe_people
+from agent.training.emotion.examples.people import PersonExamples, describe_people
 from agent.training.emotion.fitting.adapt import in_classes_of
 from agent.training.emotion.fitting.fit import fit
 from agent.training.emotion.workers import Workers
@@ -30,11 +30,11 @@ def cross_validate(corpus: Corpus, folds: Sequence[Fold], plan: Plan, workers: W
 
 
 def try_model(model: EmotionModel, corpus: Corpus, plan: Plan, workers: Workers) -> Figures:
-    """Of a model that is already trained. Whom it was trained on is not known."""
+    """Tests a model that is already trained. It may have been trained on these people."""
     return _test([(model, in_classes_of(model, corpus))], plan, workers) | {"given_model": True}
 
 
-def _fit(train: Corpus, _: Corpus, people: Sequence[Actor], plan: Plan) -> EmotionModel:
+def _fit(train: Corpus, _: Corpus, people: Sequence[PersonExamples], plan: Plan) -> EmotionModel:
     return fit(train, people, plan.seed, plan.without)
 
 
@@ -45,12 +45,12 @@ def _test(pairs: Sequence[tuple[EmotionModel, Corpus]], plan: Plan, workers: Wor
         for subject in corpus.subjects
         for test in plan.tests
     ]
-    outcomes = workers.map("Testing", run_test, jobs, plan.shuffles, plan.seed)
-    if not any(outcome.readings or outcome.tallies for outcome in outcomes):
+    results = workers.map("Testing", run_test, jobs, plan.shuffles, plan.seed)
+    if not any(result.readings or result.tallies for result in results):
         if not plan.shuffles:
             raise UserError(f"--shuffles 0 skips the tests that were chosen, {', '.join(plan.tests)}: give 1 or more")
         raise UserError(
             f"nobody has the {TAUGHT_S + LEAST_UNTAUGHT_S} s of every class that the `teaching` test needs: "
             "add motion, or choose other --tests"
         )
-    return summarise(outcomes, list(pairs[0][0].manifest.classes))
+    return summarise(results, list(pairs[0][0].manifest.classes))

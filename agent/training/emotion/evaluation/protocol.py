@@ -46,7 +46,7 @@ TRACKERS: dict[str, Callable[[Array, Generator], Array]] = {
 }
 
 
-class Reading(NamedTuple):
+class Answer(NamedTuple):
     test: str
     subject: str
     truth: int
@@ -64,8 +64,8 @@ class Tally(NamedTuple):
 
 
 @dataclass
-class Outcome:
-    readings: list[Reading] = field(default_factory=list)
+class TrialResult:
+    readings: list[Answer] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
     first_label_s: list[float] = field(default_factory=list)  # in each steady stream; infinite if there was none
     first_right_label_s: list[float] = field(default_factory=list)
@@ -78,13 +78,13 @@ def after(seconds: int) -> str:
 
 
 def stream_tests(eased: bool) -> tuple[str, str, str]:
-    """The names of the cold, steady and change tests."""
+    """Gives the names of the cold, steady and change tests."""
     suffix = ", joins eased" if eased else ""
     return after(COLD_S) + suffix, after(STEADY_S) + suffix, f"{EPISODE_S} s after a change{suffix}"
 
 
 class Trial:
-    """One subject's recordings, whose labels are places among the model's classes. Each test draws its own numbers."""
+    """Tests a model on one subject's recordings, whose labels are places among the model's classes."""
 
     def __init__(self, model: EmotionModel, recordings: list[Recording], shuffles: int, seed: int) -> None:
         self._model, self._recordings, self._shuffles = model, recordings, shuffles
@@ -92,7 +92,7 @@ class Trial:
         self._labels = sorted({recording.label for recording in recordings})
         self._clips = {label: [one.with_faces for one in recordings if one.label == label] for label in self._labels}
         self._rng = np.random.default_rng([seed, zlib.crc32(self._subject.encode())])
-        self.outcome = Outcome()
+        self.result = TrialResult()
 
     def clips(self) -> None:
         for test, tracker in TRACKERS.items():
@@ -108,7 +108,7 @@ class Trial:
                 likeliest = [int(np.argmax(list(one.probabilities.values()))) for one in emotions]
                 labels = [one.label for one in emotions]
                 counts = [likeliest.count(n) for n in range(len(self._classes))], [*map(labels.count, self._classes)]
-                self.outcome.tallies.append(Tally(corpus, label, *counts))
+                self.result.tallies.append(Tally(corpus, label, *counts))
 
     def streams(self) -> None:
         for _ in range(self._shuffles):
@@ -125,7 +125,7 @@ class Trial:
             self._note(NOISY_STEADY, label, sense(new_subject(self._model), clips)[-1])
 
     def teaching(self) -> None:
-        """Of a subject who has enough of every class."""
+        """Tests nothing unless the subject has enough of every class."""
         pieces = [
             [rows for one in self._recordings if one.label == n for rows in cut(one, with_faces=True)]
             for n in self._labels
@@ -169,18 +169,18 @@ class Trial:
                 self._note(change, label, _at(emotions, n * EPISODE_S))
 
     def _follow(self, label: int, emotions: list[Emotion]) -> None:
-        """How the answer and the label develop in a steady stream."""
+        """Notes how the answer and the label develop in a steady stream."""
         for seconds in sorted(set(SECONDS) - {COLD_S, STEADY_S}):
             self._note(after(seconds), label, _at(emotions, seconds))
         right = (one.evidence_s for one in emotions if one.label == self._classes[label])
-        self.outcome.first_right_label_s.append(next(right, np.inf))
-        self.outcome.first_label_s.append(next((one.evidence_s for one in emotions if one.label), np.inf))
-        self.outcome.label_changes += sum(a.label != b.label for a, b in pairwise(emotions))
-        self.outcome.steady_s += emotions[-1].evidence_s
+        self.result.first_right_label_s.append(next(right, np.inf))
+        self.result.first_label_s.append(next((one.evidence_s for one in emotions if one.label), np.inf))
+        self.result.label_changes += sum(a.label != b.label for a, b in pairwise(emotions))
+        self.result.steady_s += emotions[-1].evidence_s
 
     def _note(self, test: str, truth: int, emotion: Emotion) -> None:
         chances = list(emotion.probabilities.values())
-        self.outcome.readings.append(Reading(test, self._subject, truth, chances, emotion.label is not None))
+        self.result.readings.append(Answer(test, self._subject, truth, chances, emotion.label is not None))
 
 
 TESTS = {
@@ -193,11 +193,11 @@ TESTS = {
 }
 
 
-def run_test(job: tuple[str, EmotionModel, list[Recording]], shuffles: int, seed: int) -> Outcome:
+def run_test(job: tuple[str, EmotionModel, list[Recording]], shuffles: int, seed: int) -> TrialResult:
     test, model, recordings = job
     trial = Trial(model, recordings, shuffles, seed)
     TESTS[test](trial)
-    return trial.outcome
+    return trial.result
 
 
 def _at(emotions: list[Emotion], seconds: float) -> Emotion:

@@ -46,7 +46,7 @@ def shuffled(clips: Sequence[Array], rng: Generator) -> list[Array]:
 
 
 def episode(clips: Sequence[Array], seconds: float, rng: Generator) -> Iterator[Array]:
-    """That much motion, from clips in random order. A long take starts anywhere."""
+    """Gives that much motion, from clips in random order. A long take starts anywhere."""
     for rows in cycle(shuffled(clips, rng)):
         motion_s = seconds_so_far(rows)
         if motion_s[-1] > LONG_TAKE_S:
@@ -59,7 +59,7 @@ def episode(clips: Sequence[Array], seconds: float, rng: Generator) -> Iterator[
 
 
 def seconds_so_far(rows: Array) -> Array:
-    """Of motion, at each frame. Gaps do not count."""
+    """Gives the seconds of motion up to each frame. Gaps do not count."""
     steps = np.diff(rows[:, TIME], prepend=rows[0, TIME])
     seconds: Array = np.cumsum(steps * ((steps > 0) & (steps <= GAP_S))) + 1 / 60
     return seconds
@@ -76,7 +76,7 @@ def _eased(clips: Iterable[Array]) -> Iterator[Array]:
 
 
 def _ease(last: Array, rows: Array) -> None:
-    """Move a clip to where the last one ended, and let the difference in pose fade over its first second."""
+    """Moves a clip to where the last one ended, and lets the difference in pose fade over its first second."""
 
     def placement(row: Array) -> tuple[Array, float]:
         left, right = positions(row[None])[0, [LEFT_SHOULDER, RIGHT_SHOULDER]]

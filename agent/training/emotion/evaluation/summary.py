@@ -26,7 +26,7 @@ PERCENT = "balanced accuracy, %"
 
 
 def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
-    """Each table that the figures allow, and its plot if asked."""
+    """Gives each table that the figures allow, and its plot if asked."""
     tests, classes = figures["tests"], figures["classes"]
 
     def some(*names: str) -> Figures:

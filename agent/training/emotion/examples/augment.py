@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from agent.arrays import Array
-from agent.motion.kinematics import cross, multiply, rotate
+from agent.motion.kinematics import multiply, rotate
 from agent.motion.skeleton import (
     HEAD,
     HIPS,
@@ -24,6 +24,7 @@ from agent.motion.skeleton import (
     TIME,
     positions,
 )
+from agent.motion.vectors import cross
 from agent.training.emotion.examples.trackers import filmed, jittered, without
 
 # The levels of noise, as jitter at 30 fps. A webcam looks about as noisy above 6 Hz as the second does.
@@ -55,7 +56,7 @@ def mirrored(rows: Array) -> Array:
 
 
 def stilled(rows: Array, rng: Generator) -> Array:
-    """The middle pose, with a trace of the movement."""
+    """Gives the middle pose, with a trace of the movement."""
     rows = rows.copy()
     rows[:, ROTATION:] *= np.where(rows[:, ROTATION:] @ rows[0, ROTATION:] < 0, -1, 1)[:, None]
     usual = rows[len(rows) // 2, POSITIONS:]
@@ -64,7 +65,7 @@ def stilled(rows: Array, rng: Generator) -> Array:
 
 
 def by_someone_else(rows: Array, rng: Generator) -> Array:
-    """The draws from `rng` do not depend on the length of `rows`, so one seed is one person and rig."""
+    """Gives the motion another body and rig. One seed is one body and rig, whatever the length of `rows`."""
     rows = rows.copy()
     rows[:, TIME] = (rows[:, TIME] - rows[0, TIME]) * np.exp(rng.normal(0, TEMPO))
     joints = positions(rows)
@@ -105,7 +106,7 @@ def _between(rng: Generator, low: float, high: float) -> float:
 
 
 def _move_trunk(rows: Array, size: float, sway: Array) -> None:
-    """Scale the trunk's turning and leaning about the hips, and add `sway`, a rotation vector for each frame."""
+    """Scales the trunk's turning and leaning about the hips, and adds `sway`, a rotation vector for each frame."""
     joints = positions(rows)
     left, up = joints[:, LEFT_SHOULDER] - joints[:, RIGHT_SHOULDER], joints[:, NECK] - joints[:, HIPS]
     if not np.isfinite(left + up).all():
@@ -119,7 +120,7 @@ def _move_trunk(rows: Array, size: float, sway: Array) -> None:
 
 
 def repose(joints: Array, pose: ArrayLike, share: float, size: float = 1) -> None:
-    """Turn each arm bone's usual direction this share of the way to that in `pose`, and scale its movements."""
+    """Turns each arm bone's usual direction this share of the way to that in `pose`, and scales its movements."""
     left = np.nan_to_num(joints[:, LEFT_SHOULDER] - joints[:, RIGHT_SHOULDER]) * (1, 0, 1) + (1e-9, 0, 0)
     left /= np.linalg.norm(left, axis=1, keepdims=True)
     for shoulder, side in ((LEFT_SHOULDER, 1), (RIGHT_SHOULDER, -1)):
@@ -137,7 +138,7 @@ def repose(joints: Array, pose: ArrayLike, share: float, size: float = 1) -> Non
 
 
 def tracked(rows: Array, rng: Generator, level: int) -> Array:
-    """By some tracker with about this level of noise."""
+    """Gives the motion as some tracker with about this level of noise would."""
     jitter_m = JITTERS_M[level]
     if level == CAMERA_LEVEL and rng.random() < FILMED:
         size, fps = _between(rng, 0.3, 1.8), rng.choice([15, 24, 30, 30])

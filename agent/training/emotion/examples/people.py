@@ -24,7 +24,7 @@ from agent.training.emotion.examples.pieces import JOIN_GAP_S, Run, cut, unbroke
 from agent.training.emotion.examples.trackers import BELOW_SHOULDERS, without
 from agent.training.emotion.workers import HERE, Workers
 
-CHANNEL_KIND = "movement"
+TRAINED_CHANNELS = "movement"
 VIEWS = 2  # the whole body, and head and shoulders
 SEGMENTED_LEVELS = (0, 1, 2)  # of JITTERS_M, at which the salient profile is trained
 SHORTEST_TICKS = 5  # of a window that starts with its piece
@@ -44,12 +44,12 @@ class Sample(NamedTuple):
     """N windows, each at the end of a piece, in one view and at one level of noise."""
 
     features: NDArray[np.float16]  # (N, SIZE)
-    pieces: Indices  # (N,) places in `Actor.pieces`
+    pieces: Indices  # (N,) places in `PersonExamples.pieces`
     varied: NDArray[np.bool_]  # (N,) whether the body and the rig were changed, or only the tracker
 
 
 @dataclass
-class Actor:
+class PersonExamples:
     name: str
     recordings: int
     pieces: list[Piece]
@@ -59,12 +59,12 @@ class Actor:
     gestures: list[tuple[int, bool]]  # each of those pieces' label, and whether it holds a gesture
 
 
-def describe_people(corpus: Corpus, seed: int, workers: Workers = HERE) -> list[Actor]:
+def describe_people(corpus: Corpus, seed: int, workers: Workers = HERE) -> list[PersonExamples]:
     each = [corpus.split(name)[1].recordings for name in corpus.subjects]
     return workers.map("Simulating trackers", describe, each, place_of_neutral(corpus.classes), seed)
 
 
-def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) -> Actor:
+def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) -> PersonExamples:
     name = recordings[0].subject
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     cuts = [(Piece(one.label, one.kind, one.corpus), rows) for one in recordings for rows in cut(one)]
@@ -88,19 +88,19 @@ def describe(recordings: Sequence[Recording], neutral: int | None, seed: int) ->
     recorded = [(piece.label, _Stream().push(rows)) for piece, rows in cuts if piece.kind != STILL]
     manners = np.array([stream.manner() for _, stream in recorded])
     gestures = [(label, stream.has_gesture) for label, stream in recorded]
-    return Actor(name, len(recordings), pieces, samples, runs, manners, gestures)
+    return PersonExamples(name, len(recordings), pieces, samples, runs, manners, gestures)
 
 
 def _runs(rows: Array, level: int, rng: Generator) -> list[Run]:
     rows = mirrored(rows) if rng.random() < 0.5 else rows
     rows = by_someone_else(rows, rng) if rng.random() < 0.5 else rows
-    return unbroken(tracked(rows, rng, level), CHANNEL_KIND, skips_moving=True)
+    return unbroken(tracked(rows, rng, level), TRAINED_CHANNELS, skips_moving=True)
 
 
 def _windows(
     pieces: list[Piece], motions: list[Array], level: int, rng: Generator
 ) -> Iterator[tuple[int, Floats, int, bool]]:
-    """Each piece four times: as it is and varied, and each of those on its own and in the midst of more of its kind.
+    """Senses each piece four times: as it is and varied, and each of those alone and among more of its kind.
 
     Windows that end where a piece ends teach more than windows at random places, even for a sliding window.
     """
@@ -121,7 +121,7 @@ def _windows(
 
 
 class _Stream:
-    """Pieces, one after another, through the live stages that need no model."""
+    """Runs pieces, one after another, through the live stages that need no model."""
 
     def __init__(self) -> None:
         self._front, self._bank, self._window = Front(), FilterBank(), Window()

@@ -1,4 +1,4 @@
-"""Recordings cut into pieces of a few seconds, and joined again into streams."""
+"""Cuts recordings into pieces of a few seconds, and joins those again into streams."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from agent.arrays import Array
 from agent.motion.skeleton import TIME
 from agent.sensing.arrays import Floats
 from agent.sensing.front.activity import MOVING
-from agent.sensing.front.stretches import BROKEN, Front
+from agent.sensing.front.stretches import Front
+from agent.sensing.judge.judge import BROKEN
 from agent.sensing.salient.channels import Channels
 from agent.training.emotion.corpus import Recording
 
@@ -30,7 +31,7 @@ def cut(recording: Recording, with_faces: bool = False) -> list[Array]:
 
 
 def joined(clips: Iterable[Array]) -> Iterator[Array]:
-    """Copies of the clips, each starting JOIN_GAP_S after the end of the one before."""
+    """Gives copies of the clips, each starting JOIN_GAP_S after the end of the one before."""
     start = 0.0
     for rows in clips:
         rows = rows.copy()
@@ -39,9 +40,9 @@ def joined(clips: Iterable[Array]) -> Iterator[Array]:
         yield rows
 
 
-def unbroken(rows: Array, kind: str, skips_moving: bool = False) -> list[Run]:
-    """Through the live stages that need no model."""
-    channels = Channels(kind)
+def unbroken(rows: Array, features: str, skips_moving: bool = False) -> list[Run]:
+    """Gives the runs between the breaks in the motion, as the live stages see them."""
+    channels = Channels(features)
     parts: list[list[Run]] = [[]]
     for stretch in Front().push(rows):
         if not (skips_moving and (stretch.activities == MOVING).any()):

@@ -36,13 +36,13 @@ _SETTLING_FRAMES = 40
 
 
 def slowed(rows: Array, fps: float) -> Array:
-    """A copy with no more than `fps` frames a second."""
+    """Gives a copy with no more than `fps` frames a second."""
     slots = np.floor((rows[:, TIME] - rows[0, TIME]) * fps + 0.01)
     return rows.compress(np.diff(slots, prepend=-1) != 0, 0)
 
 
 def jittered(rows: Array, rng: Generator, jitter_m: float | Array, fps: float = 30, smoothing: float = 0) -> Array:
-    """Fewer frames, with Gaussian jitter on every coordinate. `smoothing` is its correlation from frame to frame."""
+    """Drops frames, and adds Gaussian jitter. `smoothing` is the jitter's correlation from frame to frame."""
     rows = slowed(rows, fps)
     white = rng.standard_normal((len(rows) + _SETTLING_FRAMES, len(JOINTS), 3))
     jitter = lfilter([np.sqrt(1 - smoothing**2)], [1, -smoothing], white, axis=0)
@@ -58,7 +58,7 @@ def filmed(
     nod_share: float = CAMERA_NOD_SHARE,
     bursts: float = CAMERA_BURSTS,
 ) -> Array:
-    """As MediaPipe gives it, with `size` times the usual error."""
+    """Gives the motion as MediaPipe would, with `size` times the usual error."""
     rows = pinned(slowed(rows, fps))
     pole = np.exp(-1 / (fps * CAMERA_TIME_S))
     unit_gain = np.sqrt((1 - pole**2) ** 3 / (1 + pole**2))
@@ -74,14 +74,14 @@ def filmed(
 
 
 def pinned(rows: Array) -> Array:
-    """A copy whose hips stay at the origin, as in MediaPipe's world landmarks."""
+    """Gives a copy whose hips stay at the origin, as in MediaPipe's world landmarks."""
     rows = rows.copy()
     positions(rows)[:] -= np.nan_to_num(positions(rows)[:, [HIPS]])
     return rows
 
 
 def without(rows: Array, joints: Iterable[int] = (), head_rotation: bool = False) -> Array:
-    """A copy in which `joints`, and the head's rotation if asked, are untracked."""
+    """Gives a copy in which `joints`, and the head's rotation if asked, are untracked."""
     rows = rows.copy()
     positions(rows)[:, list(joints)] = np.nan
     if head_rotation:

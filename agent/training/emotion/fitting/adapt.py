@@ -25,7 +25,7 @@ SETTLED_S = 3  # readings count from then on
 
 
 def in_classes_of(model: EmotionModel, corpus: Corpus) -> Corpus:
-    """The corpus, with its labels as places among the model's classes."""
+    """Gives the corpus, with its labels as places among the model's classes."""
     known, given = [name.casefold() for name in model.manifest.classes], list(corpus.classes)
     if unknown := [name for name in given if name.casefold() not in known]:
         raise UserError(f"the model has no class `{unknown[0]}`: use its classes, {', '.join(model.manifest.classes)}")
@@ -34,7 +34,7 @@ def in_classes_of(model: EmotionModel, corpus: Corpus) -> Corpus:
 
 
 def adapt(model: EmotionModel, corpus: Corpus) -> EmotionModel:
-    """Its manifest's scores give the gain, as measured on motion that was not taught."""
+    """Gives the adapted model. Its manifest's scores hold the gain on motion that was not taught."""
     corpus = in_classes_of(model, corpus)
     if len(corpus.subjects) > 1:
         raise UserError(f"--adapt fits one person, and the rows name {', '.join(corpus.subjects)}: keep one's rows")
@@ -89,7 +89,7 @@ def _taught(model: EmotionModel, pieces: dict[str, list[Array]]) -> Subject:
 
 
 def _gain(model: EmotionModel, pieces: dict[str, list[Array]]) -> tuple[float, float]:
-    """The share of readings that are right, without and with the lessons of the other parts."""
+    """Gives the share of readings that are right, without and with the lessons of the other parts."""
     right = []
     for part in range(PARTS):
         bounds = {name: (len(own) * part // PARTS, len(own) * (part + 1) // PARTS) for name, own in pieces.items()}

@@ -16,7 +16,7 @@ LEAST_PER_CLASS = 20  # windows, for a subject's own means to be known
 
 
 def fit_discriminant(x: Floats, labels: Labels, kind_classes: Indices) -> Floats:
-    """(F + 1, G) weights for each kind, the biases last, from (N, F) standardised features."""
+    """Fits (F + 1, G) weights of the kinds, the biases last, to (N, F) standardised features."""
     weights = (labels.weights / labels.weights.sum()).astype(np.float32)
     x, offsets, personal = _without_subjects(x, labels, int(kind_classes.max()) + 1)
     member = (labels.kinds == np.arange(len(kind_classes))[:, None]) * weights
@@ -34,7 +34,7 @@ def fit_discriminant(x: Floats, labels: Labels, kind_classes: Indices) -> Floats
 
 
 def _without_subjects(x: Floats, labels: Labels, classes: int) -> tuple[Floats, Floats, Floats]:
-    """What sets an actor apart is no evidence about the classes.
+    """Takes out what sets each person apart, which is no evidence about the classes.
 
     Gives the features without the offsets of those subjects who show every class, those (S, F) offsets, and how much
     each feature's class means differ between them.
@@ -53,7 +53,7 @@ def _without_subjects(x: Floats, labels: Labels, classes: int) -> tuple[Floats, 
 
 
 def class_scores(x: Floats, weights: Floats, kind_classes: Indices) -> Array:
-    """(N, C), as `Discriminant.score` gives them before its gain."""
+    """Gives (N, C) scores, as `Discriminant.score` gives them before its gain."""
     kinds = softmax(x @ weights[:-1] + weights[-1], 1)
     classes = int(kind_classes.max()) + 1
     shares = (kinds @ np.eye(classes)[kind_classes]) ** SOFTNESS

@@ -1,4 +1,4 @@
-"""From people's examples to an emotion model."""
+"""Fits an emotion model to people's examples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,21 +11,28 @@ from numpy.random import Generator
 from agent.arrays import Array
 from agent.errors import UserError
 from agent.sensing.arrays import Floats, Indices
-from agent.sensing.manifest import Manifest, place_of_neutral
+from agent.sensing.manifest import EmotionManifest, place_of_neutral
 from agent.sensing.model import THRESHOLDS, EmotionModel
-from agent.sensing.salient.channels import KINDS
+from agent.sensing.salient.channels import CHANNEL_FEATURES
 from agent.sensing.stored import flatten
 from agent.sensing.window.discriminant import Discriminant
 from agent.sensing.window.features import FEATURES, columns, noise
 from agent.sensing.window.scorer import WindowModel, limit_gates
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.examples.augment import JITTERS_M
-from agent.training.emotion.examples.people import CHANNEL_KIND, STILL, VIEWS, Actor, describe, describe_people
-from agent.training.emotion.fitting.calibration import HALF_S, Calibration, calibrate
+from agent.training.emotion.examples.people import (
+    STILL,
+    TRAINED_CHANNELS,
+    VIEWS,
+    PersonExamples,
+    describe,
+    describe_people,
+)
+from agent.training.emotion.fitting.calibration import HALF_S, GainFit, calibrate
 from agent.training.emotion.fitting.discriminant import class_scores, fit_discriminant
 from agent.training.emotion.fitting.gates import fit_gates
 from agent.training.emotion.fitting.salient import fit_channels, fit_profile
-from agent.training.emotion.fitting.table import Labels, Mask, Table, fit_scaler, standardise
+from agent.training.emotion.fitting.table import Labels, Mask, WindowTable, fit_scaler, standardise
 from agent.training.emotion.fitting.thresholds import choose_thresholds
 from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
@@ -33,17 +40,18 @@ from agent.training.progress import progress
 MEMORY_S = 28.0
 VARIED_WEIGHT = 0.6  # of a window of someone else on another rig, which is less true than the recording
 GESTURING_SHARE = 0.8  # an emotion whose pieces hold a gesture this often is not shown for someone who is still
+LEAST_MANNER = 1e-3, 1e-3  # the usual extent and tempo of a corpus in which no hand is tracked
 PROFILE, VARIED = "profile", "varied"
 PARTS = (*FEATURES, PROFILE, VARIED)  # that can be left out, to see what each is worth
 
 
-class Expert(NamedTuple):
+class ConditionFit(NamedTuple):
     """The discriminant's parameters for one view and level of noise."""
 
     noise: float
     scaler: Floats
     weights: Floats
-    calibration: Calibration
+    calibration: GainFit
     thresholds: Array
 
 
@@ -51,7 +59,7 @@ def train(corpus: Corpus, seed: int = 0, workers: Workers = HERE) -> EmotionMode
     return fit(corpus, describe_people(corpus, seed, workers), seed)
 
 
-def fit(corpus: Corpus, described: Sequence[Actor], seed: int, without: Sequence[str] = ()) -> EmotionModel:
+def fit(corpus: Corpus, described: Sequence[PersonExamples], seed: int, without: Sequence[str] = ()) -> EmotionModel:
     """Learns from the corpus's subjects alone, whoever else has been described."""
     if set(without) >= set(FEATURES):
         raise UserError("a model needs at least one feature: leave out fewer")
@@ -63,18 +71,18 @@ def fit(corpus: Corpus, described: Sequence[Actor], seed: int, without: Sequence
     pieces, by_subject = Labels.of_pieces(people)
     pieces, kind_classes = _competing(pieces, manifest.neutral, _calm_talk(people, pieces, manifest.neutral))
     manifest.calm_competes = manifest.neutral is not None and bool(kind_classes.max() + 1 == len(corpus.classes))
-    # Joined corpora make a model for rigs that it has not seen, on which a simulated tracker flatters it.
-    is_for_strangers = len(set(pieces.corpora.tolist())) > 1
+    # A model of several corpora is meant for rigs that it has not seen, and simulated trackers overrate it there.
+    joins_corpora = len(set(pieces.corpora.tolist())) > 1
 
-    views: list[list[Expert]] = [[] for _ in range(VIEWS)]
+    views: list[list[ConditionFit]] = [[] for _ in range(VIEWS)]
     for view, level in progress(list(product(range(VIEWS), range(len(JITTERS_M)))), "Discriminants"):
-        table = Table.gather(people, pieces, view, level)
+        table = WindowTable.gather(people, pieces, view, level)
         if set(table.labels.classes.tolist()) == set(pieces.classes.tolist()):
-            is_wary = is_for_strangers and (view, level) != (0, 0)
-            views[view].append(_fit_expert(table, kind_classes, manifest, without, is_wary, rng))
+            is_strict = joins_corpora and (view, level) != (0, 0)
+            views[view].append(_fit_condition(table, kind_classes, manifest, without, is_strict, rng))
         elif views[view]:  # so much noise left nothing of some class
             views[view].append(views[view][-1])
-    views = [experts for experts in views if len(experts) == len(JITTERS_M)]  # a corpus may have no heads
+    views = [conditions for conditions in views if len(conditions) == len(JITTERS_M)]  # a corpus may have no heads
     calibration = views[0][0].calibration
     window = _join(views, manifest, kind_classes)
     hands, head = channels = fit_channels(people, pieces, seed)
@@ -89,14 +97,14 @@ def fit(corpus: Corpus, described: Sequence[Actor], seed: int, without: Sequence
         "calibration_log_loss": round(calibration.log_loss, 3),
         "profile_balanced_accuracy": profile_accuracy and round(profile_accuracy, 3),
     }
-    thresholds = np.array([[expert.thresholds for expert in experts] for experts in views], np.float32)
+    thresholds = np.array([[one.thresholds for one in conditions] for conditions in views], np.float32)
     parts = {"hands": hands, "head": head, "window": window, "profile": profile, THRESHOLDS: thresholds}
     return EmotionModel(
         manifest, {name: array for key, part in parts.items() for name, array in flatten(key, part).items()}
     )
 
 
-def _people_of(corpus: Corpus, described: Sequence[Actor], seed: int) -> list[Actor]:
+def _people_of(corpus: Corpus, described: Sequence[PersonExamples], seed: int) -> list[PersonExamples]:
     """Someone who was described with more recordings than the corpus has of them is described again."""
     known, people = {person.name: person for person in described}, []
     for name in corpus.subjects:
@@ -106,10 +114,10 @@ def _people_of(corpus: Corpus, described: Sequence[Actor], seed: int) -> list[Ac
     return people
 
 
-def _manifest(corpus: Corpus, people: Sequence[Actor], without: Sequence[str]) -> Manifest:
-    manners = [(1e-3, 1e-3), *(manner for person in people for manner in person.manners)]
+def _manifest(corpus: Corpus, people: Sequence[PersonExamples], without: Sequence[str]) -> EmotionManifest:
+    manners = [LEAST_MANNER, *(manner for person in people for manner in person.manners)]
     extent, tempo = np.nanmedian(manners, 0).tolist()
-    return Manifest(
+    return EmotionManifest(
         classes=corpus.classes,
         coordinates=corpus.coordinates,
         usual_extent=extent,
@@ -119,7 +127,7 @@ def _manifest(corpus: Corpus, people: Sequence[Actor], without: Sequence[str]) -
         half_s=HALF_S,
         gesturing=_gesturing(corpus, people),
         features={name: feature.settings for name, feature in FEATURES.items() if name not in without},
-        channels={CHANNEL_KIND: KINDS[CHANNEL_KIND].settings},
+        channels={TRAINED_CHANNELS: CHANNEL_FEATURES[TRAINED_CHANNELS].settings},
         data={
             "recordings": len(corpus.recordings),
             "subjects": len(corpus.subjects),
@@ -128,7 +136,7 @@ def _manifest(corpus: Corpus, people: Sequence[Actor], without: Sequence[str]) -
     )
 
 
-def _check_enough(corpus: Corpus, people: Sequence[Actor]) -> None:
+def _check_enough(corpus: Corpus, people: Sequence[PersonExamples]) -> None:
     pieces = [person.pieces[n] for person in people for n in set(person.samples[0, 0].pieces.tolist())]
     usable = [piece.label for piece in pieces if piece.kind != STILL]
     for label, name in enumerate(corpus.classes):
@@ -139,14 +147,14 @@ def _check_enough(corpus: Corpus, people: Sequence[Actor]) -> None:
             )
 
 
-def _gesturing(corpus: Corpus, people: Sequence[Actor]) -> list[str]:
+def _gesturing(corpus: Corpus, people: Sequence[PersonExamples]) -> list[str]:
     labels, has_gesture = np.transpose([entry for person in people for entry in person.gestures])
     shares = np.bincount(labels, has_gesture) / np.bincount(labels)
     neutral = place_of_neutral(corpus.classes)
     return [name for label, name in enumerate(corpus.classes) if label != neutral and shares[label] >= GESTURING_SHARE]
 
 
-def _calm_talk(people: Sequence[Actor], pieces: Labels, neutral: int | None) -> Mask:
+def _calm_talk(people: Sequence[PersonExamples], pieces: Labels, neutral: int | None) -> Mask:
     """Finds the neutral pieces of the corpora in which most people also show emotion.
 
     They differ from the emotional pieces in nothing but emotion. Other neutral motion also differs in rig and task.
@@ -174,9 +182,14 @@ def _competing(pieces: Labels, neutral: int | None, calm: Mask) -> tuple[Labels,
     return replace(pieces, classes=classes, kinds=kinds), classes[competes][firsts]
 
 
-def _fit_expert(
-    table: Table, kind_classes: Indices, manifest: Manifest, without: Sequence[str], is_wary: bool, rng: Generator
-) -> Expert:
+def _fit_condition(
+    table: WindowTable,
+    kind_classes: Indices,
+    manifest: EmotionManifest,
+    without: Sequence[str],
+    is_strict: bool,
+    rng: Generator,
+) -> ConditionFit:
     features, labels = table.features[:, columns(manifest.features)], table.labels
     scaler = fit_scaler(features)
     x = standardise(features, scaler)
@@ -194,13 +207,13 @@ def _fit_expert(
     calibration = calibrate(votes[recorded, :classes], labels[recorded].balanced(), rng)
     votes[:, :classes] *= calibration.gain
     limit_gates(votes[:, classes:], table.features)
-    tested = ~table.varied | is_wary
-    thresholds = choose_thresholds(votes[tested], labels[tested], manifest, is_wary, rng)
+    tested = ~table.varied | is_strict
+    thresholds = choose_thresholds(votes[tested], labels[tested], manifest, is_strict, rng)
     level = float(np.median([noise(window) for window in table.features[:: len(x) // 300 + 1]]))
-    return Expert(level, scaler, weights, calibration, thresholds)
+    return ConditionFit(level, scaler, weights, calibration, thresholds)
 
 
-def _fit_weights(x: Floats, labels: Labels, trust: Array, kind_classes: Indices, manifest: Manifest) -> Floats:
+def _fit_weights(x: Floats, labels: Labels, trust: Array, kind_classes: Indices, manifest: EmotionManifest) -> Floats:
     """Fits the (F + 1, G + E) weights of the kinds and of the gates. A window counts by its `trust` for the kinds."""
     rows = (labels.classes >= 0) & (trust > 0)
     trusted = replace(labels, weights=labels.weights * trust)[rows]
@@ -214,19 +227,19 @@ def _fit_weights(x: Floats, labels: Labels, trust: Array, kind_classes: Indices,
     return np.hstack([weights, fit_gates(x, columns(manifest.features), labels, neutral, scores, places)])
 
 
-def _join(views: list[list[Expert]], manifest: Manifest, kind_classes: Indices) -> WindowModel:
-    experts = [expert for view in views for expert in view]
+def _join(views: list[list[ConditionFit]], manifest: EmotionManifest, kind_classes: Indices) -> WindowModel:
+    conditions = [one for view in views for one in view]
 
     def stacked(values: list[Floats] | list[float]) -> Floats:
         return np.array(values, np.float32).reshape(len(views), len(JITTERS_M), *np.shape(values[0]))
 
-    levels = np.maximum.accumulate(stacked([expert.noise for expert in experts]), 1)
+    levels = np.maximum.accumulate(stacked([one.noise for one in conditions]), 1)
     discriminant = Discriminant(
         list(manifest.features),
         np.add(levels, np.arange(len(JITTERS_M)) / 100, dtype=np.float32),  # so that they rise strictly
-        stacked([expert.scaler for expert in experts])[:, None],
-        stacked([expert.weights for expert in experts])[:, None],
+        stacked([one.scaler for one in conditions])[:, None],
+        stacked([one.weights for one in conditions])[:, None],
         kind_classes,
     )
-    gains = stacked([expert.calibration.gain for expert in experts])
+    gains = stacked([one.calibration.gain for one in conditions])
     return WindowModel(discriminant, gains, manifest.neutral, discriminant.weights.shape[-1] - len(kind_classes))

@@ -1,4 +1,4 @@
-"""Each emotion against the neutral motion that resembles it, by logistic regression."""
+"""Fits the gates: a logistic regression of each emotion against the neutral motion that resembles it."""
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -28,7 +28,7 @@ _USED = np.setdiff1d(np.arange(SIZE), np.concatenate([columns(["posture"]), *_FA
 def fit_gates(
     x: Floats, used: Indices, labels: Labels, neutral: Mask, scores: Array, places: list[tuple[float, float]]
 ) -> Floats:
-    """(F + 1, E) from (N, F) standardised features, which are the columns `used`, and their (N, E) emotions' scores."""
+    """Fits (F + 1, E) weights to (N, F) standardised features, which are the columns `used`, and (N, E) scores."""
     allowed = np.r_[np.isin(used, _USED), True]
     x = np.c_[x, np.ones(len(x), np.float32)][:, allowed]
     resemblance = (scores + 1 / scores.shape[1]).clip(0) ** (1 / SOFTNESS)
@@ -58,7 +58,7 @@ def _by_corpus(weights: Array, corpora: Indices) -> Array:
 
 
 def logistic(x: Floats, truth: Mask, weights: Floats) -> Floats:
-    """Newton's method with the curvature fixed at its greatest, which is never unstable."""
+    """Uses Newton's method with the curvature fixed at its greatest, which is never unstable."""
     scaled = x * np.sqrt(weights[:, None] / 4)
     curvature = cho_factor(scaled.T @ scaled + np.float32(PENALTY) * np.eye(x.shape[1], dtype=np.float32))
     fitted = np.zeros(x.shape[1], np.float32)

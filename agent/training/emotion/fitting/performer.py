@@ -12,7 +12,7 @@ from agent.errors import UserError
 from agent.messages.sensing import Emotion
 from agent.motion.kinematics import multiply, rotate
 from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, ROTATION, positions
-from agent.performer import FPS, MOOD_S, PARENTS, PART, Manifest, Mood, sample
+from agent.performer import FPS, MOOD_S, PARENTS, PART, Mood, PerformerManifest, sample
 from agent.sensing.model import EmotionModel
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.evaluation.streams import new_subject, sense
@@ -29,7 +29,7 @@ SEEDS = 3
 
 
 def save_performer(corpus: Corpus, model: EmotionModel, folder: Path) -> None:
-    """A mood for each emotion, chosen for being recognised by `model`. So the demo shows no accuracy."""
+    """Saves a mood for each emotion. Each is chosen because `model` recognises it, so the demo shows no accuracy."""
     rng = np.random.default_rng(0)
     names = [name for label, name in enumerate(corpus.classes) if label != model.manifest.neutral]
     finalists = [_finalists(corpus, name, model, rng) for name in progress(names, "Trying moods")]
@@ -38,7 +38,7 @@ def save_performer(corpus: Corpus, model: EmotionModel, folder: Path) -> None:
         shows = ([*moods[:n], mood, *moods[n + 1 :]] for mood in finalists[n])
         moods = max(shows, key=lambda show: _worst_share(show, names, model))
     arrays = {name: np.array([getattr(mood, name) for mood in moods], np.float32) for name in Mood._fields}
-    models.save(folder, PART, Manifest(names, "synthetic motion, fitted to the training corpus"), arrays)
+    models.save(folder, PART, PerformerManifest(names, "synthetic motion, fitted to the training corpus"), arrays)
 
 
 def _finalists(corpus: Corpus, name: str, model: EmotionModel, rng: np.random.Generator) -> list[Mood]:
@@ -48,10 +48,8 @@ def _finalists(corpus: Corpus, name: str, model: EmotionModel, rng: np.random.Ge
 
     def trial(mood: Mood) -> float:
         emotions = _watched([mood], TRIAL_S, 0, model)
-        shown, moved = (
-            np.mean([one.label == name for one in emotions]),
-            any(one.activity == "moving" for one in emotions),
-        )
+        shown = np.mean([one.label == name for one in emotions])
+        moved = any(one.activity == "moving" for one in emotions)
         return float(shown - moved - 4 * abs(emotions[-1].probabilities[name] - SURE))
 
     label = list(corpus.classes).index(name)
@@ -78,14 +76,12 @@ def _varied(mood: Mood, other: Mood, rng: np.random.Generator) -> Mood:
 
 
 def _worst_share(moods: list[Mood], names: list[str], model: EmotionModel) -> float:
-    """Of the time in which a mood has its label, when the moods follow each other. The mean breaks ties."""
+    """Gives the least share of its time in which a mood has its label, plus the mean share to break ties."""
     shares = []
     for seed in range(SEEDS):
         labels = [one.label for one in _watched(moods, MOOD_S * len(moods), seed, model)]
-        shares += [
-            np.mean(part == name)
-            for part, name in zip(np.array_split(np.array(labels), len(names)), names, strict=True)
-        ]
+        parts = np.array_split(np.array(labels), len(names))
+        shares += [np.mean(part == name) for part, name in zip(parts, names, strict=True)]
     return float(np.min(shares) + np.mean(shares))
 
 

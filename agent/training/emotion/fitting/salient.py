@@ -14,9 +14,9 @@ from agent.sensing.arrays import Floats
 from agent.sensing.salient.profile import WINDOW, profile_of
 from agent.sensing.salient.scorer import CLIP, Channel, ProfileWeights
 from agent.sensing.salient.viterbi import Viterbi
-from agent.training.emotion.examples.people import Actor
+from agent.training.emotion.examples.people import PersonExamples
 from agent.training.emotion.examples.pieces import Run
-from agent.training.emotion.fitting.calibration import cells
+from agent.training.emotion.fitting.calibration import groups_of
 from agent.training.emotion.fitting.patterns import STATES, decode, fit_channel
 from agent.training.emotion.fitting.table import Labels
 from agent.training.progress import progress
@@ -33,7 +33,7 @@ LEAST_GAIN = 0.05  # in accuracy over chance on left-out subjects, for the profi
 Measured = tuple[Array, Floats]  # some segments' (S, K) log probabilities and (S, D + 1, D + 1) moments
 
 
-def fit_channels(people: Sequence[Actor], pieces: Labels, seed: int) -> list[Channel]:
+def fit_channels(people: Sequence[PersonExamples], pieces: Labels, seed: int) -> list[Channel]:
     """Finds the patterns in the pieces whose class is not -1, at every level of noise."""
     runs = [
         run
@@ -48,9 +48,9 @@ def fit_channels(people: Sequence[Actor], pieces: Labels, seed: int) -> list[Cha
 
 
 def fit_profile(
-    people: Sequence[Actor], pieces: Labels, channels: list[Channel], spread: float, rng: Generator
+    people: Sequence[PersonExamples], pieces: Labels, channels: list[Channel], spread: float, rng: Generator
 ) -> tuple[ProfileWeights | None, float]:
-    """The classifier, unless it is no better than chance, and its balanced accuracy on the streams of left-out folds.
+    """Gives the classifier, unless it is no better than chance, and its balanced accuracy on left-out streams.
 
     `pieces` labels the people's pieces, with a class of -1 for those to leave out. `spread` is the discriminant's.
     """
@@ -60,7 +60,7 @@ def fit_profile(
         usable = np.flatnonzero(
             (pieces.classes >= 0) & np.array([all(len(fits) for fits, _ in one) for one in measured])
         )
-        for rows in (usable[cell] for cell in cells(pieces[usable])) if len(usable) else ():
+        for rows in (usable[group] for group in groups_of(pieces[usable])) if len(usable) else ():
             share = pieces.weights[rows].sum() / pieces.weights[usable].sum()
             for _ in range(round(min(STREAMS * share, 3 * len(rows))) * (len(rows) >= STREAM_PIECES // 2)):
                 stream = [measured[n] for n in rng.permutation(rows)[:STREAM_PIECES]]
@@ -84,7 +84,7 @@ def fit_profile(
 
 
 def _measure(runs: list[Run], channels: list[Channel]) -> list[Measured]:
-    """One piece's segments, in each channel."""
+    """Measures one piece's segments, in each channel."""
     found = []
     for name, channel in zip(CHANNELS, channels, strict=True):
         decoder = Viterbi(channel.patterns)
@@ -109,7 +109,7 @@ def _without_subjects(x: Floats, labels: Labels, classes: int) -> Floats:
 
 
 def _ridge(x: Floats, gram: Floats, labels: Labels, rows: np.ndarray) -> Floats:
-    """(F, C) weights from those rows alone, by way of their Gram matrix, since F is larger than their number."""
+    """Fits (F, C) weights to those rows, through their Gram matrix, since F is larger than their number."""
     classes = int(labels.classes.max()) + 1
     targets = np.eye(classes, dtype=np.float32)[labels.classes[rows]] - np.float32(1 / classes)
     kernel = gram[np.ix_(rows, rows)] + np.float32(PENALTY * rows.sum()) * np.eye(rows.sum(), dtype=np.float32)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from agent.arrays import Array
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.window.discriminant import CLIP
-from agent.training.emotion.examples.people import Actor
+from agent.training.emotion.examples.people import PersonExamples
 
 Mask = NDArray[np.bool_]
 
@@ -21,7 +21,7 @@ LEAST_PER_KIND = 15  # pieces
 
 @dataclass
 class Labels:
-    """Of N pieces or windows. A fold is a group of subjects where there are enough, and else a part of each class."""
+    """Labels N pieces or windows. A fold is a group of subjects if there are enough, or else a part of each class."""
 
     subjects: Indices  # (N,)
     classes: Indices
@@ -31,8 +31,8 @@ class Labels:
     weights: Array  # equal for each class in all, and shared among subjects as the root of their counts
 
     @classmethod
-    def of_pieces(cls, people: Sequence[Actor]) -> tuple[Self, bool]:
-        """In the order of the people and of their pieces, and whether the folds are subjects."""
+    def of_pieces(cls, people: Sequence[PersonExamples]) -> tuple[Self, bool]:
+        """Labels the people's pieces in order, and says whether the folds are subjects."""
         pieces = [piece for person in people for piece in person.pieces]
         subjects = np.repeat(np.arange(len(people)), [len(person.pieces) for person in people])
         classes = np.array([piece.label for piece in pieces])
@@ -60,13 +60,13 @@ class Labels:
 
 
 @dataclass
-class Table:
+class WindowTable:
     features: Floats  # (N, SIZE), NaN where untracked
     varied: Mask  # (N,)
     labels: Labels
 
     @classmethod
-    def gather(cls, people: Sequence[Actor], pieces: Labels, view: int, level: int) -> Self:
+    def gather(cls, people: Sequence[PersonExamples], pieces: Labels, view: int, level: int) -> Self:
         samples = [person.samples[view, level] for person in people]
         firsts = np.cumsum([0, *(len(person.pieces) for person in people)])
         places = np.concatenate([first + sample.pieces for first, sample in zip(firsts, samples, strict=False)])
@@ -77,7 +77,7 @@ class Table:
 
 
 def fit_scaler(features: Floats) -> Floats:
-    """(2, F): mean and 1 / deviation. What was never tracked gets zeros, and so is ignored."""
+    """Gives the (2, F) means and reciprocal deviations. What was never tracked gets zeros, and so is ignored."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         mean, deviation = np.nanmean(features, 0), np.nanstd(features, 0)

@@ -8,13 +8,13 @@ from agent.arrays import Array
 from agent.sensing.arrays import Indices
 from agent.sensing.evidence.label import NEVER, with_few_classes
 from agent.sensing.evidence.pool import confidence
-from agent.sensing.manifest import Manifest
+from agent.sensing.manifest import EmotionManifest
 from agent.sensing.window.scorer import class_log_odds
 from agent.training.emotion.examples.pieces import PIECE_S
-from agent.training.emotion.fitting.calibration import cells
+from agent.training.emotion.fitting.calibration import groups_of
 from agent.training.emotion.fitting.table import Labels
 
-PRECISION, WARY_PRECISION = 0.8, 0.85
+PRECISION, STRICT_PRECISION = 0.8, 0.85
 LEAST_RECALL = 0.05  # a class that is shown more seldom than this is right by luck
 # A few people cannot show that lower thresholds are safe. A quiet class needs more, because someone who is quiet by
 # habit looks like it all the time. So does `neutral`, because any unfamiliar motion closes the gates.
@@ -24,11 +24,13 @@ STREAMS = 2000  # of each class
 EVERYDAY = -1  # in place of a class, for neutral motion that is not calm talk
 
 
-def choose_thresholds(votes: Array, labels: Labels, manifest: Manifest, is_wary: bool, rng: Generator) -> Array:
+def choose_thresholds(
+    votes: Array, labels: Labels, manifest: EmotionManifest, is_strict: bool, rng: Generator
+) -> Array:
     """Gives the (C,) lowest thresholds that are precise enough, from the (N, W) votes of left-out windows.
 
     A few people give a noisy estimate of one emotion's precision, so it is averaged with that of all emotions. With
-    `is_wary`, each must reach a higher precision on its own. A class with no such threshold gets NEVER.
+    `is_strict`, each must reach a higher precision on its own. A class with no such threshold gets NEVER.
     """
     probabilities, truths = _draw_streams(votes, labels, manifest, rng)
     classes = len(manifest.classes)
@@ -45,17 +47,17 @@ def choose_thresholds(votes: Array, labels: Labels, manifest: Manifest, is_wary:
     shown = (probabilities >= candidates[:, None, None]) * weights  # (candidates, streams, C)
     right, claimed = (shown * np.eye(classes)[truths]).sum(1), shown.sum(1) + 1e-9
     precision = right / claimed
-    if not is_wary:
+    if not is_strict:
         overall = right[:, is_emotion].sum(1) / claimed[:, is_emotion].sum(1)
         precision[:, is_emotion] = (precision[:, is_emotion] + overall[:, None]) / 2
-    passes = (precision >= (WARY_PRECISION if is_wary else PRECISION)) & (right >= LEAST_RECALL * STREAMS)
+    passes = (precision >= (STRICT_PRECISION if is_strict else PRECISION)) & (right >= LEAST_RECALL * STREAMS)
     is_quiet = [activation < 0 for activation, _ in manifest.classes.values()]
     least = np.select([~is_emotion, is_quiet], [LEAST_NEUTRAL_THRESHOLD, LEAST_QUIET_THRESHOLD])
     passes &= candidates[:, None] >= least
     return np.where(passes.any(0), candidates[passes.argmax(0)], NEVER)
 
 
-def _draw_streams(votes: Array, labels: Labels, manifest: Manifest, rng: Generator) -> tuple[Array, Indices]:
+def _draw_streams(votes: Array, labels: Labels, manifest: EmotionManifest, rng: Generator) -> tuple[Array, Indices]:
     """Gives the (S, C) probabilities of streams of one person's windows of one class, and their true classes."""
     emotions = [n for n in range(len(manifest.classes)) if n != manifest.neutral]
     gates = 0 if manifest.neutral is None else len(emotions)
@@ -63,7 +65,7 @@ def _draw_streams(votes: Array, labels: Labels, manifest: Manifest, rng: Generat
     scores, truths = [], []
     for label in np.unique(labels.classes).tolist():
         own = np.flatnonzero(labels.classes == label)
-        groups = [own[rows] for rows in cells(labels[own])]
+        groups = [own[rows] for rows in groups_of(labels[own])]
         pieces = np.square([labels.weights[rows].sum() for rows in groups])  # a weight goes as the root of the count
         for length in STREAM_PIECES:
             trust = confidence(PIECE_S * length, manifest.half_s)

@@ -13,7 +13,7 @@ from agent.jit import kernel
 from agent.sensing.arrays import Floats, Indices
 from agent.sensing.salient.viterbi import MAX_SEGMENT
 from agent.training.emotion.fitting.patterns import STATES
-from agent.training.emotion.paper.takes import Segment, Segments
+from agent.training.emotion.paper.takes import SegmentFrames, Segments
 
 BLOCK = 5  # frames, averaged into one: time and memory grow with the square of the length
 SHORTEST, FIRST, LONGEST = STATES // BLOCK, 8, MAX_SEGMENT // BLOCK  # a segment's blocks
@@ -43,7 +43,7 @@ def _segment(run: Floats, clusters: int) -> Segments:
         before, (bounds, labels) = (bounds, labels), improve(similarity, bounds, labels)
         if all(map(np.array_equal, before, (bounds, labels))):
             break
-    return list(map(Segment, labels.tolist(), np.split(run, BLOCK * bounds[1:-1])))
+    return list(map(SegmentFrames, labels.tolist(), np.split(run, BLOCK * bounds[1:-1])))
 
 
 def improve(similarity: Floats, bounds: Indices, labels: Indices) -> tuple[Indices, Indices]:

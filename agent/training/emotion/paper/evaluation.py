@@ -1,4 +1,4 @@
-"""One of the paper's methods, with each subject left out of every fitted part and all tuning."""
+"""Evaluates one of the paper's methods, with each subject left out of every fitted part and all tuning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,17 +13,17 @@ from agent.sensing.arrays import Floats
 from agent.sensing.salient.profile import MOST_SALIENT
 from agent.training.emotion.corpus import Corpus
 from agent.training.emotion.evaluation.figures import Figures, accuracy
-from agent.training.emotion.evaluation.protocol import CLIP, Reading
+from agent.training.emotion.evaluation.protocol import CLIP, Answer
 from agent.training.emotion.fitting.patterns import PATTERNS, fit_channel
 from agent.training.emotion.paper import aca, methods, perplexity
-from agent.training.emotion.paper.takes import Segments, Take, describe, frame_labels, segment_labels
+from agent.training.emotion.paper.takes import PaperRecording, Segments, describe, frame_labels, segment_labels
 from agent.training.emotion.paper.tuning import Tuned, tune
 from agent.training.emotion.workers import HERE, Workers
 from agent.training.progress import progress
 
 
 @dataclass(frozen=True)
-class Settings:
+class PaperOptions:
     """The command's options, by their names."""
 
     method: str = "profile"
@@ -46,7 +46,7 @@ class Settings:
 
 
 @dataclass
-class Fold:
+class FoldResult:
     subject: str
     truths: list[int]
     variants: dict[str, Tuned] = field(default_factory=dict)
@@ -56,20 +56,20 @@ class Fold:
     def chosen(self) -> str:
         return max(self.variants, key=lambda name: self.variants[name].inner)
 
-    def readings(self, variant: str, classes: int) -> list[Reading]:
+    def readings(self, variant: str, classes: int) -> list[Answer]:
         votes = np.eye(classes)[self.variants[variant].predictions].tolist()
-        return [Reading(variant, self.subject, *pair, False) for pair in zip(self.truths, votes, strict=True)]
+        return [Answer(variant, self.subject, *pair, False) for pair in zip(self.truths, votes, strict=True)]
 
 
 def prepare(
     corpus: Corpus,
-    settings: Settings,
+    settings: PaperOptions,
     fps: float | None = None,
     mapping: Path | None = None,
     up: str | None = None,
     workers: Workers = HERE,
 ) -> Corpus:
-    """Do once what each recording needs no other for: its features, and ACA."""
+    """Computes what depends on one recording alone, and so is the same in every fold: its features, and ACA."""
     euler = settings.features == "euler"
     takes = [describe(recording, euler, fps, mapping, up) for recording in progress(corpus.recordings, "Features")]
     if settings.segmentation == "aca":
@@ -84,14 +84,14 @@ def _align(job: tuple[list[Floats], int]) -> Segments:
     return aca.segment(*job)
 
 
-def paper_fold(train: Corpus, test: Corpus, settings: Settings) -> Fold:
-    """For `each_left_out`, on a prepared corpus."""
+def paper_fold(train: Corpus, test: Corpus, settings: PaperOptions) -> FoldResult:
+    """Tunes and tests one fold of a prepared corpus."""
     labels = np.array([recording.label for recording in train.recordings])
     if len(set(labels)) < 2:
         raise UserError("training needs two labels or more")
     subjects = [recording.subject for recording in train.recordings]
-    takes = cast(list[Take], train.recordings + test.recordings)
-    fold = Fold(test.subjects[0], [recording.label for recording in test.recordings])
+    takes = cast(list[PaperRecording], train.recordings + test.recordings)
+    fold = FoldResult(test.subjects[0], [recording.label for recording in test.recordings])
     for size in settings.sizes:
         channels = [_variants(takes, len(labels), *pair, settings, fold) for pair in size.items()]
         prefix = f"M = {max(size.values())}, " if len(settings.sizes) > 1 else ""
@@ -102,7 +102,7 @@ def paper_fold(train: Corpus, test: Corpus, settings: Settings) -> Fold:
 
 
 def _variants(
-    takes: list[Take], known: int, channel: str, count: int, settings: Settings, fold: Fold
+    takes: list[PaperRecording], known: int, channel: str, count: int, settings: PaperOptions, fold: FoldResult
 ) -> methods.Variants:
     if settings.method == "low-level":
         return methods.low_level([take.runs[channel] for take in takes], known)
@@ -122,7 +122,7 @@ def _variants(
     return (methods.markov if settings.method == "markov" else methods.graph)(segmented, known)
 
 
-def summarise_paper(folds: Sequence[Fold], classes: Sequence[str]) -> Figures:
+def summarise_paper(folds: Sequence[FoldResult], classes: Sequence[str]) -> Figures:
     """The test's figure is of the variant that each fold chose on its training subjects."""
 
     def pooled(name: str | None) -> Figures:

@@ -110,6 +110,6 @@ def _between(vectors: Array, known: int) -> Array:
 
 
 def _relative(squared: Array) -> Array:
-    """In units of the median between training takes, so that one grid of sigmas suits any features."""
+    """Divides by the median between training takes, so that one grid of sigmas suits any features."""
     pairs = squared[np.triu_indices(squared.shape[1], 1)]
     return squared / (np.median(pairs) or 1)

@@ -11,7 +11,7 @@ from agent.training.emotion.evaluation.folds import Fold
 
 
 def swap(corpus: Corpus, fps: float | None = None, mapping: Path | None = None, up: str | None = None) -> Corpus:
-    """The same subjects and labels, with what each one's partner did meanwhile."""
+    """Gives the same subjects and labels, with what each one's partner did meanwhile."""
     return replace(corpus, recordings=[_swap(recording, fps, mapping, up) for recording in corpus.recordings])
 
 
@@ -32,7 +32,7 @@ def _swap(own: Recording, fps: float | None, mapping: Path | None, up: str | Non
 
 
 def apart(fold: Fold) -> Fold:
-    """A fold of a swapped corpus, without the training rows in which a left-out subject is the one who moves."""
+    """Drops the training rows of a swapped corpus in which a left-out subject is the one who moves."""
     own = {recording.partner for recording in fold.test.recordings}
     others = [recording for recording in fold.train.recordings if recording.path not in own]
     if not others:

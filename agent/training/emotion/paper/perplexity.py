@@ -8,7 +8,7 @@ from agent.sensing.arrays import Indices
 
 
 def surprise(train: Sequence[Indices], test: Sequence[Indices], patterns: int) -> tuple[float, int]:
-    """The test sequences' negative log probability (eq. 12), and their length.
+    """Gives the test sequences' negative log probability (eq. 12), and their length.
 
     Steps that training never saw back off to the labels' frequencies (Witten-Bell).
     """
@@ -29,6 +29,6 @@ def normalised(surprises: Sequence[tuple[float, int]], patterns: int) -> float:
 
 
 def bend(curve: Mapping[int, float]) -> int:
-    """The M that lies furthest below the line between the curve's ends. The paper reads it off a plot."""
+    """Gives the M that lies furthest below the line between the curve's ends. The paper reads it off a plot."""
     ends = min(curve), max(curve)
     return min(curve, key=lambda m: curve[m] - np.interp(m, ends, [curve[end] for end in ends]))

@@ -20,26 +20,26 @@ from agent.training.emotion.examples.pieces import Run, unbroken
 from agent.training.emotion.fitting.patterns import STATES, decode
 
 
-class Segment(NamedTuple):
+class SegmentFrames(NamedTuple):
     pattern: int
     frames: Floats
 
 
-Segments = list[Segment]
+Segments = list[SegmentFrames]
 
 
 @dataclass(kw_only=True)
-class Take(Recording):
+class PaperRecording(Recording):
     """Holds all that a fold needs, so that a worker opens no file."""
 
     runs: dict[str, list[Floats]]  # by channel: (T, D) stretches of unbroken motion, values then velocities
     aligned: dict[tuple[str, int], Segments] = field(default_factory=dict)  # ACA's, by channel and M
 
     def segments(self, channel: str, patterns: Patterns) -> Segments:
-        """From the live decoder. As live, a stub too short to be a pattern is dropped."""
+        """Gives the live decoder's segments, without those that are too short to be a pattern."""
         decoder = Viterbi(patterns)
         spans = (span for run in self.runs[channel] for span in decode(decoder, run))
-        return [Segment(span.pattern, decoder.frames(span)) for span in spans if span.end - span.start >= STATES]
+        return [SegmentFrames(span.pattern, decoder.frames(span)) for span in spans if span.end - span.start >= STATES]
 
 
 def describe(
@@ -48,13 +48,13 @@ def describe(
     fps: float | None = None,
     mapping: Path | None = None,
     up: str | None = None,
-) -> Take:
+) -> PaperRecording:
     found = _euler_runs(recording, fps, mapping, up) if euler else unbroken(recording.rows, "bones")
     runs = [run for run in found if len(run.hands) >= STATES]
     if sum(len(run.hands) for run in runs) < 2 * STATES:
         raise UserError(f"{recording.path} is nearly all frozen, untracked or a T-pose: remove its row")
     own = {one.name: getattr(recording, one.name) for one in fields(Recording)}
-    return Take(**own, runs={name: [getattr(run, name) for run in runs] for name in Run._fields})
+    return PaperRecording(**own, runs={name: [getattr(run, name) for run in runs] for name in Run._fields})
 
 
 def _euler_runs(recording: Recording, fps: float | None, mapping: Path | None, up: str | None) -> list[Run]:
@@ -74,7 +74,7 @@ def _euler_runs(recording: Recording, fps: float | None, mapping: Path | None, u
 
 
 def _continuous(grid: Array, t: Array, degrees: Array) -> Array:
-    """Radians on the grid, with no jump of a whole turn and the median within half a turn of zero."""
+    """Gives radians on the grid, with no jump of a whole turn and the median within half a turn of zero."""
     known = np.isfinite(degrees)
     if not known.any():
         return np.zeros(len(grid))
@@ -91,7 +91,7 @@ def frame_labels(segments: Segments) -> Indices:
 
 
 def moments(frames: Floats) -> Array:
-    """Each column's mean, deviation, skewness and kurtosis."""
+    """Gives each column's mean, deviation, skewness and kurtosis."""
     mean, deviation = frames.mean(0, np.float64), frames.std(0, np.float64)
     z = (frames - mean) / (deviation + 1e-6)
     return np.concatenate([mean, deviation, (z * z * z).mean(0), np.square(z * z).mean(0)])

@@ -24,7 +24,7 @@ class Tuned(NamedTuple):
 
 
 def tune(terms: Sequence[Array], labels: Indices, subjects: Sequence[str]) -> Tuned:
-    """From (R, known) squared distances, and the labels and subjects of the first `known` rows: predict the others.
+    """Predicts the other rows from (R, known) squared distances, and the first `known` rows' labels and subjects.
 
     The search moves along one axis of the paper's grid at a time, until none gains. With nobody to leave out, it stays
     at the start.

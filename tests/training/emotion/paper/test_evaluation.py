@@ -11,16 +11,16 @@ from agent.training.emotion.corpus import read_corpus
 from agent.training.emotion.evaluation.folds import by_subject, run_folds
 from agent.training.emotion.examples.trackers import without
 from agent.training.emotion.paper import atlas
-from agent.training.emotion.paper.evaluation import Settings, paper_fold, prepare, summarise_paper
+from agent.training.emotion.paper.evaluation import PaperOptions, paper_fold, prepare, summarise_paper
 from agent.training.emotion.paper.partner import apart, swap
 from agent.training.emotion.paper.takes import describe
 from tests.motion.takes import performer
 
 VARIANTS = {
-    "profile": Settings(salient=(1, 15)),
-    "as printed": Settings(features="euler", kernel="eq9", channel="head"),
-    "aca": Settings(segmentation="aca", channel="both"),
-    **{method: Settings(method, patterns=(6,)) for method in ("low-level", "markov", "graph")},
+    "profile": PaperOptions(salient=(1, 15)),
+    "as printed": PaperOptions(features="euler", kernel="eq9", channel="head"),
+    "aca": PaperOptions(segmentation="aca", channel="both"),
+    **{method: PaperOptions(method, patterns=(6,)) for method in ("low-level", "markov", "graph")},
 }
 
 
@@ -53,7 +53,7 @@ def test_a_method_learns_tempo_and_nothing_of_the_left_out_subject_reaches_train
 
 
 def test_the_headline_is_the_variant_chosen_on_training_subjects_not_the_best_on_the_test(labels):
-    settings = Settings(salient=(1, 2), patterns=(4,))
+    settings = PaperOptions(salient=(1, 2), patterns=(4,))
     corpus = prepare(read_corpus(labels), settings)
     folds = run_folds(by_subject(corpus, corpus.subjects), paper_fold, settings)
     for fold in folds:

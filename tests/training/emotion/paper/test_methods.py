@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from agent.sensing.salient.profile import PRIOR_FRAMES, Background
 from agent.training.emotion.paper import methods, perplexity
-from agent.training.emotion.paper.takes import Segment, moments
+from agent.training.emotion.paper.takes import SegmentFrames, moments
 from agent.training.emotion.paper.tuning import MARGINS, SIGMAS, tune
 
 
@@ -19,7 +19,9 @@ def test_profile_distances_follow_the_papers_equations_over_the_whole_take(summe
     rng = np.random.default_rng(0)
     means = np.array([[0.6, 0.6], [-0.6, -0.6]], np.float32)  # with these variances, the mixture's deviation is 1
     background = Background(np.full(2, 0.5, np.float32), means, np.full((2, 2), 0.64, np.float32))
-    takes = [[Segment(0, rng.normal(rng.normal(size=2), 1, (12, 2)).astype("f")) for _ in range(90)] for _ in range(3)]
+    takes = [
+        [SegmentFrames(0, rng.normal(rng.normal(size=2), 1, (12, 2)).astype("f")) for _ in range(90)] for _ in range(3)
+    ]
 
     def describe(segments, mean):
         fits = [logsumexp(stats.norm(mean, 0.8).logpdf(one.frames).sum(1), b=0.5 / 12) for one in segments]
@@ -47,7 +49,7 @@ def test_moments_equal_scipys_and_a_still_column_is_harmless():
 
 def test_only_the_bigram_sees_the_order_of_patterns():
     def take(*patterns):
-        return [Segment(pattern, np.zeros((10, 2), np.float32)) for pattern in patterns]
+        return [SegmentFrames(pattern, np.zeros((10, 2), np.float32)) for pattern in patterns]
 
     variants = dict(methods.markov([take(0, 1, 2), take(2, 1, 0), take(3, 3, 0), take(1), take(0, 1, 2)], 4))
     assert variants["unigram"][0][[1, 4], 0] == pytest.approx([0, 0], abs=1e-9)
