@@ -41,7 +41,6 @@ def command(
         raise UserError("--model names the model to adapt: add --adapt, or leave it out")
     for part in ["emotion", "performer"][: 1 + performer]:
         check_replaceable(out / part / "manifest.json", force)
-    out.mkdir(parents=True, exist_ok=True)
 
     from agent.sensing.model import EmotionModel
     from agent.training.emotion import workers
@@ -50,6 +49,7 @@ def command(
     from agent.training.emotion.fitting.fit import train
     from agent.training.emotion.fitting.performer import save_performer
 
+    out.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus(labels, classes, scale=scale, fps=fps, mapping=mapping, up=up)
     if adapt:
         trained = adaptation.adapt(EmotionModel.load(model), corpus)

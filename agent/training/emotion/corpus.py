@@ -131,7 +131,7 @@ def read_corpus(
     if len(names) > MAX_CLASSES or max(map(len, names)) > 128:
         raise UserError(f"{path} is over the limit of {MAX_CLASSES} labels of 128 characters: group or shorten them")
 
-    places, source = [NOMINAL.get(name.casefold(), (0.0, 0.0)) for name in names], UNRATED
+    places, source = [NOMINAL.get(folded(name), (0.0, 0.0)) for name in names], UNRATED
     if ratings is not None:
         known = [ratings[(np.array(labels) == name) & ~np.isnan(ratings).any(1)] for name in names]
         if unrated := [name for name, own in zip(names, known, strict=True) if not len(own)]:
