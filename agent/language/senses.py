@@ -93,7 +93,9 @@ class Senses:
     def _has_subject(self, bare: list[str], start: int, end: int, objects: frozenset[str]) -> bool:
         """As in "the ball bounces" and "the lid is then lifted", but not "the price of milk fell"."""
         i = start - 1
-        while i > start - MARGIN + 3 and (bare[i] in self._is["before_verb"] or bare[i].endswith("ly")):
+        if bare[i].endswith("ly") and bare[i] not in objects:
+            i -= 1
+        while i > start - MARGIN + 3 and bare[i] in self._is["before_verb"]:
             i -= 1
         may_be_verb = bare[i - 1] in PAUSES and bare[i] in self._is["location"]  # "Shop around"
         by_name = bare[i] in objects and "of" not in bare[i - 2 : i] and not may_be_verb
