@@ -25,12 +25,11 @@ from agent.animation.animator import Animator
 from agent.animation.bvh import motion_lines
 from agent.animation.export import export
 from agent.animation.handshapes import Handshapes
-from agent.animation.life import add_life
 from agent.animation.poses import FPS
 from agent.animation.vmc import VmcEncoder
 from agent.body import rig
+from agent.body.avatar import parse_avatar
 from agent.body.proportions import STANDARD
-from agent.body.vrm import parse_vrm
 from agent.dashboard import clips
 from agent.messages.gestures import MAX_TEXT, Gesture, Request
 from agent.messages.utterances import Performance
@@ -41,6 +40,7 @@ from agent.planner.scene import requests as landmark_requests
 from agent.streams.client import Client
 from agent.streams.zeromq import Socket, open_socket
 from benchmarks.timing import Result, python, race
+from tests.animation.samples import playing
 from tests.body.avatars import BUILDS, vrm
 
 FRAME = "one frame at 60 Hz", 1 / 60
@@ -97,32 +97,25 @@ def with_python_osc(pose: np.ndarray) -> bytes:
 
 def poses(gestures: list[Gesture]) -> Iterator[Result]:
     avatar, clock = vrm(**BUILDS["big-handed"]), itertools.count(step=10)
-    for name, body in (("an avatar", parse_vrm(avatar)), ("the standard body", STANDARD)):
+    for name, body in (("an avatar", parse_avatar(avatar).body), ("the standard body", STANDARD)):
         animator = Animator(Handshapes(), body)
 
         def animate(gesture: Gesture, animator: Animator = animator) -> None:
             now = next(clock)
-            animator.play(gesture, now)
+            animator.follow(gesture, now)
             animator.prepare(now + 5)
 
         yield Result(f"Animate a gesture on {name}, median", median_s(animate, gestures[:100]), *FRAME)
-    now, encoder = next(clock), VmcEncoder()
-    animator.perform(longest_performance(), now)
-    times = np.array([now + 1.0])
-
-    def frame() -> list[bytes]:
-        rotations, face = add_life(animator.frames(times), times)
-        return encoder.packets(rotations[0], face[0], 0)
-
-    pose = animator.poses(times)[0]
-    ours, theirs = race(frame, lambda: with_python_osc(pose), rounds=200)
-    yield Result("Pose and encode a VMC frame, while speaking", ours, "python-osc, encoding the bones only", theirs)
+    speaking, encoder = playing(longest_performance()), VmcEncoder()
+    frame = speaking.frames(np.array([1.0]))
+    ours, theirs = race(lambda: encoder.packets(frame, 0), lambda: with_python_osc(frame.rotations[0]), rounds=200)
+    yield Result("Encode a VMC frame, while speaking", ours, "python-osc, encoding the bones only", theirs)
 
 
 def performances() -> Iterator[Result]:
     performance, fresh = longest_performance(), [Animator(Handshapes()) for _ in range(10)]
     taken, shown = race(
-        lambda: fresh.pop().perform(performance, 0), lambda: to_json(clips.animate(fresh.pop(), performance, 0))
+        lambda: fresh.pop().follow(performance, 0), lambda: to_json(clips.clip(playing(performance), 0))
     )
     yield Result("Take in the longest performance", taken, *FRAME)
     yield Result("The page's first clip of the longest performance", shown, "playing that clip", clips.AHEAD_S)
@@ -143,9 +136,8 @@ def formats(gestures: list[Gesture], folder: Path) -> Iterator[Result]:
     take = pybvh.read_bvh_file(path)
     yield Result("Animate 100 gestures into a BVH file", ours, "playing it", take.frame_count * take.frame_time)
     path.write_text("".join(export(gestures[:1], "bvh")))
-    take, animator = pybvh.read_bvh_file(path), Animator(Handshapes())
-    animator.play(gestures[0], 0)
-    posed = animator.poses(np.arange(take.frame_count) / FPS)
+    take = pybvh.read_bvh_file(path)
+    posed = playing(gestures[0]).frames(np.arange(take.frame_count) / FPS)
     ours, theirs = race(lambda: path.write_text(motion_lines(posed)), lambda: take.write(path), rounds=30)
     yield Result("Write one gesture's poses as BVH", ours, "pybvh", theirs)
 

@@ -1,6 +1,6 @@
 """Performs all that the agent publishes, on one body.
 
-The carriage of recorded people moves the legs, trunk and head. The chest also follows the gestures, and the head and
+The base motion of recorded people moves the legs, trunk and head. The chest also follows the gestures, and the head and
 face do what is asked of them. The arms are solved last.
 """
 
@@ -10,19 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.animation import reaching
-from agent.animation.carriage import CHANNELS, HEAD, TRUNK, WRISTS, shipped_carriage
+from agent.animation.base_motion import CHANNELS, HEAD, TRUNK, WRISTS, shipped_base_motion
 from agent.animation.face import FACE as FACE
 from agent.animation.handshapes import Handshapes
-from agent.animation.looking import head_and_face
+from agent.animation.head_and_face import head_and_face
+from agent.animation.instructions import Instructions
 from agent.animation.poses import FPS, positions
 from agent.animation.schedule import ClockedGesture
-from agent.animation.script import Script
 from agent.animation.standing import Standing
-from agent.animation.tracks import Tracks, end_of
+from agent.animation.tracks import Tracks
 from agent.arrays import Array
 from agent.body.geometry import lengths
 from agent.body.proportions import STANDARD, Body
-from agent.messages.gestures import Gesture
 from agent.messages.wire import Output
 
 TOPICS = ("performance", "gesture", "cancel", "attend", "cue", "strategy", "reset")  # the messages that `follow` obeys
@@ -47,31 +46,29 @@ class Animator:
     """
 
     def __init__(self, handshapes: Handshapes, body: Body = STANDARD, seed: int = 0) -> None:
-        self.body, self._seed = body, seed
-        self._script, self._carriage = Script(), shipped_carriage()
-        self._tracks, self._standing = Tracks(handshapes, body, self._carriage, seed), Standing(body)
+        self.body = body
+        self._instructions = Instructions(seed)
+        self._base_motion = shipped_base_motion()
+        self._tracks = Tracks(handshapes, body, self._base_motion)
+        self._standing = Standing(body)
         self._ready: tuple[Array, Frames] | None = None  # the numbers of the frames last worked out, and those frames
 
     def follow(self, message: Output | None, now: float) -> None:
         """Obeys a published message, or ignores one of no concern. Raises `MessageError` if it is unusable."""
-        self._tracks.catch_up(self._script.handovers, now)
-        if self._script.follow(message, now):
+        self._tracks.catch_up(self._instructions.handovers, now)
+        if self._instructions.follow(message, now):
             self._ready = None
-
-    def play(self, gesture: Gesture, now: float) -> None:
-        """Adds one gesture, even one that belongs to a performance."""
-        self._tracks.catch_up(self._script.handovers, now)
-        self._script.play(gesture, now)
-        self._ready = None
 
     @property
     def end(self) -> float:
         """From this time on, nothing more is said or shown, and the hands have settled."""
-        return max([end_of(self._script.handovers[-1]), *(part.end for part in self._script.head_parts)])
+        ends = [sequence.end for sequence in self._instructions.sequences]
+        return max([self._instructions.handovers[-1].end, *ends])
 
     def gestures(self) -> Iterator[ClockedGesture]:
         """The gestures that are under way or still to come."""
-        yield from dict.fromkeys(owner for handover in self._script.handovers for owner in handover.owners if owner)
+        owners = (owner for handover in self._instructions.handovers for owner in handover.owners if owner)
+        yield from dict.fromkeys(owners)
 
     def prepare(self, time: float) -> None:
         """Works out the frame of `time` now, so that asking for it is quick."""
@@ -90,16 +87,16 @@ class Animator:
         return Frames(np.ascontiguousarray(rotations / lengths(rotations)[..., None]), hips, face)
 
     def _make(self, times: Array) -> Frames:
-        poser, carriage = self._tracks.poser, self._carriage
-        states = self._tracks.states(self._script.handovers, times)
+        poser, base_motion, instructions = self._tracks.poser, self._base_motion, self._instructions
+        states = self._tracks.states(instructions.handovers, times)
         channels = np.zeros((len(times), CHANNELS))
-        for manner, weight in self._script.manners.weights(times).items():
-            posture = carriage.posture(manner.stance)
-            posture[WRISTS] = 0  # a stance places only the hands that wait, which the tracks see to
-            channels += weight * (posture + carriage.movement(manner.activity, manner.stance, self._seed, times))
-        channels[:, TRUNK] = reaching.trunk(carriage, poser, states, channels)
-        channels[:, HEAD], face = head_and_face(self._script, carriage, self._seed, times, channels[:, HEAD], states)
-        stand = self._standing.stand(channels)
-        rotations = poser.poses(reaching.reach(carriage, poser, states, channels, stand))
-        rotations[:, stand.bones] = stand.rotations
-        return Frames(rotations, stand.hips, face)
+        for activity, weight in instructions.activities.weights(times).items():
+            posture = base_motion.posture(activity.stance)
+            posture[WRISTS] = 0  # a stance places only the hands that wait, and the tracks do that
+            channels += weight * (posture + base_motion.movement(activity, times - activity.began))
+        channels[:, TRUNK] = reaching.trunk(base_motion, poser, states, channels)
+        channels[:, HEAD], face = head_and_face(instructions, base_motion, times, channels[:, HEAD], states)
+        standing = self._standing.pose(channels)
+        rotations = poser.poses(reaching.reach(base_motion, poser, states, channels, standing))
+        rotations[:, standing.bones] = standing.rotations
+        return Frames(rotations, standing.hips, face)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from agent.animation import head
-from agent.animation.carriage import HEAD, Carriage
-from agent.animation.chance import Stream, occasions
-from agent.animation.manners import Manner
+from agent.animation.activities import Activity
+from agent.animation.base_motion import HEAD, BaseMotion
+from agent.animation.randomness import Stream, events
 from agent.arrays import Array
 from agent.body.geometry import smoothstep
 from agent.messages.sensing import CueName
@@ -16,35 +16,35 @@ LOOK_EVERY_S = 3.5  # how often a thinker finds a new place to look at
 THINKING_ASIDE, THINKING_UP = (0.35, 0.6), (-0.3, 0.35)  # ranges, for each metre ahead
 FIXATION_EVERY_S = 1.1
 FACE_SIZE = np.radians([2.5, 2])  # a listener's eyes wander over the other's face
-LEAD_S, EYES_BEYOND = 0.6, 1.25  # idle eyes go to where the head will be by then, and further
+LEAD_S, EYES_BEYOND = 0.6, 1.25  # idle eyes lead the head by the first, and turn further by the second
 ANSWER_S = 1.0  # a cue that comes again within this gets no second answer
 REACTION_S, SMILE_S, GREETING_S = 0.15, 2.5, 0.35
 
 
-def moves(manner: Manner, seed: int, times: Array) -> list[HeadMove]:
-    """The moves of the head that come with a manner, around `times`."""
+def moves(activity: Activity, times: Array) -> list[HeadMove]:
+    """The head's moves around `times`, which count from the activity's beginning."""
     made = []
-    if manner.activity == "listening":
-        for start, chance in occasions(seed, Stream.NODS, times, NOD_EVERY_S):
-            end = start + head.NOD_S * chance.integers(1, 4) * chance.uniform(0.9, 1.1)
-            made.append(HeadMove(kind="nod", word=None, start=start, end=end, amount=chance.uniform(*NOD_AMOUNTS)))
-    elif manner.activity == "thinking":
-        looks = list(occasions(seed, Stream.GAZES, times, LOOK_EVERY_S))
+    if activity.name == "listening":
+        for start, rng in events(activity.seed, Stream.NODS, times, NOD_EVERY_S):
+            end = start + head.NOD_S * int(rng.integers(1, 4)) * rng.uniform(0.9, 1.1)
+            made.append(HeadMove(kind="nod", word=None, start=start, end=end, amount=rng.uniform(*NOD_AMOUNTS)))
+    elif activity.name == "thinking":
+        looks = list(events(activity.seed, Stream.GAZES, times, LOOK_EVERY_S))
         ends = [start for start, _ in looks[1:]] + [np.inf]
-        side = 1 if seed % 2 else -1  # a person has a side of their own
-        for (start, chance), end in zip(looks, ends, strict=True):
-            direction = side * chance.uniform(*THINKING_ASIDE), chance.choice(THINKING_UP), 1.0
+        side = 1 if activity.seed % 2 else -1
+        for (start, rng), end in zip(looks, ends, strict=True):
+            direction = side * rng.uniform(*THINKING_ASIDE), rng.choice(THINKING_UP), 1.0
             made.append(HeadMove(kind="gaze", word=None, start=start, end=end, direction=direction))
     return made
 
 
-def fixations(carriage: Carriage, manner: Manner, seed: int, times: Array) -> Array:
+def fixations(base_motion: BaseMotion, activity: Activity, times: Array) -> Array:
     """(T, 2): the line of sight, which jumps from place to place."""
-    found = list(occasions(seed, Stream.FIXATIONS, times, FIXATION_EVERY_S))
+    found = list(events(activity.seed, Stream.FIXATIONS, times, FIXATION_EVERY_S))
     starts = np.array([start for start, _ in found])
-    places = FACE_SIZE * np.array([chance.uniform(-1, 1, 2) for _, chance in found])
-    if manner.activity == "idle":
-        places += EYES_BEYOND * carriage.movement("idle", manner.stance, seed, starts + LEAD_S)[:, HEAD][:, :2]
+    places = FACE_SIZE * np.array([rng.uniform(-1, 1, 2) for _, rng in found])
+    if activity.name == "idle":
+        places += EYES_BEYOND * base_motion.movement(activity, starts + LEAD_S)[:, HEAD][:, :2]
     latest = np.searchsorted(starts, times, "right") - 1
     arrived = smoothstep((times - starts[latest]) / head.SACCADE_S)[:, None]
     sight: Array = places[latest - 1] + arrived * (places[latest] - places[latest - 1])

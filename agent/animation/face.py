@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from agent.animation.chance import Stream, occasions
-from agent.animation.manners import Manner
+from agent.animation.activities import Activity
+from agent.animation.randomness import Stream, events
 from agent.arrays import Array
 from agent.body.geometry import held, smoothstep
 from agent.messages.utterances import FaceMove
@@ -33,9 +33,9 @@ _MOVES = {
 }
 
 
-def resting(manner: Manner) -> Array:
+def resting(activity: Activity) -> Array:
     """(EXPRESSIONS,)"""
-    return np.add(_STANCES.get(manner.stance, _NEUTRAL), _ACTIVITIES.get(manner.activity, 0)).clip(0, 1)
+    return np.add(_STANCES.get(activity.stance, _NEUTRAL), _ACTIVITIES.get(activity.name, 0)).clip(0, 1)
 
 
 def expressed(expressions: Array, moves: Iterable[FaceMove], times: Array) -> Array:
@@ -50,5 +50,5 @@ def expressed(expressions: Array, moves: Iterable[FaceMove], times: Array) -> Ar
 
 def blinks(seed: int, times: Array) -> Array:
     """(T,): how far the lids are shut."""
-    starts = np.array([start for start, _ in occasions(seed, Stream.BLINKS, times, BLINK_EVERY_S)])
+    starts = np.array([start for start, _ in events(seed, Stream.BLINKS, times, BLINK_EVERY_S)])
     return smoothstep(SHUT * (1 - np.abs(times[:, None] - starts - BLINK_S).min(1) / BLINK_S))

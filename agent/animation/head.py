@@ -27,7 +27,7 @@ MAX_HEAD, MAX_EYES = np.radians([42, 24, 25]), np.radians([25, 18])
 class Moved(NamedTuple):
     angles: Array  # (T, 3), of the head
     sight: Array  # (T, 2): the turn and nod of the line of sight
-    attention: Array  # (T,): how far a gaze has taken it, from 0 to 1
+    gazing: Array  # (T,): how far a gaze has taken over, from 0 to 1
 
 
 def check(move: HeadMove | FaceMove) -> None:
@@ -54,7 +54,8 @@ def gaze_angles(move: HeadMove) -> tuple[float, float]:
 
 
 def moved(moves: list[HeadMove], times: Array) -> Moved:
-    head, sight, attention = np.zeros((len(times), 3)), np.zeros((len(times), 2)), np.zeros(len(times))
+    """The sum of the moves, at each time."""
+    head, sight, gazing = np.zeros((len(times), 3)), np.zeros((len(times), 2)), np.zeros(len(times))
     first, last = float(times.min()) - SHIFT_S, float(times.max())
     for move in (move for move in moves if move.start <= last and move.end >= first):
         amount = min(max(move.amount, -MAX_AMOUNT), MAX_AMOUNT)
@@ -71,8 +72,8 @@ def moved(moves: list[HeadMove], times: Array) -> Moved:
             angles = np.clip(gaze_angles(move), -np.pi / 2, np.pi / 2)
             head[:, :2] += HEAD_SHARE * np.outer(taken_up, angles)
             sight += np.outer(held(times, move.start, move.end, SACCADE_S, SACCADE_S), angles)
-            attention += taken_up
-    return Moved(head, sight, attention)
+            gazing += taken_up
+    return Moved(head, sight, gazing)
 
 
 def glance(wrists: Array, watched: Array) -> Array:

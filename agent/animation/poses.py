@@ -31,6 +31,7 @@ class Poser:
     def __init__(self, body: Body) -> None:
         self.body = body
         self.arms = [Arm(body, side) for side in rig.SIDES]
+        self._missing = [rig.INDEX[name] for name in body.missing]
         self._straightening = _straightening(body)
         self._straight_offsets = kinematics.rotate(self._straightening[rig.PARENTS], body.offsets)
         self._is_straight = np.allclose(self._straightening, kinematics.IDENTITY)
@@ -64,6 +65,7 @@ class Poser:
             if f"{side}Shoulder" not in self.body.missing:
                 angles[:, rig.INDEX[f"{side}Shoulder"], 2] = states[:, hand, SHRUG]
                 angles[:, rig.INDEX[f"{side}UpperArm"], 0] -= states[:, hand, SHRUG]
+        angles[:, self._missing] = 0
         return kinematics.from_euler(np.degrees(angles) * _MIRROR, AXES)
 
 

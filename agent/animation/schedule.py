@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
-from agent.animation.manners import Change, Manner
+from agent.animation.activities import Activity, Change
 from agent.animation.strokes import hands_in_use, read_timing
 from agent.body.rig import SIDES
 from agent.messages.gestures import Gesture
@@ -14,6 +14,7 @@ from agent.messages.gestures import Gesture
 SHORTEST_PREPARATION_S = 0.2  # an earlier stroke is joined on its way, since arms cannot jump
 USUAL_PREPARATION_S = 0.5  # where a gesture does not say when to set off
 INTERRUPTED_RETRACTION_S = 0.5
+SETTLING_S = 0.8, 1.1  # the range of times in which a hand takes up a rest, where no gesture says
 
 
 @dataclass(eq=False)
@@ -48,40 +49,47 @@ class Handover:
 
     begin: float
     owners: tuple[ClockedGesture | None, ...]
-    manner: Manner
+    activity: Activity
     moving: dict[int, float | None]  # the hands that set off, and by when each is to be at rest, if that is stated
 
+    @property
+    def end(self) -> float:
+        """By when both arms are still, if no other handover follows."""
+        holds = [owner.relax for owner in self.owners if owner]
+        return max([self.begin + max(SETTLING_S), *holds, *filter(None, self.moving.values())])
 
-AT_REST = Handover(-math.inf, (None, None), Manner(), {})
+
+AT_REST = Handover(-math.inf, (None, None), Activity(), {})
 
 
 def current(handovers: list[Handover], time: float) -> int:
+    """The index of the handover that is in force."""
     return max(bisect_right(handovers, time, key=lambda handover: handover.begin) - 1, 0)
 
 
 def following(last: Handover, waiting: list[ClockedGesture], changes: list[Change], now: float) -> list[Handover]:
-    """The handovers from `now` on, for the gestures that have not begun and the changes of manner."""
-    events: list[tuple[float, Manner | ClockedGesture | None]] = [*changes]
+    """The handovers from `now` on, for the gestures that have not begun and the changes of activity."""
+    events: list[tuple[float, Activity | ClockedGesture | None]] = [*changes]
     events += [(gesture.start, gesture) for gesture in sorted(waiting, key=lambda gesture: gesture.stroke_start)]
     events += [(gesture.relax, None) for gesture in (*last.owners, *waiting) if gesture]
     events = sorted(((max(time, now), event) for time, event in events), key=itemgetter(0))
     handovers = [last]
     for time, together in groupby(events, key=itemgetter(0)):
         handovers.append(_after(handovers[-1], time, [event for _, event in together]))
-        if not handovers[-1].moving and handovers[-1].manner == handovers[-2].manner:
+        if not handovers[-1].moving and handovers[-1].activity == handovers[-2].activity:
             handovers.pop()
     return handovers[1:]
 
 
-def _after(last: Handover, time: float, events: list[Manner | ClockedGesture | None]) -> Handover:
-    owners, manner = list(last.owners), last.manner
+def _after(last: Handover, time: float, events: list[Activity | ClockedGesture | None]) -> Handover:
+    owners, activity = list(last.owners), last.activity
     moving: dict[int, float | None] = {}
     for hand, owner in enumerate(owners):
         if owner and owner.relax <= time:
             owners[hand], moving[hand] = None, owner.end
     for event in events:
-        if isinstance(event, Manner):
-            manner = event
+        if isinstance(event, Activity):
+            activity = event
         elif event:
             # Half of a two-handed stroke would show something else, so an interruption frees the other hand too.
             taken = [owners[hand] for hand in event.hands]
@@ -90,6 +98,6 @@ def _after(last: Handover, time: float, events: list[Manner | ClockedGesture | N
                     owners[hand], moving[hand] = event, None
                 elif owner and owner in taken and owner.stroke_end > event.stroke_start:
                     owners[hand], moving[hand] = None, time + INTERRUPTED_RETRACTION_S
-    if (manner.hands_raised, manner.stance) != (last.manner.hands_raised, last.manner.stance):
+    if (activity.hands_raised, activity.stance) != (last.activity.hands_raised, last.activity.stance):
         moving = {hand: None for hand, owner in enumerate(owners) if not owner} | moving
-    return Handover(time, tuple(owners), manner, moving)
+    return Handover(time, tuple(owners), activity, moving)

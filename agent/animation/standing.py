@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.animation.carriage import CHEST, HEAD, HIPS, PELVIS
+from agent.animation.base_motion import CHEST, HEAD, HIPS, PELVIS
 from agent.arrays import Array
 from agent.body import rig
 from agent.body.geometry import arc, crosses, lengths, units
@@ -42,7 +42,7 @@ class Placement(NamedTuple):
         return (points - self.shift) @ self.rotation.mT
 
 
-class Stand(NamedTuple):
+class StandingPose(NamedTuple):
     bones: list[int]
     rotations: Array  # (T, bones, 4), each relative to its parent
     hips: Array  # (T, 3), from their place in the T-pose
@@ -60,8 +60,8 @@ class Standing:
         self._ankles = self._hip_joints + self._thighs + self._shins  # from the hips' place in the T-pose
         self._ankles[:, 0] = FOOT_SPREAD * self._hip_joints[:, 0]
 
-    def stand(self, channels: Array) -> Stand:
-        """From (T, CHANNELS) of the carriage."""
+    def pose(self, channels: Array) -> StandingPose:
+        """The pose that has these (T, CHANNELS) of the base motion."""
         turns = kinematics.from_euler(np.degrees(self._angles(channels)), _TURN_LEAN_TILT)
         column = np.concatenate([turns[:, :1], _relative(turns[:, :-1], turns[:, 1:])], 1)
         hips, legs = self._legs(channels[:, HIPS], turns[:, :1])
@@ -71,7 +71,7 @@ class Standing:
         )
         shifts = places.cumsum(1) - self._places[:, None] @ matrices
         parts = (Placement(matrices[:, bone], shifts[:, bone]) for bone in _PLACED)
-        return Stand([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, *parts)
+        return StandingPose([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, *parts)
 
     def _angles(self, channels: Array) -> Array:
         """(T, _COLUMN, 3), in the world. A bone that the body lacks turns with the one below it."""

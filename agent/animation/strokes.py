@@ -15,6 +15,8 @@ from agent.messages.wire import Output
 MAX_WAYPOINTS = 1000
 MAX_LEAD_S = 2 * MAX_SECONDS
 MAX_DURATION_S = 60
+ASIDE_M = 0.004  # how far a hand may be from its plan, along each axis
+LAG_M, MAX_LAG = 0.008, 0.1  # how far it may run ahead or behind on its path, and the same as a share of the time
 
 
 class Stroke(NamedTuple):
@@ -25,6 +27,13 @@ class Stroke(NamedTuple):
     palm: Array
     fingers: Array
     handshapes: list[str | None]
+
+    def varied(self, rng: np.random.Generator) -> "Stroke":
+        """The stroke with small errors of place and pace, so that no two hands make it alike."""
+        path_m, seconds = lengths(np.diff(self.position, axis=0)).sum(), self.t[-1] - self.t[0]
+        lag_s = rng.uniform(-1, 1) * seconds * min(LAG_M / max(path_m, 1e-6), MAX_LAG)
+        bulge = np.sin(np.pi * (self.t - self.t[0]) / max(seconds, 1e-6))  # it still starts and ends on time
+        return self._replace(t=self.t + lag_s * bulge, position=self.position + rng.uniform(-ASIDE_M, ASIDE_M, 3))
 
 
 def is_repeat(message: Output | None) -> bool:

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.animation.carriage import WRISTS, Carriage
-from agent.animation.chance import Stream, draws
-from agent.animation.clearing import keep_clear
+from agent.animation.activities import Activity
+from agent.animation.base_motion import WRISTS, BaseMotion
+from agent.animation.collisions import avoid_collisions
 from agent.animation.handshapes import Handshapes
-from agent.animation.manners import Manner
 from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, SHRUG, STATE, WATCHED, Poser
+from agent.animation.randomness import Stream, generator
 from agent.animation.retargeting import retarget
-from agent.animation.schedule import AT_REST, SHORTEST_PREPARATION_S, ClockedGesture, Handover, current
+from agent.animation.schedule import AT_REST, SETTLING_S, SHORTEST_PREPARATION_S, ClockedGesture, Handover, current
 from agent.animation.strokes import Stroke, read_strokes
-from agent.animation.variation import varied
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
 from agent.body.geometry import lengths, minimum_jerk, smoothstep
@@ -26,13 +25,13 @@ from agent.errors import MessageError
 log = logging.getLogger(__name__)
 
 SHORTEST_RETRACTION_S = 0.3
-SETTLING_S = 0.8, 1.1  # the range of times in which a hand takes up a rest, where no gesture says
 SHOULDERS_DROP_S, BRAKING_S = 0.5, 0.4
-# Two postures, with the wrist measured from the shoulder.
+# Resting postures, with the wrist measured from the shoulder.
 HANGING = np.array([0.055, -0.515, 0.09, 0.3, 0.35, -0.1, 0.05])
-WAITING = np.array([-0.005, -0.315, 0.23, 0.4, -0.2, -0.1, 0.0])
+WAITING = np.array([-0.005, -0.31, 0.225, 0.4, -0.2, -0.05, 0.1])
+THINKING = np.array([-0.05, -0.3, 0.2, 0.5, 0.0, 0.05, 0.15])
 WAITING_SPREAD = np.array([0.015, 0.02, 0.015, 0.08, 0.3, 0.08, 0.12])  # each wait differs by up to this
-STAYING_M = 0.14  # between the gestures of a turn, a hand comes only about this near to its waiting place
+STAYING_M = 0.17  # between the gestures of a turn, a hand comes only about this near to its waiting place
 ARC = np.array([0.09, -0.18, 0.45])  # how a rising or falling wrist's path bulges, for the square of its height
 FULL_SHRUG = np.radians(20)
 WATCHING = {"iconic": 1.0, "deictic": 0.6}  # speakers look at their hands when those show something
@@ -59,11 +58,11 @@ class Track(NamedTuple):
 class Tracks:
     """The tracks of one body. Each starts from the one before it, and is made when it is first needed."""
 
-    def __init__(self, handshapes: Handshapes, body: Body, carriage: Carriage, seed: int) -> None:
+    def __init__(self, handshapes: Handshapes, body: Body, base_motion: BaseMotion) -> None:
         self.poser = Poser(body)
-        self._handshapes, self._carriage, self._seed = handshapes, carriage, seed
+        self._handshapes, self._base_motion = handshapes, base_motion
         hanging = np.array([[self._resting(hand, HANGING) for hand in range(2)]])
-        self._made = {AT_REST: Track(0.0, keep_clear(self.poser, hanging, np.zeros((1, 2), bool)))}
+        self._made = {AT_REST: Track(0.0, avoid_collisions(self.poser, hanging, np.zeros((1, 2), bool)))}
 
     def states(self, handovers: list[Handover], times: Array) -> Array:
         """(T, sides, STATE)"""
@@ -74,7 +73,7 @@ class Tracks:
         return states
 
     def catch_up(self, handovers: list[Handover], now: float) -> None:
-        """Makes the track that is under way, before the script forgets what led to it, and drops those it forgot."""
+        """Makes the track that is under way, while what led to it is still known, and drops older ones."""
         self._track(handovers, current(handovers, now))
         if len(self._made) > len(handovers):
             self._made = {handover: self._made[handover] for handover in handovers if handover in self._made}
@@ -87,29 +86,31 @@ class Tracks:
 
     def _make(self, handover: Handover, before: Track) -> Track:
         """The hands that move set off from wherever `before` has them, and the others go on with it."""
-        times = handover.begin + np.arange(int((end_of(handover) - handover.begin) * FPS) + 2) / FPS
+        times = handover.begin + np.arange(int((handover.end - handover.begin) * FPS) + 2) / FPS
         states = before.at(times)
         velocities = (states[1] - states[0]) * FPS
-        chance = draws(self._seed, Stream.RESTS, round(handover.begin * FPS))
+        activity = handover.activity
+        rng = generator(activity.seed, Stream.HANDS, round(1000 * (handover.begin - activity.began)))
         for hand, due in handover.moving.items():
             state, velocity, owner = states[0, hand], velocities[hand], handover.owners[hand]
-            if owner and (strokes := self._strokes(owner)):
+            if owner and (strokes := _varied_strokes(owner, rng)):
                 states[:, hand] = _stroke(times, state, velocity, *self._keys(owner, hand, strokes))
             else:
-                seconds = chance.uniform(*SETTLING_S)
-                if due is not None and not handover.manner.hands_raised:
+                seconds = rng.uniform(*SETTLING_S)
+                if due is not None and not activity.hands_raised:
                     seconds = np.clip(due - handover.begin, SHORTEST_RETRACTION_S, None)
-                rest = self._rest(hand, handover.manner, state, chance)
+                rest = self._rest(hand, activity, state, rng)
                 states[:, hand] = _transit(times - times[0], seconds, state, velocity, rest)
         starts = [owner.stroke_start if owner else np.inf for owner in handover.owners]
-        return Track(handover.begin, keep_clear(self.poser, states, times[:, None] >= starts))
+        return Track(handover.begin, avoid_collisions(self.poser, states, times[:, None] >= starts))
 
-    def _rest(self, hand: int, manner: Manner, state: Array, chance: np.random.Generator) -> Array:
+    def _rest(self, hand: int, activity: Activity, state: Array, rng: np.random.Generator) -> Array:
         """Where a hand that is now in `state` goes when it has no gesture."""
-        if not manner.hands_raised:
+        if not activity.hands_raised:
             return self._resting(hand, HANGING)
-        rest = self._resting(hand, WAITING + WAITING_SPREAD * chance.uniform(-1, 1, POSTURE))
-        rest[WRIST] += self._carriage.posture(manner.stance)[WRISTS][:3]
+        posture = THINKING if activity.name == "thinking" else WAITING
+        rest = self._resting(hand, posture + WAITING_SPREAD * rng.uniform(-1, 1, POSTURE))
+        rest[WRIST] += self._base_motion.posture(activity.stance)[WRISTS][:3]
         away = state[:POSTURE] - rest[:POSTURE]
         rest[:POSTURE] += away * state[GESTURING] * STAYING_M / np.hypot(lengths(away[WRIST]), STAYING_M)
         return rest
@@ -119,16 +120,6 @@ class Tracks:
         state[:POSTURE], state[FINGER_ANGLES] = posture, self._handshapes["rest"].angles.ravel()
         state[WRIST] += self.poser.arms[hand].shoulder
         return state
-
-    def _strokes(self, clocked: ClockedGesture) -> dict[Side, Stroke]:
-        """As this gesture makes them. An unusable one has none."""
-        try:
-            strokes = read_strokes(clocked.gesture)
-        except MessageError as error:
-            log.warning("skipped a gesture: %s", error)
-            return {}
-        chance = draws(self._seed, Stream.STROKES, round(clocked.stroke_start * FPS))
-        return {side: varied(stroke, chance) for side, stroke in strokes.items()}
 
     def _keys(self, clocked: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
         """The times and (N, STATE) that the hand's stroke passes through."""
@@ -140,10 +131,7 @@ class Tracks:
         keys[:, WATCHED] = WATCHING.get(clocked.gesture.kind, 0.0)
         keys[:, GESTURING] = 1
         if self.poser.body is not STANDARD:
-            count = min(int((times[-1] - times[0]) * RETARGETED_KEYS_PER_S), MAX_RETARGETED_KEYS)
-            if count > len(times):  # between two waypoints, a hand of another size would turn on another curve
-                dense = np.union1d(times, np.linspace(times[0], times[-1], count)[1:-1])
-                times, keys = dense, _through(dense, times, keys)
+            times, keys = _subdivided(times, keys)
             midline = np.full(len(keys), -np.inf)
             if other:
                 across = np.interp(times, clocked.received + other.t, as_left(SIDES[hand], other.position)[:, 0])
@@ -157,10 +145,21 @@ class Tracks:
         return times, keys
 
 
-def end_of(handover: Handover) -> float:
-    """By when both arms are still, if no other handover follows."""
-    holds = [owner.relax for owner in handover.owners if owner]
-    return max([handover.begin + max(SETTLING_S), *holds, *filter(None, handover.moving.values())])
+def _varied_strokes(clocked: ClockedGesture, rng: np.random.Generator) -> dict[Side, Stroke]:
+    """An unusable gesture has none, so that the rest of its performance goes on."""
+    try:
+        return {side: stroke.varied(rng) for side, stroke in read_strokes(clocked.gesture).items()}
+    except MessageError as error:
+        log.warning("skipped a gesture: %s", error)
+        return {}
+
+
+def _subdivided(times: Array, keys: Array) -> tuple[Array, Array]:
+    """More keys, evenly between these. Between distant ones, a hand of another size would turn on another curve."""
+    wanted = min((times[-1] - times[0]) * RETARGETED_KEYS_PER_S, MAX_RETARGETED_KEYS)
+    parts = int(np.ceil(wanted / len(times))) or 1
+    dense = np.interp(np.arange(parts * (len(times) - 1) + 1) / parts, np.arange(len(times)), times)
+    return dense, _through(dense, times, keys)
 
 
 def _stroke(times: Array, state: Array, velocity: Array, key_times: Array, keys: Array) -> Array:

@@ -26,7 +26,7 @@ class Habits(NamedTuple):
     rate: float = 1.0  # multiplies the odds of each gesture that GNetIc does not decide
     share: float = 0.0  # of the speech that the arms take part in; beats make up what the others leave
     hand: str = "right"  # for what one hand does
-    both: float = 0.0  # the probability that a run of beats uses both hands
+    both: float = 0.0  # the probability that a run of beats, or a gesture for `either`, uses both hands
 
 
 class Manner(NamedTuple):

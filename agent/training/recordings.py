@@ -1,4 +1,4 @@
-"""Recorded people as the channels of `agent.animation.carriage`, which depend on no rig, size or heading."""
+"""Recorded people as the channels of `agent.animation.base_motion`, which depend on no rig, size or heading."""
 
 from pathlib import Path
 from typing import NamedTuple

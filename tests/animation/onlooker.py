@@ -23,7 +23,8 @@ def depth_in_body(frames, body):
     places, turns = kinematics.forward(rig.PARENTS, offsets, frames.rotations)
     hands, depth = places[:, HANDS[0] + HANDS[1]], np.full(len(places), -1.0)
     bones = ["hips", "spine", "chest", "head"]
-    heights = [-np.inf, *(body.joints[name][1] for name in ("spine", "chest", "neck")), np.inf]
+    top = "head" if "neck" in body.missing else "neck"
+    heights = [-np.inf, *(body.joints[name][1] for name in ("spine", "chest", top)), np.inf]
     for name, low, high in zip(bones, heights, heights[1:], strict=False):
         matrices = Rotation.from_quat(turns[:, rig.INDEX[name]]).as_matrix()
         at_rest = (hands - places[:, rig.INDEX[name], None]) @ matrices + body.joints[name]
@@ -46,8 +47,8 @@ def foot_slide(places):
 
 
 def jumps(places):
-    """(T - 2,): the most that any joint strays from where its last two frames were taking it."""
-    return norm(np.diff(places, 2, axis=0), axis=-1).max(1)
+    """(T - 3,): the most that a joint's step differs from the mean of the steps before and after it."""
+    return norm(np.diff(places, 3, axis=0), axis=-1).max(1) / 2
 
 
 def planned_finger(gesture, side):

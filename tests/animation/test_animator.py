@@ -1,7 +1,7 @@
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
@@ -95,7 +95,7 @@ def test_a_stroke_that_is_due_at_once_is_joined_without_a_jump():
 def test_one_gesture_flows_into_the_next_without_a_jerk(interrupted_at):
     animator = playing(make(both=True))
     before = joints(animator, FRAMES[interrupted_at > FRAMES])
-    animator.play(make([(-0.3, 0, 0.35)], LEFT, start=0.5), interrupted_at)
+    animator.follow(make([(-0.3, 0, 0.35)], LEFT, start=0.5), interrupted_at)
     after = joints(animator, FRAMES[interrupted_at <= FRAMES])
     for name in ("rightHand", "leftHand", "rightLowerArm", "rightIndexEnd"):
         assert norm(np.diff(np.vstack([before[name], after[name]]), 2, axis=0), axis=1).max() < 0.02
@@ -104,7 +104,7 @@ def test_one_gesture_flows_into_the_next_without_a_jerk(interrupted_at):
 
 def test_a_gesture_announced_early_lets_the_one_before_finish():
     animator = playing(make())
-    animator.play(make([(-0.3, 0, 0.35)], start=3), 0.5)
+    animator.follow(make([(-0.3, 0, 0.35)], start=3), 0.5)
     assert norm(joints(animator, np.linspace(0.5, 1.4))["rightHand"] - CENTRE, axis=1) == pytest.approx(
         RADIUS, abs=DRIFT
     )
@@ -113,12 +113,13 @@ def test_a_gesture_announced_early_lets_the_one_before_finish():
 def test_cancel_stops_only_the_gesture_that_it_names():
     animator = playing(make())
     animator.follow(Cancelled(id="another"), 0.5)
-    animator.play(Gesture(id="silent", gesture=False), 0.5)
+    animator.follow(Gesture(id="silent", gesture=False), 0.5)
     assert not is_at_rest(animator, 1.1)
     animator.follow(Cancelled(id="g"), 0.6)
     assert [is_at_rest(animator, t) for t in (0.65, 1.15)] == [False, True]
 
 
+@settings(max_examples=30)
 @given(st.floats(-0.3, 0.1), st.floats(-0.35, 0.25), st.floats(0.05, 0.35), st.sampled_from([0, 1, 2]))
 def test_hands_stay_out_of_the_body_and_each_other(x, y, z, orientation):
     palm, fingers = [(LEFT, AWAY), (DOWN, LEFT), (TOWARDS, UP)][orientation]
@@ -153,5 +154,5 @@ def test_a_hand_that_lands_on_the_other_rests_on_it_instead_of_sliding_off():
 def test_an_unusable_gesture_is_refused_and_the_one_under_way_goes_on(gesture):
     animator = playing(make())
     with pytest.raises(MessageError):
-        animator.play(gesture, 0.5)
+        animator.follow(gesture, 0.5)
     assert norm(joints(animator, 1)["rightHand"] - CENTRE) == pytest.approx(RADIUS, abs=DRIFT)

@@ -86,7 +86,7 @@ def test_one_hand_prepares_while_the_other_finishes_its_stroke():
 
 def test_interrupting_a_two_handed_stroke_frees_both_hands():
     animator = playing(make(both=True, duration=5))
-    animator.play(hold(WIDE, 0.4, side="left"), 1)
+    animator.follow(hold(WIDE, 0.4, side="left"), 1)
     assert wrist(animator, 1.6)[0, 1] < -0.38
 
 
@@ -131,7 +131,7 @@ def test_cancel_stops_an_utterances_hands_lips_and_head_but_not_another_gesture(
 
 def test_a_long_performance_is_worked_out_only_as_it_is_needed(monkeypatch):
     read = []
-    monkeypatch.setattr(tracks, "keep_clear", lambda poser, states, stroking: read.append(1) or states)
+    monkeypatch.setattr(tracks, "avoid_collisions", lambda poser, states, stroking: read.append(1) or states)
     animator = playing(say("word " * 800, [hold(HIGH, 0.5 + i) for i in range(400)]))
     assert wrist(animator, 2.6)[0] == pytest.approx(HIGH, abs=DRIFT)
     assert len(read) <= 5

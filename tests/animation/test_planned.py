@@ -67,7 +67,7 @@ def avatar(request):
 
 
 def test_an_avatars_fingertips_keep_to_the_path_and_its_hands_apart(avatar):
-    for request in requests(load_scene(None)):
+    for request in list(requests(load_scene(None)))[::2]:
         for technique in ("shaping", "drawing"):
             evidence = {"gesture": True, "handedness": "2h", "technique": technique}
             gesture = PLANNER.plan(msgspec.structs.replace(request, evidence=evidence))

@@ -1,5 +1,6 @@
 """A seeded conversation with interruptions, on bodies of many builds."""
 
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -71,7 +72,7 @@ def test_no_hand_enters_the_body_or_the_other_hand_no_foot_slides_and_nothing_ju
     assert onlooker.depth_in_body(frames, body).max() < 0
     assert onlooker.gap_between_hands(places).min() > 0.008
     assert onlooker.foot_slide(places) < 0.001
-    assert onlooker.jumps(places).max() < 0.03  # a hurried hand that flips over reaches 0.026, and smoothly
+    assert onlooker.jumps(places).max() < 0.015
     assert np.ptp(frames.hips[:, 0]) > 0.01
 
 
@@ -87,7 +88,7 @@ def test_what_is_depicted_or_pointed_at_stays_as_planned_while_the_body_moves(se
     assert max(degrees for _, degrees in found["deictic"]) < 5
 
 
-def test_the_seed_alone_decides_the_motion_however_its_frames_are_asked_for():
+def test_the_seed_and_the_messages_alone_decide_the_motion_however_its_frames_are_asked_for():
     timeline = conversation(0)[:6]
     whole, animator, chance = performed(timeline), playing(), np.random.default_rng(0)
     ends = [time for time, _ in timeline[1:]] + [(len(whole.hips) - 1) / 60]
@@ -97,7 +98,31 @@ def test_the_seed_alone_decides_the_motion_however_its_frames_are_asked_for():
         for number in chance.permutation(np.arange(np.ceil(now * 60), end * 60).astype(int))[:8]:
             for ours, theirs in zip(animator.frames(np.array([number / 60])), whole, strict=True):
                 assert ours[0] == pytest.approx(theirs[number], abs=1e-6)
-    assert abs(performed(timeline, seed=1).hips[:300] - whole.hips[:300]).max() > 0.005
+
+
+def test_a_turn_is_the_same_whenever_it_is_played_and_another_with_another_seed():
+    performance = Planner().say(TEXTS[1])
+    times = np.arange(2.5, performance.duration + 4, 0.1)  # once the posture from before the turn has faded
+    early, late = playing(performance).frames(times), playing(Attending(state="listening"))
+    late.follow(performance, 86_400.5)
+    late.follow(Attending(state="idle"), 86_401)
+    for ours, theirs in zip(late.frames(86_400.5 + times), early, strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-3)
+    assert abs(playing(performance, seed=1).frames(times).hips - early.hips).max() > 0.005
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_no_planned_gesture_moves_a_hand_before_its_start(text):
+    performance = Planner().say(text)
+    for number, gesture in enumerate(performance.gestures):
+        other = deepcopy(performance)
+        for stroke in other.gestures[number].strokes.values():
+            for waypoint in stroke[1:]:
+                waypoint.position = (0.0, 0.1, 0.4)
+        other.gestures[number].handshape = "ASL-5" if gesture.handshape != "ASL-5" else "ASL-G"
+        times = gesture.timing.start + np.array([-0.3, -0.02, 0.2])
+        apart = abs(playing(performance).frames(times).rotations - playing(other).frames(times).rotations).max((1, 2))
+        assert apart[:2].max() < 1e-9 < 0.005 < apart[2]
 
 
 def test_a_clock_that_has_run_for_a_year_serves_as_well():

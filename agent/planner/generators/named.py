@@ -14,21 +14,23 @@ LIFT_M = 0.12  # a larger gesture is also higher, by this much for each unit of 
 WIDEN = 0.5  # and further from the middle, by this part of the change in its size
 MEETING_M = 0.11  # wrists that come nearer the middle than this bring the hands together
 CENTRE_M = 0.14  # hands that are nearer the middle than this may be meeting, and stay where they are
-SIZES = 0.9, 1.15  # the range of factors on the size of what shows an idea
-LESSER_HAND = 0.7, 0.9  # and on the path of one of two hands, in that and in a beat
+SIZES = 0.9, 1.15  # the range of factors on the size of a metaphoric gesture
+LESSER_HAND = 0.7, 0.9  # the range of factors on the path of the hand that does not lead
 DRIFT_M = 0.02  # how far a gesture may lie above or below its own place
-OTHER_HAND = 0.3  # the probability that the hand which the speaker does not prefer takes a turn
+OTHER_HAND = 0.4  # the probability that the hand which the speaker does not prefer takes a turn
 
 
 def generate(named: Named, manner: Manner, pick: Random, hand: str | None = None) -> Movement:
-    """Never quite in the same place twice. What shows an idea is now and then the other hand's."""
+    """The gesture, in a place that varies a little. A metaphoric one also varies in its size and its hands."""
     hand = hand or manner.habits.hand
-    if named[hand].gesture.kind == "metaphoric" and pick.random() < OTHER_HAND:
+    is_metaphoric = named[hand].gesture.kind == "metaphoric"
+    if is_metaphoric and pick.random() < OTHER_HAND:
         hand = OPPOSITE[hand]
-    shift = 0.0, DRIFT_M * (2 * pick.random() - 1), 0.0
-    if named[hand].gesture.kind != "metaphoric":
-        return place(named[hand], manner.expressivity, shift)
-    return uneven(place(named[hand], scaled(manner.expressivity, pick.uniform(*SIZES)), shift), hand, pick)
+    variant = named["both" if "both" in named and pick.random() < manner.habits.both else hand]
+    shift = 0.0, pick.uniform(-DRIFT_M, DRIFT_M), 0.0
+    if not is_metaphoric:
+        return place(variant, manner.expressivity, shift)
+    return uneven(place(variant, scaled(manner.expressivity, pick.uniform(*SIZES)), shift), hand, pick)
 
 
 def uneven(movement: Movement, leading: str, pick: Random) -> Movement:

@@ -47,7 +47,7 @@ Keys = Annotated[list[_Key], msgspec.Meta(min_length=1, max_length=64)]
 
 class _Entry(Strict, kw_only=True):
     kind: Kind
-    hands: Literal["one", "both", "left", "right"] = "one"
+    hands: Literal["one", "both", "either", "left", "right"] = "one"
     handshape: Name
     seconds: Annotated[float, msgspec.Meta(ge=0.1, le=5)] = 0.5  # all beats take the same time, whatever this says
     path: Keys
@@ -72,7 +72,7 @@ class Variant:
     fixed: bool
 
 
-Named = dict[str, Variant]  # by the speaker's leading hand; a beat may also be made with "both"
+Named = dict[str, Variant]  # by the speaker's leading hand; a beat and an "either" gesture also have "both"
 
 
 def load_repertoire(model: Path | None) -> dict[str, Named]:
@@ -95,7 +95,8 @@ def _build(name: str, entry: _Entry) -> Named:
     leading = _poses("path", entry.path, entry.handshape)
     second = _poses("other", entry.other, entry.handshape) if entry.other else leading
     variants = {}
-    for preferred in ("right", "left", "both") if entry.kind == "beat" else ("right", "left"):
+    may_use_both = entry.kind == "beat" or entry.hands == "either"
+    for preferred in ("right", "left", "both") if may_use_both else ("right", "left"):
         lead = entry.hands if entry.hands in OPPOSITE else "left" if preferred == "left" else "right"
         both = "both" in (entry.hands, preferred) or entry.other
         hands: Hands = {}

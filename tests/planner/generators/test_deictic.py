@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from agent.animation.animator import Animator
 from agent.animation.handshapes import Handshapes
@@ -17,7 +18,7 @@ def error_degrees():
 
     def measure(gesture, direction):
         animator = Animator(handshapes)
-        animator.play(gesture, 0.0)
+        animator.follow(replace(gesture, utterance=None, word=None), 0.0)
         joints = animator.frames(np.array([gesture.timing.relax])).positions()[0]
         fingers = np.array(
             [joints[INDEX[f"{s}IndexEnd"]] - joints[INDEX[f"{s}IndexProximal"]] for s in gesture.strokes]

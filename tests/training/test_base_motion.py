@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from agent import models
-from agent.animation import carriage
+from agent.animation import base_motion
+from agent.animation.base_motion import CHANNELS, CHEST, HEAD, HIPS, WRISTS, BaseMotionManifest
 from agent.animation.bvh import to_bvh
-from agent.animation.carriage import CHANNELS, CHEST, HEAD, HIPS, WRISTS, CarriageManifest
 from agent.animation.timeline import animate
 from agent.messages.control import Attending
-from agent.training.carriage import ACTIVITIES, GESTURING, POSTURE_GAIN, STANCES, train
+from agent.training.base_motion import ACTIVITIES, GESTURING, POSTURE_GAIN, STANCES, train
 from agent.training.recordings import FPS, Take, read_takes
 from tests.animation.samples import head_degrees, playing
 
@@ -19,9 +19,9 @@ SWAY = 0.01 * np.sin(np.pi * TIMES / 2)
 
 def person(labels, gestures=False, nod=0.0, walks=False):
     """Sways, and if they gesture turns the chest by half a radian for each metre that the left wrist goes out."""
-    channels, chance = np.zeros((len(TIMES), CHANNELS)), np.random.default_rng(0)
+    channels, rng = np.zeros((len(TIMES), CHANNELS)), np.random.default_rng(0)
     channels[:, HIPS.start], channels[:, HEAD.start + 1] = (4 if walks else 1) * SWAY, nod
-    channels[:, WRISTS] = 1e-3 * chance.normal(size=(len(TIMES), 6))
+    channels[:, WRISTS] = 1e-3 * rng.normal(size=(len(TIMES), 6))
     channels[:, WRISTS.start] += 0.2 * gestures * np.sin(3 * TIMES)
     channels[:, CHEST.start] = 0.5 * channels[:, WRISTS.start]
     return Take({"subject": "someone", **labels}, channels, np.zeros((len(TIMES), 2, 3)) + walks * TIMES[:, None, None])
@@ -34,7 +34,7 @@ def learned(tmp_path_factory):
     standing.append(person({"doing": "idle"}, walks=True))
     actors = [person({"emotion": each}, True, 0.05 * (each in STANCES["gentle"])) for each in STANCES["neutral"]]
     train(standing, actors, folder := tmp_path_factory.mktemp("model"))
-    return models.load(folder, "carriage", CarriageManifest)
+    return models.load(folder, "base_motion", BaseMotionManifest)
 
 
 def test_it_finds_how_the_chest_follows_a_wrist(learned):
@@ -48,7 +48,7 @@ def test_a_stances_posture_is_its_moods_difference_from_all_moods(learned):
 
 
 def test_an_excerpt_gives_back_the_recorded_sway_and_none_comes_from_a_walker(learned):
-    sways = (carriage.cosines(TIMES[: 4 * FPS]) @ (carriage.STEP * learned[1]["idle"]))[..., HIPS.start]
+    sways = (base_motion.cosines(TIMES[: 4 * FPS]) @ (base_motion.STEP * learned[1]["idle"]))[..., HIPS.start]
     assert abs(sways - SWAY[: 4 * FPS]).max(1).min() < 0.001
     assert abs(sways).max() < 0.011
 

@@ -1,12 +1,14 @@
-"""What the published messages ask of the agent, and when. It knows no body."""
+"""What the published messages ask of the agent, and when. None of it depends on the body."""
 
 import math
 from dataclasses import dataclass
 
 from agent.animation import attending, face, head, schedule
-from agent.animation.manners import Manners, Speaking
+from agent.animation.activities import Activities, Speaking
 from agent.animation.schedule import ClockedGesture
 from agent.animation.strokes import hands_in_use, is_repeat, read_strokes
+from agent.arrays import Array
+from agent.body.geometry import smoothstep
 from agent.errors import MessageError
 from agent.messages.control import Attending, Attention
 from agent.messages.gestures import Cancelled, Done, Gesture
@@ -23,7 +25,7 @@ PAST_S = 0.1  # frames are worked out on a grid, so they may be needed from just
 
 
 @dataclass
-class HeadPart:
+class HeadSequence:
     """What one performance, or the answer to one cue, does with the head, face and lips. Times count from `origin`."""
 
     origin: float
@@ -34,52 +36,55 @@ class HeadPart:
     cancelled: float = math.inf
 
     def __post_init__(self) -> None:
-        sounds = [*self.performance.words, *self.performance.mouth] if self.performance else []
-        parts: list[Word | Viseme | HeadMove | FaceMove] = [*sounds, *self.head, *self.face]
-        self.start = self.origin + min((part.start for part in parts), default=math.inf) - PAST_S
-        self.end = self.origin + max((part.end for part in parts), default=-math.inf) + face.LONGEST_FADE_S
+        sounds: list[Word | Viseme] = [*self.performance.words, *self.performance.mouth] if self.performance else []
+        spans: list[Word | Viseme | HeadMove | FaceMove] = [*sounds, *self.head, *self.face]
+        self.start = self.origin + min((span.start for span in spans), default=math.inf) - PAST_S
+        self.end = self.origin + max((span.end for span in spans), default=-math.inf) + face.LONGEST_FADE_S
+
+    def weight(self, times: Array, stop_s: float) -> Array:
+        """(T, 1): 1 until it is cancelled, and 0 from `stop_s` later."""
+        return 1 - smoothstep((times - self.cancelled) / stop_s)[:, None]
 
 
-class Script:
-    def __init__(self) -> None:
-        self.manners = Manners()
+class Instructions:
+    def __init__(self, seed: int) -> None:
+        self.activities = Activities(seed)
         self.handovers = [schedule.AT_REST]
-        self.head_parts: list[HeadPart] = []
+        self.sequences: list[HeadSequence] = []
         self._speaking: list[Speaking] = []
         self._attention: Attention = "idle"
         self._subject: str | None = None  # whom it attends to; with None, anyone
         self._stances: dict[str | None, str] = {}  # towards each subject, and under None the latest
 
     def follow(self, message: Output | None, now: float) -> bool:
-        """Whether the message changed anything."""
+        """Returns whether the message changed anything."""
         match message:
             case Performance():
                 self._perform(message, now)
-            case Gesture() if not is_repeat(message):
-                self.play(message, now)
+            case Gesture() if not is_repeat(message) and read_strokes(message):
+                clocked = ClockedGesture.of(message, now)
+                speaking = Speaking(message.id, message.text or "", message.stance, clocked.start, clocked.relax)
+                self._add(now, [clocked], speaking)
             case Cancelled():
                 self._cancel(message.id, now)
             case Attending():
                 self._attention, self._subject = message.state, message.subject
-                self._revise(now, self.waiting(now))
+                self._revise(now, self._waiting(now))
             case Strategy():
                 self._stances[message.subject] = self._stances[None] = message.stance
-                self._revise(now, self.waiting(now))
-            case Cue(name="left") | Done() if message.subject or not getattr(message, "conversation", None):
+                self._revise(now, self._waiting(now))
+            case Done(subject=None, conversation=str()):
+                return False  # it resets only what was said
+            case Cue(name="left") | Done():
                 self._forget(message.subject)
-                self._revise(now, self.waiting(now))
+                self._revise(now, self._waiting(now))
             case Cue() if self._subject in (None, message.subject):
                 self._answer(message, now)
             case _:
                 return False
         return True
 
-    def play(self, gesture: Gesture, now: float) -> None:
-        if read_strokes(gesture):
-            clocked = ClockedGesture.of(gesture, now)
-            self._add(now, [clocked], Speaking(gesture.id, gesture.stance, clocked.start, clocked.relax))
-
-    def waiting(self, now: float) -> list[ClockedGesture]:
+    def _waiting(self, now: float) -> list[ClockedGesture]:
         """The gestures that have not set off."""
         later = self.handovers[schedule.current(self.handovers, now) + 1 :]
         return list(dict.fromkeys(owner for each in later for hand in each.moving if (owner := each.owners[hand])))
@@ -96,12 +101,12 @@ class Script:
             end = max(end for _, end in spans) + (AFTER_PIECE_S if performance.more else AFTER_SPEECH_S)
             first = min((each.start for each in gestures if each.start < end - SHORTEST_UNIT_S), default=math.inf)
             self._end_pause(performance.id, end)
-            self._add(now, gestures, Speaking(performance.id, performance.stance, start, end, first))
+            self._add(now, gestures, Speaking(performance.id, performance.text, performance.stance, start, end, first))
         stresses = [head.on_stress(move) for move in performance.face if move.kind == "stress"]
-        self._add_head_part(HeadPart(now, [*performance.head, *stresses], performance.face, performance), now)
+        self._add_sequence(HeadSequence(now, [*performance.head, *stresses], performance.face, performance), now)
 
     def _end_pause(self, id: Id | None, end: float) -> None:
-        """The earlier pieces of an utterance wait for more no longer than its latest lasts."""
+        """Once a piece of an utterance has come, its earlier pieces need not wait beyond it for more."""
         for speaking in self._speaking:
             if speaking.id == id and id is not None:
                 speaking.end = min(speaking.end, end)
@@ -113,18 +118,18 @@ class Script:
         for owner in self.handovers[schedule.current(self.handovers, now)].owners:
             if owner and is_named(owner):
                 owner.stop(now)
-        for part in self.head_parts:
-            if part.performance and part.performance.id == id:
-                part.cancelled = min(part.cancelled, now)
-                part.end = min(part.end, now + head.SHIFT_S)
+        for sequence in self.sequences:
+            if sequence.performance and sequence.performance.id == id:
+                sequence.cancelled = min(sequence.cancelled, now)
+                sequence.end = min(sequence.end, now + head.SHIFT_S)
         self._speaking = [each for each in self._speaking if each.id != id or each.start <= now]
         for speaking in self._speaking:
             if speaking.id == id:
                 speaking.end = min(speaking.end, now + AFTER_CANCEL_S)
-        self._revise(now, [gesture for gesture in self.waiting(now) if not is_named(gesture)])
+        self._revise(now, [gesture for gesture in self._waiting(now) if not is_named(gesture)])
 
     def _forget(self, subject: str | None) -> None:
-        """With None, everyone."""
+        """Drops the stance towards the subject, or with None towards everyone."""
         self._stances = {who: stance for who, stance in self._stances.items() if subject and who not in (subject, None)}
         if subject in (None, self._subject):
             self._subject = None
@@ -132,25 +137,25 @@ class Script:
     def _answer(self, cue: Cue, now: float) -> None:
         head_moves, face_moves = attending.answer(cue.name)
         is_speaking = any(speaking.start <= now < speaking.end for speaking in self._speaking)
-        if not any(part.cue == cue.name and now < part.origin + attending.ANSWER_S for part in self.head_parts):
-            self._add_head_part(HeadPart(now, [] if is_speaking else head_moves, face_moves, cue=cue.name), now)
+        if not any(each.cue == cue.name and now < each.origin + attending.ANSWER_S for each in self.sequences):
+            self._add_sequence(HeadSequence(now, [] if is_speaking else head_moves, face_moves, cue=cue.name), now)
 
-    def _add_head_part(self, part: HeadPart, now: float) -> None:
-        self.head_parts = [each for each in (*self.head_parts, part) if each.end > now - PAST_S]
+    def _add_sequence(self, sequence: HeadSequence, now: float) -> None:
+        self.sequences = [each for each in (*self.sequences, sequence) if each.end > now - PAST_S]
 
     def _add(self, now: float, gestures: list[ClockedGesture], speaking: Speaking) -> None:
-        waiting = self.waiting(now) + gestures
+        waiting = self._waiting(now) + gestures
         if len(waiting) > MAX_GESTURES:
             raise MessageError(f"over {MAX_GESTURES} gestures are waiting", "too_large")
-        if sum(part.end > now for part in self.head_parts) >= MAX_PERFORMANCES:
+        if sum(sequence.end > now for sequence in self.sequences) >= MAX_PERFORMANCES:
             raise MessageError(f"over {MAX_PERFORMANCES} performances are waiting", "too_large")
         self._speaking.append(speaking)
         self._revise(now, waiting)
 
     def _revise(self, now: float, waiting: list[ClockedGesture]) -> None:
         self._speaking = [speaking for speaking in self._speaking if speaking.end > now]
-        self.manners.revise(now, self._attention, self._stances.get(self._subject, "neutral"), self._speaking)
+        self.activities.revise(now, self._attention, self._stances.get(self._subject, "neutral"), self._speaking)
         begun = self.handovers[
             schedule.current(self.handovers, now - PAST_S) : schedule.current(self.handovers, now) + 1
         ]
-        self.handovers = begun + schedule.following(begun[-1], waiting, self.manners.since(now), now)
+        self.handovers = begun + schedule.following(begun[-1], waiting, self.activities.since(now), now)

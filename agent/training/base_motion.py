@@ -1,6 +1,6 @@
-"""Learns `trained/carriage/` from recordings of people who stand, and of actors who talk in a mood.
+"""Learns `trained/base_motion/` from recordings of people who stand, and of actors who talk in a mood.
 
-Run `python -m agent.training.carriage STANDING ACTORS... OUT`. Each of STANDING and ACTORS is a folder of BVH files
+Run `python -m agent.training.base_motion STANDING ACTORS... OUT`. Each of STANDING and ACTORS is a folder of BVH files
 with a `labels.csv` in or under it, and OUT is a model folder. The columns are `file`, `subject`, and either `doing`
 or `emotion`.
 """
@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agent import models
-from agent.animation import carriage
-from agent.animation.carriage import CHEST, HEAD, PELVIS, TRUNK, WRISTS, CarriageManifest
+from agent.animation import base_motion
+from agent.animation.base_motion import CHEST, HEAD, HIPS, PELVIS, TRUNK, WRISTS, BaseMotionManifest
 from agent.arrays import Array
 from agent.training.recordings import FPS, Take, read_takes
 
@@ -33,7 +33,7 @@ STANCES = {
 # Seated actors differ between moods by a degree or two, which would not show on a figure across a room.
 POSTURE_GAIN = 4.0
 MOST_EXCERPTS = 96  # of each activity and stance
-HOP_S = carriage.STRIDE_S / 2  # so that an excerpt's true continuation is among the others
+HOP_S = base_motion.STRIDE_S / 2  # so that an excerpt's true continuation is among the others
 PLANTED_M, FACING = 0.05, np.radians(25)  # beyond these, a person steps or has turned away
 HANDS_DOWN_M = 0.1  # a waiting person's wrist that strays further scratches or fidgets
 MOVING_M, ON_THE_SPOT_M = 0.15, 0.35  # in a gesture, a wrist travels at least the first and a foot at most the second
@@ -45,6 +45,7 @@ GESTURING = (
     "invite",
     "laugh",
 )  # the standing takes that show how the trunk follows
+SIDEWAYS = [HIPS.start, PELVIS.stop - 1, CHEST.stop - 1]  # the channels that show which leg bears the weight
 
 
 class Limits(NamedTuple):
@@ -66,11 +67,11 @@ class Limits(NamedTuple):
 # What the standing people are `doing` for each activity. While it speaks, the head and hands are the actors'.
 ACTIVITIES = {
     "idle": (["idle"], Limits((5, 3), (8, 4), (12, 4, 3), (32, 10, 7), 5)),
-    "listening": (["listen", "nod", "idle"], Limits((4, 2), (5, 3), (5, 3, 3), (6, 6, 7), 4)),
-    "thinking": (["think", "idle"], Limits((3, 2), (5, 3), (6, 3, 3), (5, 5, 7), 2)),
+    "listening": (["listen", "nod", "idle"], Limits((5, 2), (5, 4), (5, 3, 3), (6, 6, 7), 4)),
+    "thinking": (["think", "idle"], Limits((5, 2), (5, 4), (6, 3, 3), (5, 5, 7), 4)),
     "speaking": (["talk", "talk-with-prop", "present"], Limits((4.5, 2.5), (7, 3), (6, 2, 2.5), (0, 0, 0), 0)),
 }
-TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (13, 10, 8), 1.6)
+TALK_LIMITS = Limits((0, 0), (0, 0), (6, 3, 2.5), (13, 10, 8), 1)
 
 
 def train(standing: list[Take], actors: list[Take], out: Path) -> None:
@@ -87,7 +88,7 @@ def train(standing: list[Take], actors: list[Take], out: Path) -> None:
         talk[..., TRUNK] -= talk[..., WRISTS] @ seated_fit  # the agent's own gestures put this part back
         excerpts[stance] = TALK_LIMITS.applied(talk[:MOST_EXCERPTS])
     postures, speeds = _moods(actors, moods)
-    manifest = CarriageManifest(
+    manifest = BaseMotionManifest(
         data=DATA,
         stances=STANCES,
         postures={name: (POSTURE_GAIN * (postures[name] - postures["neutral"])).round(4).tolist() for name in STANCES},
@@ -95,13 +96,13 @@ def train(standing: list[Take], actors: list[Take], out: Path) -> None:
         trunk_follows=((seated_fit + standing_fit) / 2).round(4).tolist(),
         free_hand_follows=round(_free_hand_follows(gestures), 3),
     )
-    to_cosines = np.linalg.pinv(carriage.cosines(np.arange(carriage.EXCERPT_S * FPS) / FPS)) / carriage.STEP
+    to_cosines = np.linalg.pinv(base_motion.cosines(np.arange(base_motion.EXCERPT_S * FPS) / FPS)) / base_motion.STEP
     arrays = {name: (to_cosines @ each).round().astype(np.int16) for name, each in excerpts.items()}
-    models.save(out, "carriage", manifest, arrays)
+    models.save(out, "base_motion", manifest, arrays)
 
 
 def _windows(take: Take) -> Iterator[slice]:
-    length = round(carriage.EXCERPT_S * FPS)
+    length = round(base_motion.EXCERPT_S * FPS)
     return (slice(start, start + length) for start in range(0, len(take.channels) - length + 1, round(HOP_S * FPS)))
 
 
@@ -127,7 +128,9 @@ def _standing(takes: list[Take], doing: str, hands_down: bool) -> Array:
     """The excerpts in which the feet stay planted, as departures from their take's usual posture."""
     found = []
     for take in (take for take in takes if take.labels["doing"] == doing):
-        channels = take.channels - np.median(take.channels, 0)
+        usual = np.median(take.channels, 0)
+        usual[SIDEWAYS] = 0  # so that someone who stands on one leg all through a take keeps doing so
+        channels = take.channels - usual
         for window in _windows(take):
             excerpt = channels[window]
             stays = _steps_m(take, window) < PLANTED_M and abs(excerpt[:, PELVIS.start]).max() < FACING
@@ -146,17 +149,17 @@ def _spread_over_people(found: list[tuple[str, Array]]) -> Array:
 
 def _trunk_follows(gestures: Array) -> Array:
     """(WRISTS, TRUNK): the least-squares fit of the trunk to the wrists' places, the same for either hand."""
-    frames = np.concatenate([gestures, carriage.mirrored(gestures)]).reshape(-1, carriage.CHANNELS)
+    frames = np.concatenate([gestures, base_motion.mirrored(gestures)]).reshape(-1, base_motion.CHANNELS)
     fit: Array = np.linalg.lstsq(frames[:, WRISTS], frames[:, TRUNK])[0]
     return fit
 
 
 def _free_hand_follows(gestures: Array) -> float:
-    """The mean slope of the quieter wrist on the busier one, in the more one-handed half of the gestures."""
+    """The mean slope of the quieter wrist on the busier one, in the gestures that are mainly made with one hand."""
     left, right = np.split(gestures[..., WRISTS], 2, -1)
     quieter, busier = np.sort([(left**2).sum((1, 2)), (right**2).sum((1, 2))], 0)
-    slopes, evenness = (left * right).sum((1, 2)) / busier, quieter / busier
-    return float(slopes[evenness < np.median(evenness)].mean())
+    slopes = (left * right).sum((1, 2)) / busier
+    return float(slopes[quieter < busier / 2].mean())
 
 
 def _moods(actors: list[Take], moods: dict[str, list[Take]]) -> tuple[dict[str, Array], dict[str, float]]:
@@ -164,7 +167,7 @@ def _moods(actors: list[Take], moods: dict[str, list[Take]]) -> tuple[dict[str, 
 
     def described(take: Take) -> Array:
         posture = take.channels.mean(0)
-        symmetric = (posture + carriage.mirrored(posture)) / 2
+        symmetric = (posture + base_motion.mirrored(posture)) / 2
         symmetric[: CHEST.start] = 0  # they sit
         symmetric[HEAD.stop - 1] = abs(posture[HEAD.stop - 1])  # a tilt to either side counts alike
         steps = abs(np.diff(take.channels, axis=0))

@@ -35,7 +35,7 @@ _PARTINGS = np.array([(1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], 
 _SIDEWAYS_PREFERENCE = np.array([1, 2, 2, 2, 2])  # hands that mirror each other should go on doing so
 
 
-def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Array:
+def avoid_collisions(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Array:
     """Mend (T, sides, STATE) in place. A hand's (T, sides) `stroking` frames all move alike, to keep their shape.
 
     The first of several frames stays as it is, because the arms are already there.
@@ -63,7 +63,8 @@ def keep_clear(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Arra
 
 def arm_balls(poser: Poser, states: Array) -> Array:
     """(T, sides, balls, 3), with the chest at rest."""
-    return _BLEND @ poser.arm_joints(states)
+    balls: Array = _BLEND @ poser.arm_joints(states)
+    return balls
 
 
 def depth_in_body(poser: Poser, balls: Array) -> Array:

@@ -1,8 +1,8 @@
-"""How the body carries itself under its gestures: excerpts of recorded people, joined where they fit.
+"""The motion of the whole body under its gestures: excerpts of recorded people, joined where they fit.
 
-`agent.training.carriage` makes the model. An excerpt is a few seconds of every channel, stored as cosine coefficients.
-Channels are metres and radians away from standing at ease. Three angles are a turn to the left, a lean forward and a
-tilt to the right.
+`agent.training.base_motion` makes the model. An excerpt is a few seconds of every channel, stored as cosine
+coefficients. Channels are metres and radians away from standing at ease. Three angles are a turn to the left, a lean
+forward and a tilt to the right.
 """
 
 from functools import cache, cached_property, lru_cache
@@ -11,7 +11,8 @@ import msgspec
 import numpy as np
 
 from agent import models
-from agent.animation.chance import Stream, draws
+from agent.animation.activities import Activity
+from agent.animation.randomness import Stream, generator
 from agent.arrays import Array
 from agent.body.geometry import smoothstep
 
@@ -30,7 +31,7 @@ STEP = 1e-4  # coefficients are stored as whole multiples of this
 _FIT_WEIGHTS = np.repeat([6, 2, 2, 1, 2], [2, 2, 3, 3, 6])  # a misfit in the hips shows most
 
 
-class CarriageManifest(msgspec.Struct):
+class BaseMotionManifest(msgspec.Struct):
     data: list[str]
     stances: dict[str, list[str]]  # the acted emotions that each is learned from
     postures: dict[str, list[float]]  # each stance's mean of the channels
@@ -71,10 +72,10 @@ class Excerpts:
         return channels
 
     def _choose_run(self, seed: int, number: int) -> list[int]:
-        chance, count = draws(seed, Stream.EXCERPTS, number), len(self._coefficients)
-        run = [int(chance.integers(count))]
+        rng, count = generator(seed, Stream.EXCERPTS, number), len(self._coefficients)
+        run = [int(rng.integers(count))]
         while len(run) < RUN:
-            run.append(int(chance.choice(count, p=self._successors[run[-1]])))
+            run.append(int(rng.choice(count, p=self._successors[run[-1]])))
         return run
 
     @cached_property
@@ -95,30 +96,30 @@ class Excerpts:
         return odds
 
 
-class Carriage:
+class BaseMotion:
     """The model: excerpts of standing people for each activity, and of talking actors for each stance."""
 
     def __init__(self) -> None:
-        self._manifest, arrays = models.load(None, "carriage", CarriageManifest)
+        self._manifest, arrays = models.load(None, "base_motion", BaseMotionManifest)
         self._excerpts = {name: Excerpts(STEP * coefficients) for name, coefficients in arrays.items()}
         self.trunk_follows = np.array(self._manifest.trunk_follows)
         self.free_hand_follows = self._manifest.free_hand_follows
 
     def posture(self, stance: str) -> Array:
-        """(CHANNELS,)"""
+        """(CHANNELS,): how the stance differs from `neutral`, on average."""
         return np.array(self._manifest.postures[self._known(stance)])
 
-    def movement(self, activity: str, stance: str, seed: int, times: Array) -> Array:
-        """(T, CHANNELS), about the stance's posture."""
-        stance = self._known(stance)
-        channels = self._excerpts[activity].at(seed, times)
-        if activity == "speaking":
-            channels += self._excerpts[stance].at(seed, times)
+    def movement(self, activity: Activity, times: Array) -> Array:
+        """(T, CHANNELS) about the stance's posture, at seconds from the activity's beginning."""
+        stance = self._known(activity.stance)
+        channels = self._excerpts[activity.name].at(activity.seed, times)
+        if activity.name == "speaking":
+            channels += self._excerpts[stance].at(activity.seed, times)
         return self._manifest.vigour[stance] * channels
 
     def _known(self, stance: str) -> str:
-        """A stance that a lab has added carries itself as `neutral` does."""
+        """A stance that a lab has added moves as `neutral` does."""
         return stance if stance in self._manifest.stances else "neutral"
 
 
-shipped_carriage = cache(Carriage)
+shipped_base_motion = cache(BaseMotion)
