@@ -24,14 +24,14 @@ Gains = dict[str, float]
 
 
 def channel_weights(face: Array) -> Array:
-    """(T, CHANNELS) from (T, FACE)."""
+    """Turns (T, FACE) into (T, CHANNELS), by splitting each angle of the eyes into two looks."""
     is_eye = np.isin(FACE, EYES)
     eyes = face[:, is_eye] / MAX_EYES
     return np.hstack([face[:, ~is_eye], eyes, -eyes]).clip(0, 1)
 
 
 def set_gains(name: str) -> dict[str, Gains]:
-    """For each shape of one set, how far each channel makes it."""
+    """Returns how far each channel makes each shape of one set."""
     gains: dict[str, Gains] = {}
     for channel, sets in _table().items():
         for shape, gain in sets[name].items():
@@ -40,7 +40,7 @@ def set_gains(name: str) -> dict[str, Gains]:
 
 
 def morph_gains(shapes: Shapes) -> dict[tuple[int, int], Gains]:
-    """For each node and morph target of an avatar, how far each channel moves it."""
+    """Returns how far each channel moves each (node, morph target) of an avatar."""
     gains: dict[tuple[int, int], Gains] = {}
     for channel, sets in _table().items():
         usable = ({shape: gain for shape, gain in sets[name].items() if shape_key(shape) in shapes} for name in SETS)
@@ -52,7 +52,7 @@ def morph_gains(shapes: Shapes) -> dict[tuple[int, int], Gains]:
 
 
 def as_matrix(gains: list[Gains]) -> Array:
-    """(CHANNELS, shapes)."""
+    """Returns the gains as a (CHANNELS, shapes) array."""
     return np.array([[shape.get(channel, 0.0) for shape in gains] for channel in CHANNELS])
 
 

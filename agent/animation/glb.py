@@ -25,7 +25,7 @@ Json = dict[str, Any]
 
 
 def to_glb(blocks: Iterable[Frames], avatar: Avatar) -> bytes:
-    """All that the file held keeps its bytes and its index."""
+    """Returns the avatar's file with one more animation. All that it held keeps its bytes and its index."""
     poser = NodePoser(avatar)
     parts = []
     for frames in blocks:
@@ -55,9 +55,11 @@ class _Animation:
     def __init__(self, document: Json, binary: bytes, frames: int) -> None:
         self.channels: list[Json] = []
         self._samplers: list[Json] = []
-        self._document, self._binary = document, bytearray(binary + bytes(-len(binary) % 4))
+        self._document = document
+        self._binary = bytearray(binary + bytes(-len(binary) % 4))
         times = np.arange(frames) / FPS
-        self._every_frame, self._ends = self._store_times(times), self._store_times(times[[0, -1]])
+        self._every_frame = self._store_times(times)
+        self._ends = self._store_times(times[[0, -1]])
 
     def add(self, node: int, path: str, values: Array) -> None:
         times, keys = (self._ends, values[[0, 0]]) if _is_still(values) else (self._every_frame, values)
@@ -94,12 +96,12 @@ def _is_still(values: Array) -> bool:
 
 
 def _without_flips(rotations: Array) -> Array:
-    """A quaternion and its negative are one rotation, but Blender blends the keys' numbers as they stand."""
+    """Gives each quaternion the sign of the one before it, since Blender blends the keys' numbers as they stand."""
     signs = np.cumprod(np.where(np.vecdot(rotations[1:], rotations[:-1]) < 0, -1, 1))
     return np.vstack([rotations[0], rotations[1:] * signs[:, None]])
 
 
 def _resting_weights(document: gltf.Document, node: int) -> Array:
-    """A character's build is often a morph target that is left switched on."""
+    """Returns a mesh's morph weights at rest. A character's build is often a target that is left switched on."""
     mesh = document.meshes[document.nodes[node].mesh]
     return np.resize(document.nodes[node].weights or mesh.weights or 0.0, len(mesh.primitives[0].targets))

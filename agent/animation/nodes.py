@@ -25,10 +25,11 @@ _EYE_AXES = np.array([(1, 0, 2)])  # a turn to the left, then a nod
 
 
 class NodePoser:
-    """Its arrays follow `nodes`, which are the avatar's bones, their followers, and the eyes if bones turn those."""
+    """Poses `nodes`, which are the avatar's bones, their followers, and its eyes unless blend shapes move those."""
 
     def __init__(self, avatar: Avatar) -> None:
-        self._body, model = avatar.body, avatar.model
+        self._body = avatar.body
+        model = avatar.model
         self.morphs = blendshapes.morph_gains(avatar.shapes)
         has_looks = any(look in gains for gains in self.morphs.values() for look in blendshapes.LOOKS)
         self.eyes = {} if has_looks else avatar.eyes
@@ -45,7 +46,9 @@ class NodePoser:
         to_gesture_space[:3, :3] = kinematics.rotate(avatar.facing, np.eye(3)).T / self._body.scale
         to_gesture_space[:3, 3] = np.divide(self._body.origin, -self._body.scale)
         world = to_gesture_space @ np.concatenate([model.world, np.eye(4)[None]])  # a root's parent, -1, is the file
+        self._unstretch = _unstretching(world[model.parents.get(avatar.bones["hips"], -1), :3, :3])
         parents = world[[model.parents.get(node, -1) for node in self.nodes]]
+        parents[:, :3] = self._unstretch @ parents[:, :3]
         self._to_parents = np.linalg.inv(parents)[:, :3]
         self._parent_rotations = np.array([gltf.decomposed(parent)[1] for parent in parents])
         self._rest_rotations = np.array([_own_rotation(model.document.nodes[node]) for node in self.nodes])
@@ -53,11 +56,13 @@ class NodePoser:
         self._from_joints = world[self.nodes, :3, 3] - self._rest_joints[self._own]
 
     def transforms(self, frames: Frames) -> tuple[Array, Array]:
-        """(T, nodes, 3) translations and (T, nodes, 4) rotations, each relative to the node's parent in the file."""
+        """Returns (T, nodes, 3) translations and (T, nodes, 4) rotations, relative to the parents in the file."""
         places, turns = self._world(frames)
-        own, undo_carriers = turns[:, self._own], _inverse(turns[:, self._carriers])
+        own = turns[:, self._own]
+        undo_carriers = _inverse(turns[:, self._carriers])
         moved = places[:, self._own] + kinematics.rotate(own, self._from_joints) - places[:, self._carriers]
-        at_rest = kinematics.rotate(undo_carriers, moved) + self._rest_joints[self._carriers]
+        at_rest = kinematics.rotate(undo_carriers, moved @ self._unstretch)
+        at_rest += self._rest_joints[self._carriers] @ self._unstretch
         translations = np.einsum("nij,tnj->tni", self._to_parents[..., :3], at_rest) + self._to_parents[..., 3]
         if self.eyes:
             own[:, -len(self.eyes) :] = kinematics.multiply(own[:, -len(self.eyes) :], self.eye_rotations(frames))
@@ -66,13 +71,13 @@ class NodePoser:
         return translations, kinematics.multiply(change, self._rest_rotations)
 
     def eye_rotations(self, frames: Frames) -> Array:
-        """(T, 1, 4), in the head."""
+        """Returns the (T, 1, 4) rotations of the eyes, relative to the head."""
         degrees = np.zeros((len(frames.face), 1, 3))
         degrees[:, 0, :2] = self.eye_share * np.degrees(frames.face[:, _EYE_CHANNELS])
         return kinematics.from_euler(degrees, _EYE_AXES)
 
     def _world(self, frames: Frames) -> tuple[Array, Array]:
-        """Each joint's place and rotation in gesture space, with `_UNMOVED` last."""
+        """Returns each joint's place and rotation in gesture space, with `_UNMOVED` last."""
         offsets = np.tile(np.vstack([self._body.offsets, np.zeros(3)]), (len(frames.hips), 1, 1))
         offsets[:, 0] += frames.hips
         rotations = np.insert(frames.rotations, _UNMOVED, kinematics.IDENTITY, axis=1)
@@ -80,7 +85,7 @@ class NodePoser:
 
 
 def binding(avatar: Avatar) -> dict[str, Any]:
-    """What a browser needs to move the same nodes in the same way."""
+    """Returns what a browser needs to move the same nodes in the same way."""
     poser = NodePoser(avatar)
     eyes = list(poser.eyes.values())
     return {
@@ -90,6 +95,13 @@ def binding(avatar: Avatar) -> dict[str, Any]:
         "eyeShare": poser.eye_share,
         "morphs": [{"node": node, "index": target, "gains": gains} for (node, target), gains in poser.morphs.items()],
     }
+
+
+def _unstretching(axes: Array) -> Array:
+    """Returns the symmetric matrix that evens out an armature's scale. Bones turn rigidly only in that space."""
+    directions, scales, _ = np.linalg.svd(axes)
+    unstretch: Array = directions * (scales.mean() / scales) @ directions.T
+    return unstretch
 
 
 def _own_rotation(node: gltf.Node) -> Array:

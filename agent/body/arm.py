@@ -11,17 +11,15 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from agent.arrays import Array
 from agent.body.geometry import crosses, lengths, turn, units
-from agent.body.proportions import STANDARD, Body, Limits
+from agent.body.proportions import STANDARD, Body
 from agent.body.rig import Side, as_left
 
 WRIST, SWIVEL, HAND_ANGLES, POSTURE = slice(0, 3), 3, slice(4, 7), 7
 LIMB_RADIUS_M = 0.03
 
-_LIMIT_NAMES = [name.replace("_", " ") for name in Limits.__struct_fields__]
 _SWIVELS = np.radians(np.arange(-48.0, 121.0, 3.0))  # 0 hangs the elbow lowest; more lifts it outward
 _ALONG_FOREARM = np.array([0, 0.35, 0.7])  # where it is tested against the body
 _EASY_SWIVEL = np.radians(22)
@@ -115,23 +113,6 @@ class Arm:
 
 
 STANDARD_ARM = Arm(STANDARD, "left")
-
-
-def strain(side: Side, position: ArrayLike, palm: ArrayLike, fingers: ArrayLike) -> list[str]:
-    """The limits that a stroke waypoint breaks wherever the elbow goes. Empty if the standard body can make it.
-
-    Takes one waypoint, or (N, 3) arrays for a whole stroke, which costs little more.
-    """
-    wrist, palm, fingers = (as_left(side, v).reshape(-1, 3) for v in (position, palm, fingers))
-    excess = STANDARD_ARM.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None]).excess
-    least = excess[np.arange(len(excess)), excess.sum(-1).argmin(-1)]
-    broken = dict(zip([*_LIMIT_NAMES, "elbow in the body"], least.max(0) > 1e-9, strict=True))
-    distance, (nearest, furthest) = lengths(wrist - STANDARD_ARM.shoulder), STANDARD_ARM.reach_m
-    broken["elbow flexion"] = distance.min() < nearest
-    broken["reach"] = distance.max() > furthest
-    tip = wrist + STANDARD.hand_m * units(fingers)
-    broken["hand in the body"] = STANDARD.clearance(wrist).min() < LIMB_RADIUS_M or STANDARD.clearance(tip).min() < 0
-    return [name for name, is_broken in broken.items() if is_broken]
 
 
 def _hand_angles(bones: Bones, palm: Array, fingers: Array) -> Array:

@@ -28,14 +28,14 @@ class Avatar(NamedTuple):
     model: gltf.Model
     facing: Array  # the rotation from the file's axes to gesture space's
     bones: dict[str, int]  # the node of each of the rig's bones that it has
-    eyes: dict[str, int]  # and of each eye's bone
+    eyes: dict[str, int]  # the node of each eye's bone
     followers: dict[int, str]  # nodes that move skin and hang from none of those bones, with the bone that each follows
     shapes: Shapes
     vrm: Vrm | None
 
 
 def read_avatar(path: Path, mapping: Path | None = None) -> Avatar:
-    """`mapping` names bones that a GLB's own names and shape do not reveal."""
+    """Reads a character. `mapping` is a CSV that names the bones that a GLB's own names and shape do not reveal."""
     choices = read_mapping(mapping) if mapping else ()
     with naming(path, "read"), path.open("rb") as file:
         data = file.read(MAX_AVATAR_BYTES + 1)
@@ -77,19 +77,24 @@ def _avatar(model: gltf.Model, mapping: Choices) -> Avatar:
 
 
 def _followers(model: gltf.Model, bones: dict[str, int], facing: Array) -> dict[int, str]:
-    """Rigify's face, breasts and pelvis are such nodes. Each follows the bone of the trunk that is at its height."""
+    """Gives a bone to follow to each node that moves skin but hangs from no bone of the rig.
+
+    Clothes with their own copy of the skeleton follow the bones of the same names. Other nodes, such as Rigify's face,
+    follow the part of the trunk at their height.
+    """
+    nodes = model.document.nodes
     heights = kinematics.rotate(facing, model.world[:, :3, 3])[:, 1]
-    starts: dict[str, float] = {
-        name: heights[bones[name]] for name in ("spine", "chest", "upperChest") if name in bones
-    }
-    starts["head"] = heights[bones.get("neck", bones["head"])]
-    skinning = {joint for skin in model.document.skins for joint in skin.joints} & set(humanoid.skeleton_nodes(model))
-    carrying = {ancestor for node in bones.values() for ancestor in model.ancestry(node)}
-    moved, followers = set(bones.values()), {}
-    for node in model.order:
-        if model.parents.get(node) in moved:
-            moved.add(node)
-        elif node in skinning and node not in carrying:
-            followers[node] = next((name for name in reversed(starts) if starts[name] <= heights[node]), "hips")
-            moved.add(node)
+    namesakes = {nodes[node].name: bone for bone, node in bones.items() if nodes[node].name}
+    starts = {bone: bones[bone] for bone in ("spine", "chest", "upperChest") if bone in bones}
+    starts["head"] = bones.get("neck", bones["head"])
+    loose = {joint for skin in model.document.skins for joint in skin.joints} & set(humanoid.skeleton_nodes(model))
+    loose -= model.with_descendants(bones.values())
+    loose -= {ancestor for node in bones.values() for ancestor in model.ancestry(node)}
+    followers = {}
+    for node in sorted(loose):
+        if nodes[node].name in namesakes:
+            followers[node] = namesakes[nodes[node].name]
+        elif model.parents.get(node) not in loose:
+            below = [bone for bone, start in starts.items() if heights[start] <= heights[node]]
+            followers[node] = below[-1] if below else "hips"
     return followers

@@ -20,7 +20,7 @@ _NONE = np.zeros((0, 3))
 
 
 def measure_bulk(joints: dict[str, Array], skin: dict[str, Array]) -> dict[str, Any]:
-    """The fields of a `Body`, in gesture space. A part with too little skin is as thick as the standard body's."""
+    """Returns fields of a `Body`, in gesture space. A part with too little skin is as thick as the standard one."""
     trunk = np.concatenate([skin.get(name, _NONE) for name in TRUNK])
     head_centre, head_radius = _head(joints["head"], skin["head"])
     return {
@@ -32,7 +32,8 @@ def measure_bulk(joints: dict[str, Array], skin: dict[str, Array]) -> dict[str, 
 
 
 def _trunk(points: Array, shoulder_x: float) -> list[Section]:
-    usual, sections = STANDARD.trunk[-1], []
+    usual = STANDARD.trunk[-1]
+    sections = []
     heights, step = np.linspace(LOWEST_M, usual.height, SECTIONS, retstep=True)
     for height in heights.tolist():
         level = points[np.abs(points[:, 1] - height) < step / 2]

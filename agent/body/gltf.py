@@ -4,6 +4,7 @@ Damage is raised as `ValueError`, or as the `LookupError` of an index that point
 """
 
 import struct
+from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -80,7 +81,7 @@ class _Mesh(_Part):
     extras: Any = None
 
     def target_names(self) -> list[str]:
-        """Of its morph targets. glTF has no field for them, so exporters list them in `extras`."""
+        """Returns its morph targets' names. glTF has no field for them, so exporters list them in `extras`."""
         first = self.primitives[0]
         for extras in (self.extras, first.extras):
             if isinstance(extras, dict) and isinstance(names := extras.get("targetNames"), list):
@@ -136,7 +137,7 @@ class Model:
                     raise ValueError(f"its image {i} is blank or cut short")
 
     def skin(self) -> Skin:
-        """Also checks that each mesh has triangles and weights, which a blank stretch of the file would wipe."""
+        """Returns the skinned vertices. A mesh without triangles or weights is refused, since the file is damaged."""
         nodes = [node for node in self.document.nodes if node.mesh >= 0]
         if sum(len(self.document.meshes[node.mesh].primitives) for node in nodes) > MAX_PRIMITIVES:
             raise ValueError(f"it has over {MAX_PRIMITIVES} parts")
@@ -168,10 +169,17 @@ class Model:
         return Skin(moved, np.array(skin.joints)[strongest])
 
     def ancestry(self, node: int) -> list[int]:
-        """`node`, its parent, and so on to its root."""
+        """Returns `node`, its parent, and so on to its root."""
         found = [node]
         while found[-1] in self.parents:
             found.append(self.parents[found[-1]])
+        return found
+
+    def with_descendants(self, nodes: Iterable[int]) -> set[int]:
+        found = set(nodes)
+        for node in self.order:
+            if self.parents.get(node) in found:
+                found.add(node)
         return found
 
     def _parents_first(self) -> list[int]:
@@ -186,7 +194,7 @@ class Model:
         return order
 
     def _place_nodes(self) -> Array:
-        """(nodes, 4, 4), from each node's space to the world's."""
+        """Returns the (nodes, 4, 4) matrices from each node's space to the world's."""
         world = np.array([local_matrix(node) for node in self.document.nodes]).reshape(-1, 4, 4)
         for node in self.order:
             if node in self.parents:
@@ -194,7 +202,7 @@ class Model:
         return world
 
     def _is_stored(self, index: int) -> bool:
-        """An accessor that holds only zeros, or only a few values, needs no view."""
+        """Says whether an accessor has data in the buffer. An accessor of zeros or a sparse one may have none."""
         return index >= 0 and (accessor := self.document.accessors[index]).buffer_view >= 0 and accessor.count > 0
 
     def _view(self, index: int) -> memoryview:
@@ -205,7 +213,8 @@ class Model:
 
     def _read(self, index: int) -> NDArray[Any]:
         accessor = self.document.accessors[index]
-        data, kind = self._view(accessor.buffer_view), np.dtype(_COMPONENTS[accessor.component_type])
+        data = self._view(accessor.buffer_view)
+        kind = np.dtype(_COMPONENTS[accessor.component_type])
         shape = accessor.count, _WIDTHS[accessor.type]
         stride = self.document.buffer_views[accessor.buffer_view].byte_stride or shape[1] * kind.itemsize
         if not shape[0] or accessor.byte_offset + (shape[0] - 1) * stride + shape[1] * kind.itemsize > len(data):
@@ -229,7 +238,7 @@ def _check_readable(document: Document) -> None:
 
 
 def pack(text: bytes, binary: bytes) -> bytes:
-    """A file of these two chunks, of which `binary` must be a multiple of four bytes long."""
+    """Returns a GLB of these two chunks. The length of `binary` must be a multiple of four."""
     text += b" " * (-len(text) % 4)
     length = _HEADER.size + len(text) + _CHUNK.size + len(binary)
     header = _HEADER.pack(b"glTF", 2, length, len(text), b"JSON")
@@ -237,7 +246,7 @@ def pack(text: bytes, binary: bytes) -> bytes:
 
 
 def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
-    """The JSON and the binary chunk."""
+    """Returns the JSON chunk and the binary chunk."""
     if len(data) < _HEADER.size:
         raise ValueError(f"it is cut short, at {len(data)} bytes")
     _, version, length, json_length, json_type = _HEADER.unpack_from(data)
@@ -255,14 +264,15 @@ def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
 def local_matrix(node: Node) -> Array:
     if node.matrix:
         return np.reshape(node.matrix, (4, 4)).T
-    rotation, matrix = np.array(node.rotation, np.float64), np.eye(4)
+    rotation = np.array(node.rotation, np.float64)
+    matrix = np.eye(4)
     matrix[:3, :3] = kinematics.rotate(rotation / lengths(rotation), np.eye(3)).T * node.scale
     matrix[:3, 3] = node.translation
     return matrix
 
 
 def decomposed(matrix: Array) -> tuple[Array, Array, Array]:
-    """A (4, 4) matrix's translation, rotation and scale. One that mirrors has a negative scale along every axis."""
+    """Splits a (4, 4) matrix into a translation, a rotation and a scale, which is all negative if it mirrors."""
     axes = matrix[:3, :3].T
     scale = lengths(axes) * np.sign(np.linalg.det(axes))
     x, y, _ = axes / scale[:, None]

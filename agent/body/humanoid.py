@@ -32,12 +32,14 @@ _RIGIFY_TRUNK = {"hips": "spine", "neck": "spine004", "head": "spine006"}
 
 
 def find_bones(model: gltf.Model, mapping: Choices) -> dict[str, int]:
-    """The node of each of the rig's bones that the character has, and of its eyes."""
+    """Returns the node of each of the rig's bones that the character has, and of its eyes."""
     nodes = skeleton_nodes(model)
     if not nodes:
         raise UserError("it has no skeleton: export the character with its armature")
     nodes, skeleton = _skeleton(model, nodes)
     anatomy = _anatomy(skeleton, _rigify_trunk(skeleton) | dict(mapping))
+    if anatomy.sided and np.linalg.det(model.world[nodes[anatomy.joints[HIPS]]]) < 0:
+        anatomy = anatomy.swapped()  # a negative scale has put the bones that are named left on the right
     hips, neck, head, *arms = anatomy.joints
     found = _trunk(skeleton, hips, neck if neck != head else -1, head)
     for side, arm in zip(rig.SIDES, (arms[:3], arms[3:]), strict=True):
@@ -57,7 +59,7 @@ def find_bones(model: gltf.Model, mapping: Choices) -> dict[str, int]:
 
 
 def find_facing(model: gltf.Model, nodes: dict[str, int]) -> Array:
-    """The rotation that stands a character along +Y and faces it along +Z, whatever its file's axes are."""
+    """Returns the rotation that stands a character along +Y and faces it along +Z, whatever its file's axes are."""
     left, right, hips = (model.world[nodes[name], :3, 3] for name in ("leftUpperArm", "rightUpperArm", "hips"))
     trunk = (left + right) / 2 - hips
     up = np.sign(trunk) * (np.abs(trunk) == np.abs(trunk).max())
@@ -67,7 +69,7 @@ def find_facing(model: gltf.Model, nodes: dict[str, int]) -> Array:
 
 
 def skeleton_nodes(model: gltf.Model) -> list[int]:
-    """The nodes that may be bones, with parents first."""
+    """Returns the nodes that may be bones, with parents first."""
     nodes = model.document.nodes
     deforming = [i for i in model.order if _DEFORMING in nodes[i].name.lower()]
     if any(_rigify_name(nodes[i].name) == "spine" for i in deforming):
@@ -76,12 +78,12 @@ def skeleton_nodes(model: gltf.Model) -> list[int]:
 
 
 def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
-    """The nodes as one tree in the world's axes, and in that tree's order."""
-    names, kept = {i: model.document.nodes[i].name or f"node {i}" for i in nodes}, set(nodes)
+    """Joins the nodes into one tree in the world's axes. Returns them in that tree's order, and the tree."""
+    names = {i: model.document.nodes[i].name or f"node {i}" for i in nodes}
     parents: dict[int, int] = {}
     for node in model.order:
         above = model.parents.get(node, -1)
-        parents[node] = above if above in kept else parents.get(above, -1)
+        parents[node] = above if above in names else parents.get(above, -1)
     rigify = {_rigify_name(name): node for node, name in names.items()}
     for name, node in rigify.items():
         if parents[node] < 0 and name[:-1] in _RIGIFY_PARENTS:
@@ -109,7 +111,7 @@ def _rigify_name(name: str) -> str:
 
 
 def _rigify_trunk(skeleton: Rig) -> dict[str, str]:
-    """Rigify calls its hips, neck and head `spine` too. This is empty for any other rig."""
+    """Returns the names of a Rigify rig's hips, neck and head, which are all `spine`. Other rigs give nothing."""
     names = {_rigify_name(name): name for name in skeleton.names}
     if not names.keys() >= set(_RIGIFY_TRUNK.values()):
         return {}
@@ -125,7 +127,7 @@ def _anatomy(skeleton: Rig, choices: dict[str, str]) -> Anatomy:
 
 
 def _trunk(skeleton: Rig, hips: int, neck: int, head: int) -> dict[str, int]:
-    """Of a spine with over three bones, the first, the middle and the last are turned."""
+    """Returns the trunk's joints. A spine of over three bones gives its first, middle and last."""
     under = set(skeleton.ancestry(hips))
     spine = [joint for joint in skeleton.ancestry(neck if neck >= 0 else head) if joint not in under][:0:-1]
     if len(spine) > 3:
@@ -135,7 +137,7 @@ def _trunk(skeleton: Rig, hips: int, neck: int, head: int) -> dict[str, int]:
 
 
 def _arm(skeleton: Rig, arm: list[int], head: int) -> dict[str, int]:
-    """Its bones' names, without the side."""
+    """Returns an arm's joints under the rig's names, less their side."""
     found = dict(zip(("UpperArm", "LowerArm", "Hand"), arm, strict=True))
     trunk = set(skeleton.ancestry(head))
     if collar := [joint for joint in skeleton.ancestry(arm[0]) if joint not in trunk][:0:-1]:
@@ -145,7 +147,7 @@ def _arm(skeleton: Rig, arm: list[int], head: int) -> dict[str, int]:
 
 
 def _hand(skeleton: Rig, wrist: int) -> dict[str, int]:
-    """The fingers are read by the naming that accounts for the most joints."""
+    """Returns the fingers' joints, read by the naming scheme that accounts for the most of them."""
     readings = [_named_fingers(skeleton, wrist, words) for words in (_FINGER_WORDS, _BIPED_FINGERS, _COUNTED_FINGERS)]
     fingers = max(readings, key=lambda chains: len({joint for chain in chains.values() for joint in chain}))
     found: dict[str, int] = {}
@@ -181,7 +183,7 @@ def _fingers_by_shape(skeleton: Rig, wrist: int) -> dict[str, list[int]]:
 
 
 def _below(skeleton: Rig, joint: int) -> list[int]:
-    """Its children, their children, and so on."""
+    """Returns a joint's children, their children, and so on."""
     found = list(skeleton.children[joint])
     for child in found:
         found += skeleton.children[child]

@@ -6,7 +6,7 @@ import numpy as np
 from agent.arrays import Array
 from agent.body import gltf, rig
 from agent.body.bulk import measure_bulk
-from agent.body.geometry import crosses, lengths, units
+from agent.body.geometry import arc, lengths
 from agent.body.proportions import STANDARD, Body
 from agent.errors import UserError
 from agent.motion import kinematics
@@ -19,8 +19,9 @@ Places = dict[str, Array]
 
 
 def measure_body(model: gltf.Model, nodes: dict[str, int], facing: Array) -> Body:
-    """`nodes` has the node of each of the rig's bones, and `facing` turns the file's axes into gesture space's."""
-    skin, world = model.skin(), kinematics.rotate(facing, model.world[:, :3, 3])
+    """Measures a body. `nodes` has each bone's node, and `facing` turns the file's axes into gesture space's."""
+    skin = model.skin()
+    world = kinematics.rotate(facing, model.world[:, :3, 3])
     origin = (world[nodes["leftUpperArm"]] + world[nodes["rightUpperArm"]]) / 2
     arms = np.array([[world[nodes[side + name]] for name in LIMBS] for side in rig.SIDES])
     scale = float(lengths(np.diff(arms, axis=1)).sum() / 2 / ARM_M)
@@ -44,7 +45,7 @@ def measure_body(model: gltf.Model, nodes: dict[str, int], facing: Array) -> Bod
 
 
 def _between(model: gltf.Model, nodes: dict[str, int]) -> dict[int, list[int]]:
-    """For each bone's node, the nodes on the way to the next bones, such as a spine's fourth and fifth."""
+    """Returns the nodes between each bone's node and the next bones, such as a spine's fourth and fifth."""
     between: dict[int, list[int]] = {node: [] for node in nodes.values()}
     for node in between:
         way = model.ancestry(node)[1:]
@@ -54,7 +55,7 @@ def _between(model: gltf.Model, nodes: dict[str, int]) -> dict[int, list[int]]:
 
 
 def _completed(known: Places, children: Places) -> Places:
-    """Every joint. One that the avatar lacks lies on its parent, unless it is part of a finger."""
+    """Returns every joint's place. One that the avatar lacks lies on its parent, unless it is part of a finger."""
     places = dict(known)
     for i, name in enumerate(rig.NAMES):
         parent = rig.PARENT_NAMES[name]
@@ -71,7 +72,7 @@ def _completed(known: Places, children: Places) -> Places:
 
 
 def _finger_bone(places: Places, known: Places, joint: int) -> Array:
-    """A joint's likely offset: the standard hand's, or past the knuckle, the bone before it in standard proportion."""
+    """Estimates a missing joint's offset from the standard hand, or past the knuckle from the bone before it."""
     parent = rig.PARENTS[joint]
     before = rig.NAMES[rig.PARENTS[parent]]
     if before.endswith(("LowerArm", "Hand")):
@@ -83,11 +84,9 @@ def _finger_bone(places: Places, known: Places, joint: int) -> Array:
 
 
 def _hand_rotation(known: Places, side: rig.Side) -> Array:
-    """The shortest turn of the standard hand that points it as this one's knuckles do, or else as its forearm does."""
+    """Returns the shortest rotation that points the standard hand along these knuckles, or else this forearm."""
     knuckles = [name for finger in rig.FINGERS[1:] if (name := f"{side}{finger}Proximal") in known]
     start, ends = (f"{side}Hand", knuckles) if knuckles else (f"{side}LowerArm", [f"{side}Hand"])
-    own = units(np.mean([known[end] for end in ends], 0) - known[start])
-    usual = units(np.mean([STANDARD.joints[end] for end in ends], 0) - STANDARD.joints[start])
-    arc = np.append(crosses(usual, own), 1 + usual @ own)
-    rotation: Array = arc / lengths(arc)
-    return rotation
+    own = np.mean([known[end] for end in ends], 0) - known[start]
+    usual = np.mean([STANDARD.joints[end] for end in ends], 0) - STANDARD.joints[start]
+    return arc(usual, own)

@@ -29,7 +29,7 @@ Shapes = dict[str, list[Morph]]
 
 
 def shape_key(name: str) -> str:
-    """The same for `eyeBlinkLeft`, `eyeBlink_L` and `blendShape1.AK_09_EyeBlinkLeft`."""
+    """Returns one spelling for `eyeBlinkLeft`, `eyeBlink_L` and `blendShape1.AK_09_EyeBlinkLeft`."""
     key = name[-_LONGEST_NAME:].lower()
     for pattern, replacement in _SPELLINGS.items():
         key = re.sub(pattern, replacement, key)
@@ -37,7 +37,7 @@ def shape_key(name: str) -> str:
 
 
 def find_shapes(document: gltf.Document, expressions: Iterable[tuple[str, Morph]] = ()) -> Shapes:
-    """Each named morph target is a shape. A VRM's `expressions` take the place of those with the same name."""
+    """Returns the named morph targets. A VRM's `expressions` take the place of those with the same name."""
     meshes = {i: document.meshes[node.mesh] for i, node in enumerate(document.nodes) if node.mesh >= 0}
     named: Shapes = {}
     for node, mesh in meshes.items():

@@ -65,11 +65,11 @@ class Vrm(_Part):
 
     @property
     def is_old(self) -> bool:
-        """Whether it is a VRM 0.x, which faces -Z and has no bone rotated at rest."""
+        """Says whether it is a VRM 0.x, which faces -Z and has no bone rotated at rest."""
         return isinstance(self.humanoid.human_bones, list)
 
     def nodes(self) -> dict[str, int]:
-        """The node of each bone that the rig has, and of the eyes."""
+        """Returns the node of each bone that the rig has, and of the eyes."""
         bones, names = self.humanoid.human_bones, [*rig.NAMES, *EYES]
         if isinstance(bones, list):  # where the thumb's bones are counted as a finger's
             renamed = {rig.unity_name(name).lower(): name for name in names}
@@ -77,7 +77,7 @@ class Vrm(_Part):
         return {name: bones[name].node for name in names if name in bones and bones[name].node >= 0}
 
     def morphs(self, document: gltf.Document) -> Iterator[tuple[str, Morph]]:
-        """Each expression's name, once for every morph target that it moves."""
+        """Yields each expression's name, once for every morph target that it moves."""
         if self.expressions:
             for name, expression in (self.expressions.custom | self.expressions.preset).items():
                 for bind in expression.morph_target_binds:

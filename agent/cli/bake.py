@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +19,7 @@ from agent.errors import UserError
 from agent.files import check_replaceable, read_text, write_whole
 
 if TYPE_CHECKING:
+    from agent.animation.animator import Frames
     from agent.messages.wire import Output
 
 log = logging.getLogger(__name__)
@@ -58,9 +60,9 @@ def command(
     from agent.body.proportions import STANDARD
     from agent.messages.wire import to_json
     from agent.streams.recording import is_recording
-    from agent.training.progress import progress
 
-    text, voiced = " ".join(source), bool(voice or (voice is None and voice_model))
+    text = " ".join(source)
+    voiced = bool(voice_model) if voice is None else voice
     file = Path(text) if os.path.isfile(text) or _FILE_NAME.fullmatch(text) else None  # noqa: PTH113, as it may be long
     outputs = [out, out.with_suffix(".json"), *[out.with_suffix(".wav")] * voiced]
     _check_outputs(outputs, [path for path in (file, avatar) if path], avatar, force)
@@ -79,7 +81,9 @@ def command(
         raise UserError("there is no sound, which needs words that the agent's own voice said: leave out --voice")
 
     animator = Animator(Handshapes(model), character.body if character else STANDARD, seed)
-    blocks = animate(animator, progress(timeline, "Animating") if expected_s > LONG_CLIP_S else timeline, seconds)
+    blocks = animate(animator, timeline, seconds)
+    if expected_s > LONG_CLIP_S:
+        blocks = _with_progress(blocks, expected_s)
     if character and out.suffix.lower() == ".glb":
         contents = [glb.to_glb(blocks, character)]
     else:
@@ -105,10 +109,21 @@ def _check_outputs(outputs: list[Path], inputs: list[Path], avatar: Path | None,
         check_replaceable(path, force)
 
 
+def _with_progress(blocks: Iterator["Frames"], seconds: float) -> Iterator["Frames"]:
+    """Counts frames rather than messages, since one message may be followed by an hour of listening."""
+    from agent.animation.poses import FPS
+    from agent.training.progress import progress
+
+    steps = iter(progress(range(round(seconds * FPS)), "Animating"))
+    for frames in blocks:
+        yield frames
+        list(islice(steps, len(frames.hips)))
+    list(steps)
+
+
 def _script(file: Path) -> Iterator[tuple[str, bytes]]:
-    """JSON messages as `plan` reads them, or plain text with one utterance on each line."""
-    text = read_text(file)
-    if "\0" in text:
+    """Reads JSON messages as `plan` does, or plain text with one utterance on each line."""
+    if file.suffix.lower() in (".glb", ".vrm") or "\0" in (text := read_text(file)):
         raise UserError(f"{file} is not text, JSON messages or a recording: a character goes after --avatar")
     if _JSON_LINE.search(text):  # so that faulty JSON is refused, and not read aloud
         return read_documents(file)

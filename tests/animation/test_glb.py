@@ -34,6 +34,29 @@ def test_the_files_nodes_go_where_the_animator_puts_the_joints(variant):
         assert norm(places - planned[:, rig.INDEX[name]], axis=1).max() < 0.001, name
 
 
+@pytest.mark.parametrize(("scale", "left"), [([1.3, 0.8, 1.1], "left"), ([-1, 1, 1], "right")])
+def test_a_stretched_or_mirrored_armature_still_puts_its_fingertips_in_place(scale, left):
+    avatar, player = baked(character(edit=lambda document: document["nodes"][-2].update(scale=scale)))
+    planned = playing(SPEECH, body=avatar.body).frames(TIMES).positions(avatar.body)[:, rig.INDEX["leftIndexDistal"]]
+    places = (player.places(player.node(f"{left}IndexDistal"), TIMES) - avatar.body.origin) / avatar.body.scale
+    assert norm(places - planned, axis=1).max() < 0.001
+
+
+def test_clothes_with_their_own_copy_of_the_skeleton_move_with_the_body():
+    def with_coat(document):
+        nodes, joints = document["nodes"], document["skins"][0]["joints"]
+        count = len(nodes)
+        nodes += [node | {"children": [count + child for child in node.get("children", ())]} for node in nodes]
+        nodes[-1]["skin"] = 1
+        document["skins"].append(document["skins"][0] | {"joints": [count + joint for joint in joints]})
+
+    _, player = baked(character(edit=with_coat))
+    for bone in map(player.node, ("head", "leftHand", "rightIndexEnd")):
+        own, copy = (player.world(node, TIMES) for node in (bone, bone + len(player.nodes) // 2))
+        assert np.ptp(own, axis=0).max() > 0.02
+        assert copy == pytest.approx(own, abs=1e-4)
+
+
 def test_a_bone_that_hangs_from_nothing_moves_with_the_head():
     _, player = baked(character(**VARIANTS["rigify"]))
     head, nose = (player.world(player.node(name), TIMES) for name in ("head", "nose"))

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.body import arm
+from tests.body.strain import strain
 
 UP, DOWN, LEFT, RIGHT, AWAY, TOWARDS = (0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
 CHEST = (-0.15, -0.18, 0.3)
@@ -22,8 +23,8 @@ CHEST = (-0.15, -0.18, 0.3)
     ],
 )
 def test_everyday_poses_strain_neither_arm(position, palm, fingers):
-    assert arm.strain("right", position, palm, fingers) == []
-    assert arm.strain("left", *(np.multiply(v, (-1, 1, 1)) for v in (position, palm, fingers))) == []
+    assert strain("right", position, palm, fingers) == []
+    assert strain("left", *(np.multiply(v, (-1, 1, 1)) for v in (position, palm, fingers))) == []
 
 
 @pytest.mark.parametrize(
@@ -39,11 +40,11 @@ def test_everyday_poses_strain_neither_arm(position, palm, fingers):
     ],
 )
 def test_an_impossible_pose_names_the_limit(position, palm, fingers, limit):
-    assert limit in arm.strain("right", position, palm, fingers)
+    assert limit in strain("right", position, palm, fingers)
 
 
 def test_a_stroke_is_strained_if_any_waypoint_is():
-    assert arm.strain("right", [CHEST, (-0.18, 0, 0.6)], [DOWN] * 2, [AWAY] * 2) == ["reach"]
+    assert strain("right", [CHEST, (-0.18, 0, 0.6)], [DOWN] * 2, [AWAY] * 2) == ["reach"]
 
 
 @given(st.floats(-0.1, 0.45), st.floats(-0.35, 0.25), st.floats(0.16, 0.28), st.floats(-0.8, 2))

@@ -70,7 +70,7 @@ def test_three_vrm_points_an_unknown_avatar_as_the_stream_says(start_bridge, rec
     frame = pose_when(receiver, lambda bend: bend > 60)
     at = {name: places[0] for name, places in posed(program, shared / "data/avatar-cc0.vrm", [frame]).items()}
     assert at["rightHand"] - at["rightUpperArm"] == pytest.approx((-0.07, -0.1, 0.32), abs=0.06)
-    assert at["leftHand"][1] < -0.49
+    assert at["leftHand"][1] < -0.3  # it hangs, or has risen a little with the other
     palm, fingers = hand_axes(at, "right")
     assert min(palm @ LEFT, fingers @ AWAY) > np.cos(np.radians(15))
     assert norm(at["rightIndexDistal"] - at["rightHand"]) > 1.5 * norm(at["rightRingDistal"] - at["rightHand"])

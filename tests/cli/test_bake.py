@@ -9,12 +9,10 @@ import pytest
 from agent import models
 from agent.baking import to_wav, whole_performance
 from agent.config import Behaviour
-from agent.errors import UserError
 from agent.messages.gestures import Cancelled
 from agent.messages.utterances import Speech, Utterance
 from agent.messages.wire import Tick
 from agent.streams.recording import FORMAT_VERSION, Header, Recorder
-from agent.voice.synthesis import DEFAULT_VOICE, find_voice
 from tests.animation.samples import make, say
 from tests.body.characters import Player, character
 
@@ -94,11 +92,7 @@ def test_a_recording_keeps_its_times_and_its_interruptions(cli, guide, tmp_path)
     assert "no sound" in cli("bake", tmp_path / "run.rec", "--voice", "--out", tmp_path / "a.bvh", status=2).stderr
 
 
-def test_the_lips_open_with_the_sound_of_the_voice(cli, guide, tmp_path):
-    try:
-        find_voice(DEFAULT_VOICE)
-    except UserError as error:
-        pytest.skip(str(error))
+def test_the_lips_open_with_the_sound_of_the_voice(cli, voice, guide, tmp_path):
     (tmp_path / "talk.txt").write_text("My mother may buy a map.\nPapa, mop the top.")
     cli("bake", tmp_path / "talk.txt", "--avatar", guide, "--out", tmp_path / "clip.glb", "--voice")
     with wave.open(str(tmp_path / "clip.wav")) as file:

@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from agent.body.arm import strain
 from agent.body.proportions import STANDARD
 from agent.messages.gestures import Referent, Request, Tree
 from agent.planner.planner import Planner
 from agent.planner.stance import User
+from tests.body.strain import strain
 
 SHAPES = ["round2d", "round3d", "longish", "box", "flat", "pointed", "arch", "U", "L", "cylinder"]
 HANDS = ["rh", "lh", "2h"]
