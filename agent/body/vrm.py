@@ -1,10 +1,5 @@
-"""`read_avatar` under the name that version 0.2.0 documents."""
+"""`read_vrm` is a documented name of `agent.body.avatar.read_avatar`."""
 
-from agent.body.avatar import parse_avatar, read_avatar
-from agent.body.proportions import Body
+from agent.body.avatar import read_avatar
 
 read_vrm = read_avatar
-
-
-def parse_vrm(data: bytes) -> Body:
-    return parse_avatar(data).body

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from agent.animation.handshapes import Handshapes
-from agent.body.arm import strain
 from agent.errors import UserError
 from agent.messages.gestures import Expressivity
 from agent.messages.utterances import Utterance
 from agent.planner.generators import named
 from agent.planner.movement import MAX_EXTENT, MIN_EXTENT
 from agent.planner.planner import Planner
+from tests.body.strain import strain
 
 SALUTE = """version = 1
 [gestures.Salute]
