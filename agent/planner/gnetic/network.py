@@ -21,7 +21,7 @@ FLOOR = 1e-9  # nothing is impossible, so that any evidence has a posterior
 MAX_PARENTS = 12
 MAX_TABLE_CELLS = 1 << 18
 MAX_STEP_CELLS = 1 << 24
-REMEMBERED_ROWS = 8192  # of the tables, as distributions
+REMEMBERED_POSTERIORS = 8192  # each for the values of the known variables that it depends on
 
 Distribution = dict[str, float]
 
@@ -78,29 +78,24 @@ class Network:
         self.parents = {name: style.parents(name) for name in choices} | dict.fromkeys(style.priors, ())
         self.tables = {name: style.table(name) for name in choices} | style.priors
         self._index = {name: {value: i for i, value in enumerate(values)} for name, values in self.states.items()}
-        self._descendants: dict[str, set[str]] = {name: set() for name in self.parents}
-        for choice in reversed(choices):
-            for parent in self.parents[choice]:
-                self._descendants[parent] |= {choice, *self._descendants[choice]}
         self._order = lru_cache(512)(self._find_order)  # depends on which variables are known, not on their values
-        self._row = lru_cache(REMEMBERED_ROWS)(self._rank_row)
+        self._relevant = lru_cache(512)(self._find_relevant)
+        self._posterior = lru_cache(REMEMBERED_POSTERIORS)(self._infer)
 
     def posterior(self, variable: str, known: Mapping[str, str]) -> Distribution:
         """P(variable | known), most probable first, with all else summed out."""
         if variable in known:
             return {known[variable]: 1.0} | {value: 0.0 for value in self.states[variable] if value != known[variable]}
-        row = self._row(variable, *map(known.get, self.parents[variable]))
-        if row and self._descendants[variable].isdisjoint(known):
-            return row.copy()
-        return ranked(self.states[variable], self.joint((variable,), known).tolist())
+        names = self._relevant(variable, tuple(known))
+        return self._posterior(variable, names, tuple(map(known.__getitem__, names))).copy()
 
-    def _rank_row(self, variable: str, *values: str | None) -> Distribution | None:
-        """The row of a variable's table for these values of its parents. None unless they are all known."""
-        try:
-            row = tuple([self._index[name][v or ""] for name, v in zip(self.parents[variable], values, strict=True)])
-        except KeyError:
-            return None
-        return ranked(self.states[variable], self.tables[variable][row].tolist())
+    def _find_relevant(self, variable: str, known: tuple[str, ...]) -> tuple[str, ...]:
+        """Returns the known variables on which the posterior can depend."""
+        used = {name for operand in self._order((variable,), known) for name in operand.family}
+        return tuple(sorted(used.intersection(known)))
+
+    def _infer(self, variable: str, names: tuple[str, ...], values: tuple[str, ...]) -> Distribution:
+        return ranked(self.states[variable], self.joint((variable,), dict(zip(names, values, strict=True))).tolist())
 
     def joint(self, variables: tuple[str, ...], known: Mapping[str, str]) -> Array:
         """Weights in proportion to P(variables | known), with one axis for each of these unknown variables."""
