@@ -2,7 +2,8 @@
 
 `python -m benchmarks language` gives the speed, and `python -m benchmarks.language` the other figures. Those need the
 reference data, in `../shared` or the folder that GESTURE_AGENT_SHARED names. Of each test file, the even rows were
-looked at while the rules were written, and the odd rows were not.
+looked at while the rules were written, and the odd rows were not. `python -m benchmarks.language replies` prints the
+replies that are judged by reading, with each gesture after its word.
 """
 
 import json
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from benchmarks.timing import Result, race
 TEXTS = Path(__file__).parent / "texts"
 SPEECH = Path(os.environ.get("GESTURE_AGENT_SHARED", Path(__file__).parents[2] / "shared")) / "speech"
 
+PIECE = 4  # characters, as a language model streams them
 MIN_CAPTIONS = 5, 20  # a noun with few captions is rare, or is described only when its shape is unusual
 MAJORITY = 2 / 3
 OUTLINES = {
@@ -49,6 +52,7 @@ def lines(name: str) -> list[str]:
 def measure() -> Iterator[Result]:
     """No result is cached on either side. spaCy gets its batch interface, and leaves out what a parse does not need."""
     planner, replies = Planner(), lines("replies.txt")
+    yield from stream_growth(planner)
     try:
         import spacy
 
@@ -58,16 +62,47 @@ def measure() -> Iterator[Result]:
         return
     longest = " ".join(replies)[:MAX_TEXT]
     peer = "spaCy's small model, only parsing"
-    each, each_theirs, batch_theirs, long, long_theirs = race(
+    reading, each, each_theirs, batch_theirs, long, long_theirs = race(
+        lambda: [planner.language.reader().feed(reply, False) for reply in replies],
         lambda: [planner.say(reply) for reply in replies],
         lambda: [parser(reply) for reply in replies],
         lambda: list(parser.pipe(replies)),
         lambda: planner.say(longest),
         lambda: parser(longest),
     )
+    yield Result(
+        "Reading a reply, with spaCy given all at once", reading / len(replies), peer, batch_theirs / len(replies)
+    )
     yield Result("Text to performance, a reply at a time", each / len(replies), peer, each_theirs / len(replies))
     yield Result("The same, with spaCy given all at once", each / len(replies), peer, batch_theirs / len(replies))
     yield Result(f"Text to performance, {MAX_TEXT} characters", long, peer, long_theirs)
+
+
+def stream_growth(planner: Planner) -> Iterator[Result]:
+    """In linear time, one long stream takes as long as eight that are an eighth as long."""
+
+    def stream(text: str) -> None:
+        reader = planner.language.reader()
+        for start in range(0, len(text), PIECE):
+            reader.feed(text[start : start + PIECE], True)
+        reader.feed("", False)
+
+    for what, unit in ("newlines", "\n"), ("unclosed markup", "<a b ]([*"), ("reasoning", "<think>Turn left. "):
+        short = (unit * MAX_TEXT)[:MAX_TEXT]
+        long, shorts = race(partial(stream, 8 * short), lambda short=short: [stream(short) for _ in range(8)], rounds=3)
+        yield Result(f"Reading {8 * MAX_TEXT} characters of {what}, {PIECE} at a time", long, "eight eighths", shorts)
+
+
+def print_replies(planner: Planner) -> None:
+    count = 0
+    for reply in lines("judged_replies.txt"):
+        performance = planner.say(reply)
+        words = [word.word for word in performance.words]
+        for gesture in performance.gestures:
+            words[gesture.word] += f"[{(gesture.referent and gesture.referent.shape) or gesture.name}]"
+        count += len(performance.gestures)
+        print(*words)
+    print(f"{count} gestures")
 
 
 def share(count: float, total: int) -> str:
@@ -196,4 +231,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["replies"]:
+        print_replies(Planner())
+    else:
+        main()

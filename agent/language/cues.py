@@ -24,7 +24,7 @@ DIRECTIONS: dict[str, Vector] = {
 _FILLERS = frozenset(("to", "at", "the", "a", "an", "and"))
 _HEAD = {"nod": "nod", "shake head": "shake", "head shake": "shake", "tilt head": "tilt", "head tilt": "tilt"}
 _ASIDE: Vector = (0.45, 0.2, 0.87)  # where the eyes go while the speaker thinks
-_NEW = Discourse(goal="description", thematization="rheme", information_state="private")
+NEW_DESCRIPTION = Discourse(goal="description", thematization="rheme", information_state="private")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +37,10 @@ class Cue:
     referent: Referent | None = None
 
     def at(self, word: int, strength: float, reason: str) -> Intent:
-        discourse = _NEW if self.referent else None
-        return Intent(
-            self.kind, self.name, word, None, strength, False, self.referent, discourse, self.direction, reason
-        )
+        intent = Intent(self.kind, self.name, word, strength=strength, direction=self.direction, reason=reason)
+        if self.referent:
+            intent.referent, intent.discourse = self.referent, NEW_DESCRIPTION
+        return intent
 
 
 def plain(name: str) -> str:
@@ -107,7 +107,7 @@ def place(landmark: Referent | None) -> Vector | None:
 
 
 def _direction(words: list[str]) -> Vector | None:
-    """Of "left", or of several words together, such as "up left"."""
+    """The direction that "left" names, or that several words such as "up left" name together."""
     if not words or not all(word in DIRECTIONS for word in words):
         return None
     x, y, z = map(sum, zip(*[DIRECTIONS[word] for word in words], strict=True))

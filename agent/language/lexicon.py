@@ -59,7 +59,7 @@ class Lexicon:
 
 
 def _load_nouns(model: Path | None, shapes: dict[str, str]) -> dict[str, Noun]:
-    """Under their singulars and their plurals. A compound may also be written as one word, as "beachball" is."""
+    """The nouns under their singulars and plurals. A compound may also be one word, as "beachball" is."""
     singulars: dict[str, Noun] = {}
     plurals: dict[str, Noun] = {}
     for row, shipped in layers(model, "things.csv", ("shape", "extents", "nouns")):

@@ -25,12 +25,13 @@ _ATTRIBUTES = (
 )
 _FOLLOWING = r"(?=(?P<following>[ \t]{0,4}.?))"
 
-_OPENER = re.compile(r"[<\[\](*_`~&]")
+_OPENER = re.compile(r"[<\[\](*_`~&\x1b]")
 # Markup, by the first alternative that matches.
 _MARKUP = re.compile(
     rf"<(?P<element>(?i:{_SILENT_ELEMENTS})){_ATTRIBUTES}\s*>"
     r"|(?P<block>\[THINK\]|<!--|<\|channel\|>analysis|<\|begin_of_thought\|>|```|~~~)"
-    r"|(?P<special><\|(?:channel|start|im_start)\|>[a-z]{0,12}|<\|\w{1,32}\|>|<[?!][^<>\n]{1,200}>)"
+    r"|(?P<special><\|(?:channel|start|im_start)\|>[a-z]{0,12}|<\|\w{1,32}\|>|<[?!][^<>\n]{1,200}>"
+    r"|\x1b\[[\d;]{0,20}[A-Za-z])"  # a terminal's colour
     rf"""|<sub\s+alias=["'](?P<alias>[^"'<>]*)["']\s*>[^<>\n]*</sub>"""
     rf"|<(?P<closes>/?)(?P<name>[a-z][\w:-]*|[A-Z]\d?|BR|DIV){_ATTRIBUTES}\s*/?>"
     r"|(?P<entity>&#?\w{2,8};)"
@@ -44,7 +45,7 @@ _MARKUP = re.compile(
 _UNDECIDED = re.compile(
     r"(?:</?(?:[A-Za-z][\w:-]*(?:\s+[\w:.-]*\s*(?:=[^<>]*)?)?/?)?|<[?!|][^<>\n]*"
     r"|<\|(?:channel|start|im_start)\|>[a-z]{0,11}|<sub\s[^<>]*>[^<>\n]*(?:</?[sub]{0,3})?"
-    r"|&#?\w{0,8}|``?|~(?:~(?:[^~\n]{1,200}~?)?)?|<https?:[^\s<>]*|`[^`\n]{1,200}"
+    r"|\x1b(?:\[[\d;]{0,20})?|&#?\w{0,8}|``?|~(?:~(?:[^~\n]{1,200}~?)?)?|<https?:[^\s<>]*|`[^`\n]{1,200}"
     r"|\](?:\((?:[^\s()]|\([^\s()]*\)?)*+(?: (?:\"[^\"\n]*\"?)?)?)?"
     r"|(?:\[[^\[\]\n]{0,80}\]?|\([^()\n]{0,80}\)?|(?:\*\*?|_)(?:[^\W_][^*_\n]{0,119}(?:\*\*?|_)?)?)[ \t]{0,4})\Z"
 )
@@ -119,7 +120,7 @@ class MarkupFilter:
         return Span(text[start:end], text[start:end], text[start:end])
 
     def _interpret(self, markup: re.Match[str]) -> Span | None:
-        """None if it is ordinary text after all."""
+        """The span for a match, or None if it is ordinary text after all."""
         source = markup[0]
         if markup["element"] or markup["block"]:
             self._block_end = _BLOCK_ENDS.get(source) or f"</{markup['element']}>"

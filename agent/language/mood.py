@@ -8,7 +8,7 @@ CARRIED_FROWN = 0.5  # the strength of the frown in the clauses that follow
 
 
 class Mood:
-    """For one utterance. A frown, from `phrases.csv` or from a tag such as `[sad]`, marks bad news."""
+    """Follows the mood of one utterance. A frown, from `phrases.csv` or from a tag such as `[sad]`, marks bad news."""
 
     def __init__(self, classes: Classes) -> None:
         self._playful = classes["playful_gesture"]

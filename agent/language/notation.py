@@ -24,7 +24,7 @@ CALENDAR = rf"(?:{_MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
 
 
 def _address(match: re.Match[str]) -> str:
-    """Of a site, a mailbox or a file."""
+    """Says the address of a site, a mailbox or a file."""
     return match[0].replace(".", " dot ").replace("/", " slash ").replace("_", " underscore ").replace("www", "W W W")
 
 

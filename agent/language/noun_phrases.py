@@ -35,7 +35,7 @@ class Grammar:
         self._is = classes
 
     def changes(self, words: Words) -> Changes:
-        """The modifiers and stated sizes."""
+        """The modifiers and the stated sizes in a clause."""
         bare, modifiers = words.bare, self._lexicon.modifiers
         changes: Changes = {}
         for i in words.find(self._lexicon.modifier_ends):
@@ -74,7 +74,7 @@ class Grammar:
         return following.endswith(("ed", "ly", "ing"))
 
     def phrase(self, bare: list[str], start: int, end: int, changes: Changes) -> NounPhrase:
-        """Goes back over the adjectives."""
+        """The phrase of the noun from `start` to `end`, which is found by going back over its adjectives."""
         is_, i = self._is, start - 1
         applied: list[Change] = []
         while i > max(start - MAX_ADJECTIVE_WORDS, 1):

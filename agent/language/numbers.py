@@ -27,7 +27,7 @@ def digits(written: str) -> str:
 
 
 def cardinal(written: str) -> str:
-    """Of anything that NUMBER matches."""
+    """The words for anything that NUMBER matches."""
     whole, _, decimals = written.replace(",", "").partition(".")
     is_code = (whole.startswith("0") and whole != "0") or len(whole) > MAX_DIGITS
     said = digits(whole) if is_code or not whole else _named(int(whole))
@@ -74,7 +74,7 @@ def decade(written: str) -> str:
 
 
 def roman(numeral: str) -> str:
-    """In digits."""
+    """The value of a Roman numeral, in digits."""
     values = [{"I": 1, "V": 5, "X": 10, "L": 50}[letter] for letter in numeral]
     following = [*values[1:], 0]
     return str(sum(-value if value < after else value for value, after in zip(values, following, strict=True)))

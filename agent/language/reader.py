@@ -56,7 +56,7 @@ class Language:
     def reader(
         self, landmarks: Mapping[str, Referent] = {}, mentioned: Container[str] = (), listener: bool = False
     ) -> "Reader":
-        """For one utterance. `mentioned` has the names of the referents that the conversation has had.
+        """A reader of one utterance. `mentioned` has the names of the referents that the conversation has had.
 
         With `listener`, left and right are those of a listener who faces the speaker.
         """
@@ -64,6 +64,8 @@ class Language:
 
 
 class Reader:
+    """Filters the text, cuts it into clauses, and finds what is said and what is worth showing in each."""
+
     def __init__(self, language: Language, landmarks: Names, mentioned: Container[str], listener: bool) -> None:
         self._language = language
         self._landmarks = landmarks

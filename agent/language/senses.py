@@ -37,7 +37,7 @@ class Senses:
         """Whether the verb or preposition from `start` up to `end` is about one of the `objects`."""
         is_ = self._is
         opens_compound = bare[start - 1] in PAUSES and bare[end] in objects and bare[end + 1] in is_["auxiliary"]
-        if bare[start - 1] in is_["noun_marker"] or opens_compound:  # "a push", "Tap water is safe"
+        if bare[start - 1] in is_["noun_marker"] or bare[end] == "of" or opens_compound:  # "Tap water is safe"
             return False
         has_recipient = bare[end] in is_["recipient"] and bare[end + 1] in is_["determiner"]  # "throw me the ball"
         opener = end + (has_recipient or bare[end] in is_["particle"] or bare[end] in is_["manner"])

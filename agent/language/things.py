@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 import msgspec
 
-from agent.language.cues import DIRECTIONS, Cue, place
+from agent.language.cues import DIRECTIONS, NEW_DESCRIPTION, Cue, place
 from agent.language.intents import NOT_HANDS, THING, Intent
 from agent.language.lexicon import MAX_NOUN_WORDS, Lexicon, Noun
 from agent.language.looks import UNKNOWN, Look, Modifier
@@ -61,11 +61,13 @@ class Things:
                 first, intent = described
             elif named := self._noun_phrase(words, end, changes, landmarks.get(end), in_route):
                 phrase, thing = named
+                first = phrase.opener + (words.bare[phrase.opener] not in self._is["article"])
                 intent = self._name_intent(words, phrase, thing, in_route)
-                self._last, self._named[thing.name], last_end = thing, thing.look, end
+                self._last = thing
+                self._named[thing.name] = thing.look
+                last_end = end
                 if direction := place(thing.landmark):
                     intents.append(Intent("head", "gaze", words.token_of[end], strength=NEW, direction=direction))
-                first = max(phrase.opener + (words.bare[phrase.opener] not in self._is["article"]), MARGIN)
             elif end in changes and isinstance(measure := changes[end][1], Measure) and measure.dimension:
                 first, intent = measure.start, _size_intent(words, measure)
             else:
@@ -80,9 +82,8 @@ class Things:
         """With no grammar to go by, only the landmarks and a model folder's own nouns are shown."""
         for names, reason in ((self._landmarks, "is in the scene"), (self._lexicon.own, "is in the model's tables")):
             for _, end, referent in names.within(words):
-                yield Cue("iconic", THING, None, referent).at(
-                    words.token_of[end], LANDMARK, f'"{referent.name}" {reason}.'
-                )
+                cue = Cue("iconic", THING, referent=referent)
+                yield cue.at(words.token_of[end], LANDMARK, f'"{referent.name}" {reason}.')
 
     def _noun_phrase(
         self, words: Words, end: int, changes: Changes, landmark: tuple[int, Referent] | None, in_route: bool
@@ -97,9 +98,8 @@ class Things:
             start, referent = landmark
             if bare[start - 1] in self._is["subject"] and bare[start - 1] != "to":  # "we park here"
                 return None
-            return self._grammar.phrase(bare, start, end, changes), _Thing(
-                referent.name or bare[end], UNKNOWN, referent
-            )
+            thing = _Thing(referent.name or bare[end], UNKNOWN, referent)
+            return self._grammar.phrase(bare, start, end, changes), thing
         phrase = self._grammar.phrase(bare, start, end, changes)
         if noun is None or not self._grammar.is_noun(bare, phrase, noun, in_route):
             return None
@@ -155,9 +155,8 @@ class Things:
         if not (by_name or (by_pronoun and not vague)) or (isinstance(change, Measure) and not change.dimension):
             return None
         thing.look = self._named[thing.name] = change.apply(thing.look)
-        discourse = Discourse(goal="description", thematization="rheme", information_state="private")
         reason = f'The text describes the {thing.name} as "{" ".join(bare[copula + 1 : end + 1])}".'
-        return max(copula - 1, MARGIN), thing.intent(words.token_of[end], SHAPED, discourse, reason)
+        return copula - 1, thing.intent(words.token_of[end], SHAPED, NEW_DESCRIPTION, reason)
 
     def _discourse(self, bare: list[str], phrase: NounPhrase, name: str) -> Discourse:
         """The theme is what a sentence is about, which in English comes before its verb."""

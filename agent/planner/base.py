@@ -20,7 +20,7 @@ from agent.planner.gnetic.speakers import listed
 from agent.planner.gnetic.vocabulary import AVERAGE
 from agent.planner.history import Conversation, Expiring
 from agent.planner.manner import Habits, HabitTable, Manner, express
-from agent.planner.scene import Scene, referents
+from agent.planner.scene import Scene, load_scene, referents
 from agent.planner.stance import NEUTRAL, Stances, User
 from agent.planner.utterance_planner import UtterancePlanner
 
@@ -46,7 +46,7 @@ class BasePlanner:
         gestures: bool = True,
         align: bool = False,
         seed: int = 0,
-        scene: Scene | None = None,
+        scene: Scene | Path | str | None = None,
     ) -> None:
         model = Path(model) if model else None
         self._iconic = Iconic(model)
@@ -58,6 +58,8 @@ class BasePlanner:
         self._habits = HabitTable(model, self.styles)
         kinds = {name: named["right"].gesture.kind for name, named in self.repertoire.items()}
         self.language = Language(model, {name: kind for name, kind in kinds.items() if kind != "beat"})
+        if isinstance(scene, Path | str):
+            scene = load_scene(Path(scene), model)
         self._landmarks = referents(scene) if scene else {}
         self.speaker = self.styles.resolve(speaker)
         self.gestures = gestures
@@ -123,7 +125,7 @@ class BasePlanner:
                 conversation.note(gesture)
 
     def _recall(self, name: str | None) -> Conversation:
-        """The result must not be changed."""
+        """The conversation of this name, or an empty one. The caller must not change it."""
         return (self.conversations.get(name) if name else None) or _STRANGER
 
 

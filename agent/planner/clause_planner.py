@@ -132,5 +132,5 @@ def _clause_time(clause: Clause, spans: list[TokenTime], earliest: float) -> Cla
 
 
 def _made(slots: list[Slot]) -> list[Slot]:
-    """Without the things for which GNetIc decided against a gesture."""
+    """Leaves out the things for which GNetIc decided against a gesture."""
     return [slot for slot in slots if not slot.movement or slot.movement.hands]

@@ -59,8 +59,9 @@ class Scene(Strict):
 
 
 def load_scene(path: Path | None, model: Path | None = None) -> Scene:
-    """A scene file, or with None the town of the model folder."""
-    path = path or models.find(model, "town.json")
+    """A scene file, or for None or `town` the town of the model folder."""
+    if path is None or str(path) == "town":
+        path = models.find(model, "town.json")
     try:
         scene = convert(json.loads(read_text(path)), Scene)
     except (ValueError, MessageError, RecursionError) as error:

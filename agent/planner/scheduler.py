@@ -60,12 +60,12 @@ class Slot(msgspec.Struct, eq=False, gc=False):
 
     @property
     def ideal_start(self) -> float:
-        """Of the stroke."""
+        """When the stroke would start if no other were in its way."""
         return self.onset - LEAD_S - LEAD_RANGE_S * self.anticipation
 
 
 class ClauseTime(msgspec.Struct, gc=False):
-    """A clause's time."""
+    """When a clause is said, and what limits its gestures."""
 
     start: float
     end: float
@@ -96,7 +96,7 @@ def timed(slot: Slot, movement: Movement, shift: float) -> Gesture:
 
 
 def anticipation(intent: Intent, pick: Random) -> float:
-    """A beat has none, since it marks the stress of its word."""
+    """How much earlier than usual a gesture comes. A beat never does, since it marks its word's stress."""
     usual = ANTICIPATION.get(intent.kind)
     return 0.0 if usual is None else usual + ANTICIPATION_SPREAD * (2 * pick.random() - 1)
 
@@ -195,7 +195,7 @@ class _Line:
         return True
 
     def force(self, slot: Slot) -> None:
-        """After all the others, however late that is."""
+        """Puts the stroke after all the others, however late that is."""
         slot.stroke_start = max(slot.ideal_start, self._free_from(len(self.slots), HURRIED_TRAVEL_S))
         slot.stroke_end = slot.stroke_start + self._seconds(slot)
         self.slots.append(slot)

@@ -11,7 +11,7 @@ PARTS = [
     *("[wave]", "[point left]", "[still]", "[draw arch]", "[nod]", "[see Fig. 2]", "[", "]", "(x)", "```", "**", "😀"),
     *("<think>", "</think>", "<b>", "</p>", '<break time="1s"/>', '<sub alias="x">y</sub>', "<", "&amp;", "`a b`", "~"),
     *("*waves*", "*", "_", "(laughs)", "[happy]", "](a.org)", "(", ")", "<|channel|>", "analysis", "<!--", "-->", "。"),
-    *("~~", "<https://a.org", "<details", " open", ">", "No", "- ", "not", ":", "[x]"),
+    *("~~", "<https://a.org", "<details", " open", ">", "No", "- ", "not", ":", "[x]", "\x1b[1m"),
     *(
         "9:00",
         "-",
@@ -55,7 +55,7 @@ def test_the_clauses_are_the_same_however_the_text_is_cut(language, text, cuts):
 @given(texts | st.text())
 def test_text_with_no_markup_is_kept_whole_and_every_token_is_said(language, text):
     found = language.reader().feed(text, False)
-    if not set(text) & set("<[(*_&`~"):
+    if not set(text) & set("<[(*_&`~\x1b"):
         assert "".join(clause.text for clause in found) == text
     for clause in found:
         assert all(token.spoken and 0 <= token.end <= len(clause.text) for token in clause.tokens)

@@ -25,6 +25,7 @@ def acted(language, text):
         ("## Plan\n- Rest.\n---\n> Eat.", "Plan. Rest. Eat."),
         ("Go ~~left~~ right.", "Go right."),
         ("<details open>See <https://a.org/b>.</details>", "See a link."),
+        ("\x1b[1;32mGo\x1b[0m right.", "Go right."),
         ("It is so[1][2].", "It is so."),
         ("If a < b then stop.", "If a less than b then stop."),
     ],

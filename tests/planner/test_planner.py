@@ -272,7 +272,7 @@ def test_a_lab_can_add_a_style(edited, request_for):
         ("styles.toml", "version = 1", "version = 2", "`version`.*choose from 1"),
         ("styles.toml", "version = 1", "version 1", "line 6"),
         ("stances.csv", "lively,1.25", "lively,3", "line 5: `extent` is 3: give a number from 0.5 to 1.3"),
-        ("habits.csv", "0.3,", "3,", "line 2: `both` is 3: give a number from 0 to 1"),
+        ("habits.csv", "0.7,", "3,", "line 2: `both` is 3: give a number from 0 to 1"),
         ("habits.csv", "left", "middle", "`hand` is 'middle': choose from left, right"),
         ("habits.csv", "average", "usual", "has no `average` speaker"),
         ("utilities.csv", "calming", "soothing", "unknown column `soothing`"),

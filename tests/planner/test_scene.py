@@ -60,3 +60,10 @@ def test_a_bad_scene_names_the_landmark(tmp_path, landmark, complaint):
     path.write_text(json.dumps({"landmarks": [landmark]}))
     with pytest.raises(UserError, match=rf"landmarks\[0\].*{complaint}"):
         load_scene(path)
+
+
+def test_a_planner_takes_a_scene_by_its_name_and_refuses_one_that_is_missing(tmp_path):
+    [gesture] = [gesture for gesture in Planner(scene="town").say("See the church.").gestures if gesture.referent]
+    assert gesture.referent.position
+    with pytest.raises(UserError, match=r"nowhere\.json"):
+        Planner(scene=tmp_path / "nowhere.json")

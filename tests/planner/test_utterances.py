@@ -261,7 +261,7 @@ def test_plain_values_are_taken_and_a_mistake_in_them_is_named():
     for mistake, named in (({"speeker": "a"}, "speeker"), ({"user": "ann"}, "Emotion"), ({"words": {1j}}, "complex")):
         with pytest.raises(UserError, match=named):
             planner.say("So.", **mistake)
-    with pytest.raises(UserError, match="int is no command"):
+    with pytest.raises(UserError, match="not int"):
         planner.say(7)
 
 
