@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -102,14 +103,14 @@ def check_replaceable(path: Path, force: bool) -> None:
         raise UserError(f"{path} exists: choose another name, or add --force to replace it")
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Writes a file so that it is never seen half written."""
-    with replacing(path) as file:
+    with replacing(path, mode) as file:
         file.write(data)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Gives a draft that takes the place of `path` if the block ends without an error. Do not close it.
 
     On Linux the draft has no name until it is whole, so a killed process leaves nothing behind. Elsewhere it is a
@@ -121,8 +122,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
             leftover.unlink(missing_ok=True)
         try:
-            unnamed = _open_unnamed(path.parent)
-            with unnamed or draft.open("wb") as file:
+            unnamed = _open_unnamed(path.parent, mode)
+            with unnamed or open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -133,8 +134,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
-def _open_unnamed(folder: Path) -> BinaryIO | None:
+def _open_unnamed(folder: Path, mode: int) -> BinaryIO | None:
     """Returns None on other systems than Linux, and on file systems that have no such files."""
     with suppress(AttributeError, OSError):
-        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")
     return None

@@ -67,6 +67,15 @@ def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path, monkeypatch)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.parametrize("has_unnamed_files", [True, False])
+def test_a_private_file_is_for_its_owner_alone(tmp_path, monkeypatch, has_unnamed_files):
+    if not has_unnamed_files:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    write_whole(tmp_path / "a.lessons", b"new", 0o600)
+    assert (tmp_path / "a.lessons").stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize("has_unnamed_files", [True, False])
 def test_a_writer_that_is_killed_leaves_no_draft_for_long(tmp_path, has_unnamed_files):
     path = tmp_path / "model [1].json"
