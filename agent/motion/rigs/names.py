@@ -32,12 +32,16 @@ def hints(names: Sequence[str]) -> list[Hint]:
 
 
 def _shared_prefix(names: Sequence[str]) -> str:
-    """Returns the performer's name, as in "Armin_LHand". A root or a prop may lack it."""
+    """Returns the performer's name, as in "Armin_LHand" or "LegendLeftHand". A root or a prop may lack it."""
     ordered = sorted(filter(None, names))
     spare = len(ordered) // 8
-    letters = zip(*ordered[spare : len(ordered) - spare], strict=False)
-    alike = itertools.takewhile(lambda column: column[0] == column[-1], letters)
-    return re.sub(r"[^\W_]*$", "", "".join(column[0] for column in alike))  # whole words only
+    usual = ordered[spare : len(ordered) - spare]
+    alike = itertools.takewhile(lambda column: column[0] == column[-1], zip(*usual, strict=False))
+    shared = "".join(column[0] for column in alike)
+    # Among a few names, the shared word may be a part of the body, as in "HandLeft" and "HandRight".
+    if spare and all(_WORD_START.match(name, len(shared)) for name in usual):
+        return shared
+    return re.sub(r"[^\W_]*$", "", shared)  # whole words only
 
 
 def _words(name: str) -> str:

@@ -152,6 +152,7 @@ NAMED = {
     "controls": with_controls,
     "wide collars": with_wide_collars,
     "a performer's name": with_prefix,
+    "a name that is joined on": lambda: with_controls().renamed(lambda j, name: f"Legend{name[:1].upper()}{name[1:]}"),
     "parts of the head": lambda: renamed(
         grown(TAKE, *(("head " + part, "Head", (0, 0, 0.1)) for part in ("jaw", "eyeball"))), Head="head neck upper"
     ),
