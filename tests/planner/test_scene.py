@@ -8,9 +8,10 @@ import pytest
 
 from agent.errors import UserError
 from agent.messages.commands import decode_command
+from agent.messages.gestures import Tree
 from agent.messages.wire import pack
 from agent.planner.planner import Planner
-from agent.planner.scene import load_scene, narrate, requests
+from agent.planner.scene import Scene, load_scene, narrate, requests
 
 
 def test_the_town_has_every_shape(shipped):
@@ -67,3 +68,10 @@ def test_a_planner_takes_a_scene_by_its_name_and_refuses_one_that_is_missing(tmp
     assert gesture.referent.position
     with pytest.raises(UserError, match=r"nowhere\.json"):
         Planner(scene=tmp_path / "nowhere.json")
+
+
+def test_a_landmark_is_found_under_any_punctuation():
+    said = {"bell_tower": "the Bell Tower", "St. Anne": "Saint Anne's", "Queen's Gate": "Queens Gate", "M&S": "M and S"}
+    planner = Planner(scene=Scene(landmarks=[Tree(name=name, extents=(6, 30, 6)) for name in said]))
+    for name, words in said.items():
+        assert [g.referent.name for g in planner.say(f"Go to {words}.").gestures if g.referent] == [name]
