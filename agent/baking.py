@@ -27,7 +27,7 @@ Span = TypeVar("Span", Word, Viseme, HeadMove, FaceMove)
 def perform_script(
     session: Session, script: Iterable[tuple[str, bytes]], speak: Callable[[Phrase], Sound]
 ) -> list[tuple[float, Output]]:
-    """Each command, which comes with its place in a file, is obeyed once all before it has been said and shown."""
+    """Obeys each (place in a file, command) once all before it has been said and shown. Returns what is published."""
     timeline: list[tuple[float, Output]] = []
     now = 0.0
 
@@ -55,8 +55,9 @@ def perform_script(
 
 
 def replay_recording(session: Session, moments: Iterable[Moment]) -> tuple[list[tuple[float, Output]], float]:
-    """What the run published of the agent's own behaviour, and the seconds that it lasted."""
-    timeline, seconds = [], 0.0
+    """Returns what the run published of the agent's own behaviour, and the seconds that it lasted."""
+    timeline = []
+    seconds = 0.0
     for moment, outcome in session.replay(moments):
         seconds = max(seconds, moment.elapsed_s)
         timeline += [(seconds, message) for message in outcome.published if message.type in (*TOPICS, "speech")]
@@ -64,7 +65,7 @@ def replay_recording(session: Session, moments: Iterable[Moment]) -> tuple[list[
 
 
 def whole_performance(timeline: Timeline, seconds: float) -> Performance:
-    """All that was performed in the first `seconds`, with times from the clip's start. What was cut off is left out."""
+    """Joins all that was performed in the first `seconds` on the clip's clock, less what was cut off."""
     parts = []
     for time, message, stops in _with_stops(timeline):
         if isinstance(message, Gesture) and not is_repeat(message):
@@ -81,7 +82,7 @@ def whole_performance(timeline: Timeline, seconds: float) -> Performance:
 
 
 def to_wav(timeline: Timeline, seconds: float) -> bytes:
-    """The voice's sound, of which there must be some, on the clip's clock and of the clip's length."""
+    """Returns the voice's sound as a WAV of the clip's length. The timeline must hold some `speech`."""
     pieces = [(time, piece, stops) for time, piece, stops in _with_stops(timeline) if isinstance(piece, Speech)]
     rate_hz = pieces[0][1].rate_hz
 
@@ -101,7 +102,7 @@ def to_wav(timeline: Timeline, seconds: float) -> bytes:
 
 
 def _with_stops(timeline: Timeline) -> Iterator[tuple[float, Output, dict[Id | None, float]]]:
-    """Each message with its time, and with the time of the next `cancel` of each id that it holds."""
+    """Yields each message with its time, and with the time of the next `cancel` of each id that it holds."""
     next_cancel: dict[Id | None, float] = {}
     found = []
     for time, message in reversed(list(timeline)):

@@ -1,7 +1,7 @@
 """How well baked characters keep to the plan: `python -m benchmarks.avatars [CHARACTER.glb ...] [--builds] [--voice]`.
 
-It plays each baked file by glTF's own rules. `--builds` adds four generated builds, and `--voice` measures the lips of
-each character that has visemes against the sound.
+It plays each baked file by glTF's own rules. `--builds` adds four generated builds. The first character is also used
+to time `bake`, and with `--voice` to measure its visemes and strokes against the sound.
 """
 
 import json
@@ -125,7 +125,7 @@ def baking_times(character: Path, folder: Path) -> str:
     return "; ".join(found)
 
 
-def against_the_sound(character: Path, folder: Path, node: int) -> str:
+def against_the_sound(character: Path, folder: Path) -> str:
     """The lag at which the vowels' weights best match the loudness, in each third of a clip, and the strokes' own."""
     script, clip = folder / "script.jsonl", folder / "clip.glb"
     write_script(script, REPLIES[:9])
@@ -136,18 +136,19 @@ def against_the_sound(character: Path, folder: Path, node: int) -> str:
     loudness = np.sqrt(np.add.reduceat(samples.astype(float) ** 2, edges))
     times, player = (edges / rate_hz) + 0.5 / ENVELOPE_HZ, Player(clip.read_bytes())
     lags = np.arange(-LONGEST_LAG_S, LONGEST_LAG_S, 1 / ENVELOPE_HZ)
-    weights = player.weights(node, times)
+    avatar = read_avatar(character)
+    weights = player.weights(avatar.shapes["visemeaa"][0].node, times)
     opening = sum(weights[f"viseme_{vowel}"] for vowel in ("aa", "E", "I", "O", "U"))
     lips_ms = []
     for part in np.array_split(np.arange(len(times)), 3):
         fits = [np.corrcoef(loudness[part], np.interp(times[part] + lag, times, opening))[0, 1] for lag in lags]
         lips_ms.append(round(1000 * lags[np.argmax(fits)]))
 
-    avatar, strokes_ms = read_avatar(character), []
+    strokes_ms = []
     for gesture in json.loads(clip.with_suffix(".json").read_text(encoding="utf-8"))["gestures"]:
         for side, path in gesture["strokes"].items():
             due, wrists = np.array([point["t"] for point in path]), np.array([point["position"] for point in path])
-            if gesture["kind"] == "iconic" and np.ptp(wrists, axis=0).max() > 0.1:  # a path whose timing shows
+            if np.ptp(wrists, axis=0).max() > 0.1:  # a path whose timing shows
                 made = played(avatar, player, f"{side}Hand", np.add.outer(lags, due).ravel()).reshape(-1, *wrists.shape)
                 strokes_ms.append(1000 * abs(lags[(made - wrists).var(1).sum(1).argmin()]))
     return f"lips lag the sound by {lips_ms} ms; {len(strokes_ms)} strokes are at most {max(strokes_ms):.0f} ms off"
@@ -162,10 +163,10 @@ def main() -> None:
     for name, avatar in avatars.items():
         print(f"{name}: {hands(avatar, timeline)}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        for file in files:
-            print(f"{file.name}: {baking_times(file, Path(folder))}", flush=True)
-            if "--voice" in sys.argv and (morphs := avatars[file.name].shapes.get("visemeaa")):
-                print(f"{file.name}: {against_the_sound(file, Path(folder), morphs[0].node)}")
+        if files:
+            print(baking_times(files[0], Path(folder)), flush=True)
+        if files and "--voice" in sys.argv:
+            print(against_the_sound(files[0], Path(folder)))
 
 
 if __name__ == "__main__":

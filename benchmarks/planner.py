@@ -1,8 +1,8 @@
 """Planning, beside pyAgrum's bare inference in the same networks: evidence set and the four posteriors read.
 
-The planner caches no reply. It keeps each row of a table once that is ranked, each form that the rules give, and its
-order of elimination for each set of known variables. Both sides build their networks before the clock starts, except
-that the command `plan` is timed from its start to its exit.
+The planner caches no reply. It keeps each posterior under the values of the known variables that it depends on, each
+form that the rules give, and its order of elimination for each set of known variables. Both sides build their networks
+before the clock starts, except that the command `plan` is timed from its start to its exit, with empty caches.
 """
 
 import json

@@ -9,22 +9,22 @@ from pathlib import Path
 
 import bpy
 
-ANIMATION = "gesture-agent"
-
 clip = Path(sys.argv[-1]).resolve()
 bpy.ops.wm.read_factory_settings(use_empty=True)
 scene = bpy.context.scene
 scene.render.fps = 30  # before the import, which turns the clip's seconds into frames
 bpy.ops.import_scene.gltf(filepath=str(clip))
 
-# Blender starts with a file's first animation, which may be the character's own.
+# Blender starts with a file's first animation. Ours is the last, and is numbered if the character was baked before.
+baked = [action.name for action in bpy.data.actions if action.name.startswith("gesture-agent")]
+name = max(baked, key=lambda name: (len(name), name))
 for part in (*bpy.data.objects, *bpy.data.shape_keys):
-    if part.animation_data and (track := part.animation_data.nla_tracks.get(ANIMATION)):
+    if part.animation_data and (track := part.animation_data.nla_tracks.get(name)):
         part.animation_data.action = track.strips[0].action
         part.animation_data.action_slot = track.strips[0].action_slot
 
 scene.frame_start = 0  # the clip's time 0
-scene.frame_end = math.ceil(bpy.data.actions[ANIMATION].frame_range[1])
+scene.frame_end = math.ceil(bpy.data.actions[name].frame_range[1])
 if (sound := clip.with_suffix(".wav")).exists():
     scene.sequence_editor_create().strips.new_sound("voice", str(sound), channel=1, frame_start=0)
     scene.sync_mode = "AUDIO_SYNC"

@@ -49,7 +49,7 @@ class BmlWriter:
         return self._line(name, "APPEND", [_speech(text, marks), *behaviours] if text else behaviours)
 
     def stop_all(self, name: str) -> str:
-        """A block that replaces whatever is playing or queued with nothing."""
+        """Returns a block that replaces whatever is playing or queued with nothing."""
         return self._line(name, "REPLACE", [])
 
     def interrupt(self, name: str, targets: dict[str, list[str]]) -> str:
@@ -67,14 +67,15 @@ class BmlWriter:
 
     def _performance(self, performance: Performance, text: str) -> tuple[Marks, list[Element]]:
         """A stroke runs from the start of its word to the end of the word that is nearest to its own end."""
-        spans, ends = _word_spans(performance, text), [word.end for word in performance.words]
+        spans = _word_spans(performance, text)
+        ends = [word.end for word in performance.words]
         marks: Marks = {}
         behaviours = []
         for i, gesture in enumerate(performance.gestures):
             if not hands_in_use(gesture):
                 continue
-            sync, first = None, gesture.word
-            if first is not None and 0 <= first < len(spans):
+            sync = None
+            if (first := gesture.word) is not None and 0 <= first < len(spans):
                 later = [g.word for g in performance.gestures[i + 1 : i + 2] if g.word is not None and g.word > first]
                 last = _nearest(ends, read_timing(gesture).stroke_end, first, min([*later, len(spans)]) - 1)
                 marks |= {f"w{first}": spans[first][0], f"e{last}": spans[last][1]}
@@ -84,7 +85,8 @@ class BmlWriter:
             head.check(move)
             start = f"{max(move.start, 0):.3f}"
             if move.word is not None and 0 <= move.word < len(spans):
-                marks[f"w{move.word}"], start = spans[move.word][0], f"s:w{move.word}"
+                marks[f"w{move.word}"] = spans[move.word][0]
+                start = f"s:w{move.word}"
             behaviours.append(_head(move, f"h{i}", start))
         return marks, behaviours
 
@@ -102,19 +104,19 @@ class BmlWriter:
         return element
 
     def _line(self, name: str, composition: str, behaviours: list[Element]) -> str:
-        """With no XML declaration, at which AsapRealizer would hang up."""
+        """Writes a block with no XML declaration, at which AsapRealizer would hang up."""
         block = Element("bml", xmlns=NAMESPACE, id=name, characterId=_clean(self.character), composition=composition)
         block.extend(behaviours or [Element("wait", id="w", start="0", end="0.01")])  # the schema wants a behaviour
         return tostring(block, encoding="unicode") + "\n"
 
 
 def xml_id(prefix: str, id: Id | None) -> str:
-    """`prefix`, which makes it unique, and as much of a message's `id` as an XML id may hold."""
+    """Joins a unique `prefix` to as much of a message's `id` as an XML id may hold."""
     return prefix if id is None else f"{prefix}_{re.sub('[^A-Za-z0-9]', '_', str(id))}"
 
 
 def gesture_id(message: Gesture | Performance, index: int) -> str:
-    """The id of a gesture's behaviour within its block."""
+    """Returns the id of a gesture's behaviour within its block."""
     return f"g{index}" if isinstance(message, Performance) else "g"
 
 
@@ -123,7 +125,8 @@ def _clean(text: str) -> str:
 
 
 def _speech(text: str, marks: Marks) -> Element:
-    speech, ordered = Element("speech", id="s"), sorted(marks, key=marks.__getitem__)
+    speech = Element("speech", id="s")
+    ordered = sorted(marks, key=marks.__getitem__)
     cuts = [*(marks[mark] for mark in ordered), len(text)]
     words = SubElement(speech, "text")
     words.text = text[: cuts[0]]
@@ -146,7 +149,7 @@ def _head(move: HeadMove, id: str, start: str) -> Element:
 
 
 def _word_spans(performance: Performance, text: str) -> list[tuple[int, int]]:
-    """Where each word lies in the spoken text. Words said otherwise, such as "$4M", share what lies between."""
+    """Finds where each word lies in the spoken text. Words said otherwise, such as "$4M", share what lies between."""
     places = [found.span() for found in re.finditer(r"\S+", text)]
     if not places:
         return []
@@ -165,13 +168,13 @@ def _letters(word: str) -> str:
 
 
 def _nearest(times: list[float], time: float, low: int, high: int) -> int:
-    """The index, from `low` to `high`, of the rising time that is nearest to `time`."""
+    """Returns the index, from `low` to `high`, of the rising time that is nearest to `time`."""
     after = bisect_left(times, time, low, high)
     return min(max(after - 1, low), after, key=lambda i: abs(times[i] - time))
 
 
 def _affiliate(words: str, name: str | None) -> tuple[int, int]:
-    """Where a sentence names the referent, from the article on; or else all of it. A "mill wheel" is a wheel too."""
+    """Returns the span that names the referent or its last word, from the article on, or else the whole text."""
     named = (name or "").split()
     for noun in (" ".join(named), *named[-1:]) if named else ():
         phrase = rf"(?:{_ARTICLE}(?:(?!{_ARTICLE})\S{{1,40}} ){{0,3}})?(?<!\w){re.escape(noun)}\w*"

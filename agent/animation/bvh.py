@@ -21,7 +21,7 @@ _PIECE_CHARACTERS = 1 << 20
 
 
 def to_bvh(blocks: Iterable[Frames], body: Body = STANDARD) -> Iterator[str]:
-    """The header must count the frames, so they wait in a temporary file."""
+    """Yields the file in pieces. The header must count the frames, so they wait in a temporary file."""
     offsets = body.offsets * _centimetres(body)
     offsets[_ON_UPPER_CHEST] += offsets[_UPPER_CHEST]
     offsets[0] = 0  # the root's place is in its channels
@@ -37,7 +37,7 @@ def to_bvh(blocks: Iterable[Frames], body: Body = STANDARD) -> Iterator[str]:
 
 
 def _centimetres(body: Body) -> float:
-    """In a metre of gesture space. Exporters often leave a character a hundred times too large or too small."""
+    """Returns the centimetres in a metre of gesture space, undoing an exporter's mistake of a factor of 100."""
     return 100 * body.scale / math.pow(100, round(math.log(body.scale, 100)))
 
 
@@ -54,7 +54,7 @@ def _hierarchy(offsets: Array, joint: int, indent: str) -> Iterator[str]:
 
 
 def motion_lines(frames: Frames, body: Body = STANDARD) -> str:
-    """A line for each frame. A channel that stands still is formatted once."""
+    """Returns a line for each frame. A channel that stands still is formatted once."""
     hips = (body.own_offsets[0] / body.scale + frames.hips) * _centimetres(body)
     angles = _euler(frames.rotations[:, _BONES]).reshape(len(hips), -1)
     channels = np.hstack([hips, angles]).round(2) + 0  # adding 0 turns -0 into 0
@@ -65,7 +65,7 @@ def motion_lines(frames: Frames, body: Body = STANDARD) -> str:
 
 
 def _euler(rotations: Array) -> Array:
-    """Degrees about Z, X and Y."""
+    """Returns degrees about Z, X and Y."""
     x, y, z, w = np.moveaxis(rotations, -1, 0)
     about_z = np.arctan2(2 * (w * z - x * y), 1 - 2 * (x * x + z * z))
     about_y = np.arctan2(2 * (w * y - x * z), 1 - 2 * (x * x + y * y))

@@ -27,14 +27,15 @@ def export(
     body: Body = STANDARD,
     seed: int = 0,
 ) -> Iterator[str]:
-    """Pieces of text, newlines included: a line of BML for each message, of MURML for each gesture, or one BVH take.
+    """Yields a line of BML for each message, a line of MURML for each gesture, or the pieces of one BVH take.
 
     `handshapes` is the column of `fingers.csv` that names them: by default `asap` in BML, and `murml` in MURML.
     `body` and `seed` are the animator's, for BVH.
     """
     if format not in ("murml", "bml", "bvh"):
         raise UserError(f"there is no format {format!r}: choose murml, bml or bvh")
-    table, vocabulary = Handshapes(model), read_vocabulary(handshapes or ("asap" if format == "bml" else "murml"))
+    table = Handshapes(model)
+    vocabulary = read_vocabulary(handshapes or ("asap" if format == "bml" else "murml"))
     if format == "bvh":
         from agent.animation import animator, bvh, timeline  # only poses need numba
 
@@ -57,7 +58,7 @@ def export(
 
 
 def _whole(messages: Iterable[Gesture | Performance]) -> Iterator[Gesture | Performance]:
-    """The messages, with the pieces of each streamed utterance joined into one performance."""
+    """Yields the messages, with the pieces of each streamed utterance joined into one performance."""
     unfinished: dict[Id | None, Performance] = {}
     for message in messages:
         if isinstance(message, Performance):

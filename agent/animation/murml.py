@@ -49,7 +49,7 @@ def to_murml(strokes: dict[Side, Stroke], handshapes: Handshapes, vocabulary: Vo
 
 
 def _segments(path: Array) -> Iterator[Values]:
-    """Straight lines and arcs of up to half a circle, split where the path strays furthest from its chord."""
+    """Yields straight lines and arcs of up to half a circle, split where the path strays furthest from its chord."""
     chord = path[-1] - path[0]
     along = ((path - path[0]) @ units(chord)).clip(0, lengths(chord))
     aside = path - path[0] - np.outer(along, units(chord))
@@ -64,7 +64,10 @@ def _segments(path: Array) -> Iterator[Values]:
 
 
 def _arc(path: Array, bulge: Array, height: float) -> Values | None:
-    """The realizer's curve passes `extent` chords from the chord's thirds, towards chord x normal for a RightC."""
+    """Fits an arc to a path, if one fits.
+
+    The realizer's curve passes `extent` chords from the chord's thirds, towards chord x normal for a RightC.
+    """
     chord = path[-1] - path[0]
     length = float(lengths(chord))
     if not 0 < height <= 0.52 * length:
@@ -82,7 +85,7 @@ def _arc(path: Array, bulge: Array, height: float) -> Values | None:
 
 
 def _turning_points(stroke: Stroke) -> list[int]:
-    """Evenly spaced waypoints, as the realizer spaces them, that follow the hand's turning, if it turns."""
+    """Picks waypoints that follow the hand's turning, if it turns. They are evenly spaced, as the realizer's are."""
     turned = np.maximum(lengths(np.diff(stroke.palm, axis=0)), lengths(np.diff(stroke.fingers, axis=0))).sum()
     if turned < np.radians(3):
         return []
@@ -95,5 +98,5 @@ def _turns(directions: Array) -> list[Values]:
 
 
 def _numbers(vector: Array) -> str:
-    """Fixed-point, since the parser refuses an exponent."""
+    """Writes fixed-point numbers, since the realizer's parser refuses an exponent."""
     return " ".join(f"{value:z.3f}" for value in vector.tolist())

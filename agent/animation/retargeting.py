@@ -31,13 +31,15 @@ _MISS_COST, _EXCESS_COST = 80, 1
 
 
 def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
-    """The (N, POSTURE) for `poser`'s body that match the standard body's (N, STATE).
+    """Returns the (N, POSTURE) for `poser`'s body that match the standard body's (N, STATE).
 
     `midline` (N,) is the X that parts this hand from the other one, and minus infinity if that is not in use.
     """
-    arm, (wrist, axes) = poser.arms[hand], _placed(STANDARD_ARM, keys)
+    arm = poser.arms[hand]
+    wrist, axes = _placed(STANDARD_ARM, keys)
     planned = wrist[:, None] + _hand_points(_STANDARD, hand, keys) @ axes
-    path, innermost = planned[:, _TIP], np.minimum(planned[..., 0].min(1), midline + poser.body.finger_radius)
+    path = planned[:, _TIP]
+    innermost = np.minimum(planned[..., 0].min(1), midline + poser.body.finger_radius)
     points = _hand_points(poser, hand, keys)
     points -= points[:, _TIP, None]
     some = np.unique(np.linspace(0, len(keys) - 1, JUDGED_KEYS).round().astype(int))
@@ -56,7 +58,7 @@ def retarget(poser: Poser, hand: int, keys: Array, midline: Array) -> Array:
 
 
 def _smoothed(swivel: Array) -> Array:
-    """Keys lie close together, and the easiest swivel may jump from one to the next."""
+    """Smooths the swivel over neighbouring keys, since the easiest one may jump from key to key."""
     if len(swivel) < len(_SMOOTHING):
         return swivel
     smooth: Array = np.convolve(np.pad(swivel, len(_SMOOTHING) // 2, "edge"), _SMOOTHING, "valid")
@@ -64,13 +66,13 @@ def _smoothed(swivel: Array) -> Array:
 
 
 def _placed(arm: Arm, states: Array) -> tuple[Array, Array]:
-    """The wrist, and the hand's axes."""
+    """Returns the wrist's place and the hand's axes."""
     wrist, palm, fingers = arm.hand(states[:, :POSTURE])
     return wrist, np.stack([fingers, palm, crosses(palm, fingers)], 1)
 
 
 def _hand_points(poser: Poser, hand: int, keys: Array) -> Array:
-    """(N, _POINTS, 3) from the wrist, along the hand's axes."""
+    """Returns the hand's (N, _POINTS, 3), measured from the wrist along its own axes."""
     joints = rig.as_left(rig.SIDES[hand], poser.arm_joints(np.stack([keys, keys], 1))[:, hand, _JOINTS])
     _, axes = _placed(poser.arms[hand], keys)
     points: Array = (joints - joints[:, _WRIST, None]) @ axes.mT
@@ -78,10 +80,11 @@ def _hand_points(poser: Poser, hand: int, keys: Array) -> Array:
 
 
 def _easiest_tilt(arm: Arm, path: Array, points: Array, axes: Array, swivel: Array, innermost: Array) -> Array:
-    """A larger hand may hit the chest or the other hand, and a smaller one fall short. It then pivots on its tip."""
+    """Finds the least pivot about the fingertip that keeps a hand in reach, and off the chest and the other hand."""
     tilted = _tilted(axes, _TILTS[:, None])
     places = path[:, None] + points @ tilted  # (tilts, N, _POINTS, 3)
-    wrists, clearance = places[..., _WRIST, :], arm.body.clearance(places) - SWAY_ROOM_M
+    wrists = places[..., _WRIST, :]
+    clearance = arm.body.clearance(places) - SWAY_ROOM_M
     sunk = np.maximum(LIMB_RADIUS_M - clearance[..., _WRIST], arm.body.finger_radius - clearance.min(-1)).clip(min=0)
     distance = lengths(wrists - arm.shoulder)
     out_of_reach = np.abs(distance - distance.clip(*arm.reach_m))

@@ -51,7 +51,8 @@ class Arm:
         def place(name: str) -> Array:
             return as_left(side, body.joints[side + name])
 
-        self.body, self.shoulder = body, place("UpperArm")
+        self.body = body
+        self.shoulder = place("UpperArm")
         self.upper_m = float(lengths(place("LowerArm") - self.shoulder))
         self.forearm_m = float(lengths(place("Hand") - place("LowerArm")))
         self._low, self._high = np.radians(msgspec.structs.astuple(body.limits)).T
@@ -59,7 +60,7 @@ class Arm:
         self.reach_m = np.sqrt(self.upper_m**2 + self.forearm_m**2 + 2 * self.upper_m * self.forearm_m * bends)
 
     def solve(self, wrist: Array, palm: Array, fingers: Array) -> Array:
-        """The easiest (N, POSTURE) for (N, 3) waypoints, or the nearest one within the limits."""
+        """Returns the easiest (N, POSTURE) for (N, 3) waypoints, or the nearest one within the limits."""
         angles, excess, sunk = self.try_swivels(wrist[:, None], _SWIVELS, palm[:, None], fingers[:, None])
         hand = angles[..., :3]
         effort = ((hand / np.where(hand < 0, self._low[:3], self._high[:3])) ** 4).clip(max=2).sum(-1)
@@ -69,7 +70,7 @@ class Arm:
         return self.posture(wrist, weights @ _SWIVELS / weights.sum(-1), palm, fingers)
 
     def posture(self, wrist: Array, swivel: Array, palm: Array, fingers: Array) -> Array:
-        """(N, POSTURE) with the elbow at this swivel, and the hand turned as nearly as the limits allow."""
+        """Returns the (N, POSTURE) with the elbow at this swivel, and the hand turned as nearly as the limits allow."""
         angles = _hand_angles(self.bones(wrist, swivel), palm, fingers)
         return np.column_stack([wrist, swivel, self.within_limits(angles)])
 
@@ -78,9 +79,10 @@ class Arm:
         return clipped
 
     def bones(self, wrist: Array, swivel: Array) -> Bones:
-        """A wrist that is too far or too near is met as closely as the elbow allows."""
+        """Solves the two bones. A wrist that is too far or too near is met as closely as the elbow allows."""
         line = wrist - self.shoulder
-        distance, along = lengths(line).clip(*self.reach_m)[..., None], units(line)
+        distance = lengths(line).clip(*self.reach_m)[..., None]
+        along = units(line)
         down = _carry(_LOWEST_ELBOW, _USUAL_LINE, along)
         out, hinge = turn(down, crosses(along, down), swivel)
         to_elbow = (self.upper_m**2 - self.forearm_m**2 + distance**2) / (2 * distance)
@@ -90,7 +92,7 @@ class Arm:
         return Bones(upper, forearm, hinge, np.arccos(np.vecdot(upper, forearm).clip(-1, 1)))
 
     def hand(self, postures: Array) -> tuple[Array, Array, Array]:
-        """Where the postures put the wrist, the palm and the fingers. It is the inverse of `solve`."""
+        """Returns where the postures put the wrist, the palm and the fingers. It is the inverse of `solve`."""
         upper, forearm, hinge, _ = self.bones(postures[:, WRIST], postures[:, SWIVEL])
         twist, deviation, flexion = postures[:, HAND_ANGLES].T
         back, thumb = turn(hinge, crosses(forearm, hinge), twist)
@@ -116,7 +118,7 @@ STANDARD_ARM = Arm(STANDARD, "left")
 
 
 def _hand_angles(bones: Bones, palm: Array, fingers: Array) -> Array:
-    """Twist, deviation and flexion: the hand is the forearm turned about its X, then -Y, then -Z."""
+    """Returns twist, deviation and flexion: the hand is the forearm turned about its X, then -Y, then -Z."""
     _, forearm, hinge, _ = bones
     fingers = units(fingers)
     thumb = units(crosses(palm, fingers))
@@ -127,6 +129,6 @@ def _hand_angles(bones: Bones, palm: Array, fingers: Array) -> Array:
 
 
 def _carry(vector: Array, start: Array, end: Array) -> Array:
-    """Turn `vector`, which is perpendicular to `start`, by the shortest rotation from `start` to `end`."""
+    """Turns `vector`, which is perpendicular to `start`, by the shortest rotation from `start` to `end`."""
     carried: Array = vector - (start + end) * (end @ vector / (1 + 1e-12 + end @ start))[..., None]
     return carried

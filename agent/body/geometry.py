@@ -18,13 +18,13 @@ def lengths(vectors: Array) -> Array:
 
 
 def turn(first: Array, second: Array, radians: ArrayLike) -> tuple[Array, Array]:
-    """Two perpendicular axes, rotated in their own plane so that the first moves towards the second."""
+    """Rotates two perpendicular axes in their own plane, so that the first moves towards the second."""
     cos, sin = np.cos(radians)[..., None], np.sin(radians)[..., None]
     return cos * first + sin * second, cos * second - sin * first
 
 
 def arc(start: Array, end: Array) -> Array:
-    """(..., 4): the shortest rotation from one direction to another."""
+    """Returns the (..., 4) shortest rotation from one direction to another."""
     start, end = units(start), units(end)
     rotation = np.concatenate([crosses(start, end), 1 + 1e-9 + np.vecdot(start, end)[..., None]], -1)
     rotation /= lengths(rotation)[..., None]
@@ -32,7 +32,7 @@ def arc(start: Array, end: Array) -> Array:
 
 
 def minimum_jerk(x: Array) -> Array:
-    """As `smoothstep`, and with no acceleration at either end, as people's reaches have none."""
+    """Rises as `smoothstep` does, and with no acceleration at either end, as people's reaches have none."""
     u = x.clip(0, 1)
     eased: Array = u**3 * (10 - 15 * u + 6 * u**2)
     return eased

@@ -66,29 +66,29 @@ class Body(msgspec.Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def offsets(self) -> Array:
-        """(joints, 3): each joint from its parent, and the hips from the origin."""
+        """Each joint's offset from its parent, and the hips' from the origin, as (joints, 3)."""
         places = np.array([self.joints[name] for name in rig.NAMES], np.float64)
         return np.vstack([places[0], places[1:] - places[rig.PARENTS[1:]]])
 
     @cached_property
     def own_offsets(self) -> Array:
-        """The same in its own metres, with the hips measured from the floor."""
+        """The offsets in the body's own metres, with the hips measured from the floor."""
         offsets = self.offsets * self.scale
         offsets[0] += self.origin
         return offsets
 
     @property
     def hand_m(self) -> float:
-        """From the wrist to the tip of the middle finger."""
+        """The length from the wrist to the tip of the middle finger."""
         return round(self.joints["leftMiddleEnd"][0] - self.joints["leftHand"][0], 6)
 
     @property
     def index_aside_m(self) -> float:
-        """The index finger, from the hand's axis towards the thumb."""
+        """How far the index finger lies from the hand's axis, towards the thumb."""
         return self.joints["leftIndexProximal"][2] - self.joints["leftHand"][2]
 
     def clearance(self, points: Array) -> Array:
-        """Each point's distance from the surface of the trunk and head; negative inside."""
+        """Returns each point's distance from the surface of the trunk and head, which is negative inside."""
         x, y, z = points[..., 0], points[..., 1], points[..., 2]
         heights, *columns = self._sections
         half_width, half_depth, forward = (np.interp(y, heights, column) for column in columns)

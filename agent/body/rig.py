@@ -16,18 +16,18 @@ FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
 
 
 def as_left(side: Side, vectors: ArrayLike) -> Array:
-    """Mirror the right side's vectors onto the left, or back."""
+    """Mirrors the right side's vectors onto the left, or back."""
     return np.asarray(vectors, np.float64) * (1.0 if side == "left" else (-1.0, 1.0, 1.0))
 
 
 def finger_joints(side: Side, finger: str) -> list[str]:
-    """From the knuckle to the tip."""
+    """Returns a finger's joints, from the knuckle to the tip."""
     parts = ("Metacarpal", "Proximal") if finger == "Thumb" else ("Proximal", "Intermediate")
     return [side + finger + part for part in (*parts, "Distal", "End")]
 
 
 def _parents() -> dict[str, str]:
-    """Each joint's parent, depth first. A name that ends in `End` is the tip of a chain, not a bone."""
+    """Returns each joint's parent, depth first. A name that ends in `End` is the tip of a chain, not a bone."""
     chains = [["", "hips", "spine", "chest", "upperChest", "neck", "head", "headEnd"]]
     for side in SIDES:
         chains.append(["upperChest", *(side + name for name in ("Shoulder", "UpperArm", "LowerArm", "Hand"))])
@@ -47,6 +47,6 @@ ARMS = {side: slice(INDEX[f"{side}UpperArm"], INDEX[f"{side}LittleEnd"] + 1) for
 
 
 def unity_name(name: str) -> str:
-    """A bone's name in Unity's humanoid, which counts the thumb's bones as if it were a finger."""
+    """Returns a bone's name in Unity's humanoid, which counts the thumb's bones as if it were a finger."""
     name = name.replace("ThumbProximal", "ThumbIntermediate").replace("ThumbMetacarpal", "ThumbProximal")
     return name[0].upper() + name[1:]

@@ -37,7 +37,7 @@ class SentBlocks:
         self._blocks.clear()
 
     def cancel(self, id: Id, name: str, now: float) -> str | None:
-        """The block that stops what `id` names, if that was sent. It is plain BML unless something else must go on."""
+        """Returns a block that stops what `id` names, if that was sent. It is plain BML unless others must go on."""
         whole: dict[str, list[str]] = {block.name: [] for block in self._blocks if block.id == id}
         others = [block for block in self._blocks if block.id != id]
         parts = {block.name: [block.gestures[id]] for block in others if id in block.gestures}

@@ -20,21 +20,22 @@ OPTIONS = {"vmc": ("bones", "face"), "bml": ("feedback", "handshapes", "characte
 BML_TOPICS = ("performance", "gesture", "cancel")
 
 
-def bridge(url: str, publish: str, model: Path | None = None, avatar: "Avatar | None" = None) -> None:
-    """Drive the engine at `url` with what the agent publishes, until interrupted."""
+def bridge(url: str, publish: str, model: Path | None = None, avatar: "Avatar | None" = None, seed: int = 0) -> None:
+    """Drives the engine at `url` with what the agent publishes, until interrupted."""
     scheme, _, rest = url.strip().partition("://")
     if (scheme := scheme.lower()) not in DEFAULT_PORTS:
         raise UserError(f"unknown engine {url!r}: write vmc://127.0.0.1:39539 or bml://127.0.0.1:7500")
     place, _, query = rest.partition("?")
-    engine, options = _address(place, DEFAULT_PORTS[scheme]), dict(parse_qsl(query, keep_blank_values=True))
+    engine = _address(place, DEFAULT_PORTS[scheme])
+    options = dict(parse_qsl(query, keep_blank_values=True))
     if unknown := options.keys() - OPTIONS[scheme]:
         raise UserError(f"{scheme}:// has no setting {min(unknown)!r}: it takes {', '.join(OPTIONS[scheme])}")
     if scheme == "vmc":
         from agent.animation.animator import TOPICS  # only poses need numba
         from agent.bridge.poses import PoseStream
 
-        bones, face = options.get("bones", "").lower(), options.get("face", "vrm").lower()
-        stream = PoseStream(Handshapes(model), avatar, bones, face)
+        face = options.get("face", "vrm").lower()
+        stream = PoseStream(Handshapes(model), avatar, options.get("bones", "").lower(), face, seed)
         with Client(*TOPICS, publish=publish) as client:
             stream.serve(client, engine)
     else:
@@ -48,7 +49,7 @@ def bridge(url: str, publish: str, model: Path | None = None, avatar: "Avatar | 
 
 
 def _address(text: str, default_port: int) -> tuple[str, int]:
-    """A numeric address, IPv4 where the name has one, since engines seldom listen on IPv6."""
+    """Returns a numeric address, IPv4 where the name has one, since engines seldom listen on IPv6."""
     try:
         url = urlsplit(f"//{text}")
         found = socket.getaddrinfo(url.hostname or "", url.port or default_port)

@@ -19,21 +19,22 @@ log = logging.getLogger(__name__)
 
 
 class PoseStream:
-    def __init__(self, handshapes: Handshapes, avatar: Avatar | None, bones: str, face: str) -> None:
+    def __init__(self, handshapes: Handshapes, avatar: Avatar | None, bones: str, face: str, seed: int) -> None:
         if bones not in ("", "normalised", "normalized", "original"):
             raise UserError(f"?bones= is {bones!r}: write normalised or original")
         if bones == "original" and not avatar:
             raise UserError("?bones=original needs the file that has those bones: add --avatar FILE")
         if face not in ("vrm", "arkit"):
             raise UserError(f"?face= is {face!r}: write vrm or arkit")
-        self._animator = Animator(handshapes, avatar.body if avatar else STANDARD)
+        self._animator = Animator(handshapes, avatar.body if avatar else STANDARD, seed)
         self._encoder = VmcEncoder(avatar, bones in ("", "original"), face)
         self._failing = False
 
     def serve(self, client: Client, engine: tuple[str, int]) -> None:
         with socket.socket(socket.AF_INET6 if ":" in engine[0] else socket.AF_INET, socket.SOCK_DGRAM) as sender:
             log.info("sending poses to %s:%d", *engine)
-            origin, due = time.perf_counter(), 0.0
+            origin = time.perf_counter()
+            due = 0.0
             while True:
                 message = client.receive(due - (time.perf_counter() - origin))
                 now = time.perf_counter() - origin

@@ -16,15 +16,16 @@ from agent.streams.client import Client
 
 log = logging.getLogger(__name__)
 
-RETRY_S = 0.5
+CONNECT_S, RETRY_S = 5, 0.5
 MAX_UNSENT_BYTES = 1 << 20
 
 
 class RealizerLink:
-    """A gesture that finds the realizer down is dropped, since it would come too late."""
+    """Sends blocks to a realizer. One that finds it down is dropped, since it would come too late."""
 
     def __init__(self, writer: BmlWriter) -> None:
-        self._writer, self._sent = writer, SentBlocks(writer)
+        self._writer = writer
+        self._sent = SentBlocks(writer)
         self._engine: asyncio.WriteTransport | None = None
 
     async def serve(self, client: Client, engine: tuple[str, int], feedback: tuple[str, int]) -> None:
@@ -66,7 +67,7 @@ class RealizerLink:
         while True:
             try:
                 connecting = asyncio.get_running_loop().create_connection(_Feedback, *engine)
-                self._engine, link = await asyncio.wait_for(connecting, 5)
+                self._engine, link = await asyncio.wait_for(connecting, CONNECT_S)
             except OSError:
                 if not told:
                     log.info("waiting for a BML realizer at %s:%d", *engine)

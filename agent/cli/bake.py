@@ -15,6 +15,7 @@ import typer
 from agent.cli.avatars import AvatarFile, BoneMapping, load_avatar
 from agent.cli.documents import read_documents
 from agent.cli.options import Force, Model, Seed, Voice, VoiceModel
+from agent.cli.plan import SceneFile, Speaker
 from agent.errors import UserError
 from agent.files import check_replaceable, read_text, write_whole
 
@@ -43,10 +44,8 @@ def command(
     seconds: Annotated[
         float | None, typer.Option(min=0.1, max=MAX_SECONDS, help="The clip's length. Default: until all is over.")
     ] = None,
-    speaker: Annotated[str, typer.Option(metavar="NAME", help="The style of messages that name none.")] = "average",
-    scene: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Landmarks that the text may name. `town` is the built-in one.")
-    ] = None,
+    speaker: Speaker = "average",
+    scene: SceneFile = None,
     model: Model = None,
     seed: Seed = 0,
     force: Force = False,
@@ -64,7 +63,7 @@ def command(
     text = " ".join(source)
     voiced = bool(voice_model) if voice is None else voice
     file = Path(text) if os.path.isfile(text) or _FILE_NAME.fullmatch(text) else None  # noqa: PTH113, as it may be long
-    outputs = [out, out.with_suffix(".json"), *[out.with_suffix(".wav")] * voiced]
+    outputs = [out, *map(out.with_suffix, (".json", ".wav") if voiced else (".json",))]
     _check_outputs(outputs, [path for path in (file, avatar) if path], avatar, force)
     character = load_avatar(avatar, mapping)
     if file and is_recording(file):
@@ -150,7 +149,7 @@ def _scripted(
     from agent.training.progress import progress
     from agent.voice.synthesis import speak
 
-    landmarks = load_scene(None if str(scene) == "town" else scene, model) if scene else None
+    landmarks = load_scene(scene, model) if scene else None
     session = Session(model, seed=seed, scene=landmarks, voiced=voiced, speaker=speaker)
     is_long = len(script) > (1 if voiced else LONG_SCRIPT)
     return perform_script(session, progress(script, "Speaking") if is_long else script, partial(speak, voice_model))

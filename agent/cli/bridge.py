@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agent.cli.avatars import AvatarFile, BoneMapping, load_avatar
-from agent.cli.options import Model
+from agent.cli.options import Model, Seed
 from agent.config import PUBLISH
 
 
@@ -17,10 +17,11 @@ def command(
     model: Model = None,
     avatar: AvatarFile = None,
     mapping: BoneMapping = None,
+    seed: Seed = 0,
 ) -> None:
     """Drive an animation engine with the gestures of a running agent."""
     from agent.bridge.engines import bridge
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        bridge(url, publish, model, load_avatar(avatar, mapping))
+        bridge(url, publish, model, load_avatar(avatar, mapping), seed)

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from agent.messages.wire import Output
     from agent.planner.planner import Planner
 
+Speaker = Annotated[str, typer.Option("--speaker", metavar="NAME", help="The style of messages that name none.")]
+SceneFile = Annotated[
+    Path | None, typer.Option("--scene", metavar="FILE", help="Landmarks that a text may name. `town` is built in.")
+]
+
 
 class Format(enum.StrEnum):
     json = "json"
@@ -37,12 +42,9 @@ def command(
     file: Documents = None,
     model: Model = None,
     format: Annotated[Format, typer.Option(case_sensitive=False, help="What to print.")] = Format.json,
-    speaker: Annotated[str, typer.Option(metavar="NAME", help="The style of messages that name none.")] = "average",
+    speaker: Speaker = "average",
     seed: Seed = 0,
-    scene: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Landmarks that utterances may name. `town` is the built-in one."),
-    ] = None,
+    scene: SceneFile = None,
     handshapes: Annotated[
         Vocabulary | None,
         typer.Option(case_sensitive=False, help="The handshapes' names in XML. Default: asap in BML, murml in MURML."),
@@ -61,7 +63,7 @@ def command(
     if avatar and format is not Format.bvh:
         raise UserError(f"--avatar is for --format bvh, because {format} holds gestures for any body")
     figure = load_avatar(avatar, mapping)
-    landmarks = load_scene(None if str(scene) == "town" else scene, model) if scene else None
+    landmarks = load_scene(scene, model) if scene else None
     refusals = Refusals()
     planner = Planner(model, speaker=speaker, seed=seed, scene=landmarks)
     gc.freeze()  # the collector need not search the modules and tables again
@@ -99,7 +101,7 @@ def _plan(planner: "Planner", documents: Iterable[tuple[str, bytes]], refusals: 
 
 
 def _obey(planner: "Planner", message: "Command") -> "Gesture | Performance | None":
-    """What concerns only sensing or recording is passed over, so that a live session's commands can be planned."""
+    """Passes over commands that concern only sensing or recording, so that a live session's can be planned."""
     from agent.messages import control, gestures, utterances
 
     match message:

@@ -8,7 +8,7 @@ from agent.planner.gnetic.vocabulary import Step, words
 
 
 def depicted(technique: str, two_hands: bool, hand: Image, steps: Sequence[Step], curved: bool) -> Image:
-    """What an onlooker would take from the form alone. Indexing and placing say only where a thing is."""
+    """Returns what an onlooker would take from the form alone. Indexing and placing say only where a thing is."""
     if technique in ("indexing", "placing"):
         return {}
     if technique == "posturing" or not steps:
@@ -32,7 +32,7 @@ def depicted(technique: str, two_hands: bool, hand: Image, steps: Sequence[Step]
 
 
 def clash(gesture: Image, referent: Image) -> str | None:
-    """Why the two do not unify, if they don't."""
+    """Says why the two images do not unify, or returns None if they do."""
     for feature, values in gesture.items():
         if values.isdisjoint(referent.get(feature, values)):
             shown, actual = " or ".join(sorted(values)), " or ".join(sorted(referent[feature]))
@@ -41,7 +41,7 @@ def clash(gesture: Image, referent: Image) -> str | None:
 
 
 def _outline(steps: Sequence[Step], two_hands: bool) -> Sequence[Step]:
-    """The right hand's segments, joined to the left hand's where the two meet."""
+    """Returns the right hand's segments, joined to the left hand's where the two meet."""
     if two_hands and (sideways := [x for x, _, _ in steps if x]):
         other = [(x, -y, -z) for x, y, z in reversed(steps)]
         return [*other, *steps] if sideways[0] < 0 else [*steps, *other]

@@ -29,20 +29,20 @@ class Choices(NamedTuple):
 
 @dataclass(slots=True)
 class Decision:
-    """One referent's choices. With `draw` they are sampled; without, they are the most probable."""
+    """Makes one referent's choices. With `draw` they are sampled, and without it they are the most probable."""
 
     network: Network
     formulator: Formulator
     evidence: dict[str, str]
     features: tuple[str | None, ...]  # the fields of a `Case` after the three choices
     unfit: Mapping[str, str]  # the techniques that would mislead whatever their form, and why
-    mentions: int  # earlier ones
+    mentions: int  # how often the referent was mentioned before
     draw: Random | None
     why: Why = field(init=False)
     _known: dict[str, str] = field(init=False)  # the evidence, and the choices so far
 
     def decide(self, rate: float, enabled: bool) -> Choices | None:
-        """None is no gesture. The later posteriors in `why` then tell what the gesture would have been."""
+        """Returns the choices, or None for no gesture. `why` then still tells what the gesture would have been."""
         self.why = Why({}, {}, [], self.evidence)
         known = self._known = self.evidence.copy()
         if "technique" in known or "handedness" in known or "handshape" in known:
@@ -60,8 +60,9 @@ class Decision:
         return Choices(known["technique"], known["handedness"], known["handshape"], form) if form else None
 
     def _search(self, choice: str) -> Form | None:
-        """Try each value of `choice` in turn, and under it those of the later choices, until a form passes."""
-        known, following = self._known, _NEXT[choice]
+        """Tries each value of `choice` in turn, and under it those of the later choices, until a form passes."""
+        known = self._known
+        following = _NEXT[choice]
         forced = choice in known
         for value in self._rank(choice):
             known[choice] = value
@@ -86,7 +87,7 @@ class Decision:
         return None
 
     def _rank(self, choice: str, rate: float = 1.0) -> list[str]:
-        """The values in the order to try them."""
+        """Returns a choice's values in the order in which to try them."""
         posterior = self.network.posterior(choice, self._known)
         if self.mentions or rate != 1.0:
             posterior = self._reweigh(posterior, FADING[choice], rate)

@@ -19,7 +19,7 @@ class Figure(NamedTuple):
 
 
 def trace(segments: str, curved: bool) -> Figure:
-    """`segments` are words parted by spaces, such as "up/left down/left"."""
+    """Returns the figure of `segments`, which are words parted by spaces, such as "up/left down/left"."""
     steps = tuple(map(step, segments.split()))
     x, y, z = (any(step[axis] for step in steps) for axis in range(3))
     directions = tuple(segment.partition("/")[0] for segment in segments.split())
@@ -27,7 +27,7 @@ def trace(segments: str, curved: bool) -> Figure:
 
 
 def _points(steps: Sequence[Step], curved: bool) -> list[Vector]:
-    """Points that fill -0.5..0.5 on each axis that moves. A curve turns its corners on quarter ellipses."""
+    """Returns points that fill -0.5..0.5 on each axis that moves. A curve turns its corners on quarter ellipses."""
     corners: list[Vector] = [(0.0, 0.0, 0.0)]
     if not steps:
         return corners

@@ -35,7 +35,7 @@ class Formulation(NamedTuple):
 
 
 class Formulator:
-    """`formulate` takes the fields of a `Case`."""
+    """Gives the form for the fields of a `Case`, and says whether it clashes with the referent."""
 
     def __init__(self, model: Path | None, shapes: dict[str, Shape], states: States) -> None:
         spelled = spellings(states["handshape"])
@@ -50,7 +50,7 @@ class Formulator:
         self._form = cache(self._form_of)  # the rules can give only so many
 
     def view(self, referent: Features, side: str | None) -> tuple[Vector, tuple[str | None, ...]]:
-        """The extents, and the fields of a `Case` after the three choices. A sizeless referent gets a typical size."""
+        """Returns the extents, which are typical ones if none are known, and a `Case`'s fields after the choices."""
         extents, axis = referent.extents, referent.main_axis
         if not (extents and any(extents)):
             typical = self._shapes.get(referent.shape or "", _SHAPELESS).extents
@@ -83,7 +83,9 @@ class Formulator:
     def _form_of(
         self, technique: str, handedness: str, handshape: str, palm: str, fingers: str, kind: str, path: str
     ) -> Form:
-        hand, figure = self._hands.get(handshape, {}), self._figures[path, kind == "curved"]
+        hand = self._hands.get(handshape, {})
+        figure = self._figures[path, kind == "curved"]
         depicts = depicted(technique, handedness == "2h", hand, figure.steps, kind == "curved")
-        cupped, curled = "round" in hand.get("profile", ()), "thin" in hand.get("body", ())
+        cupped = "round" in hand.get("profile", ())
+        curled = "thin" in hand.get("body", ())
         return Form(palm, fingers, kind if figure.steps else None, figure.directions, figure, cupped, curled, depicts)

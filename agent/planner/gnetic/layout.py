@@ -17,6 +17,8 @@ from agent.planner.gnetic.vocabulary import Step, step
 from agent.planner.movement import MAX_EXTENT, HandPose, Hands
 
 MIN_MOVE_M = 0.03
+MIN_SIZE_M, MAX_SIZE_M = 0.14, 0.43
+METRE_SIZE_M, GROWTH_M = 0.25, 0.06  # the stroke for a thing of one metre, and what it gains for one e times as long
 PLACING_M = 0.08
 APART_M = 0.014  # each of two hands that meet, from the middle
 CUPPED_M, FLAT_M = 0.07, 0.022  # how far the fingers stand out from the palm's plane
@@ -38,8 +40,9 @@ class _Zone(NamedTuple):
 
 
 def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vector, extent: float) -> Hands:
-    """The path for a referent of these `extents` on this `side`, at the size `extent`."""
-    both, palm_step, finger_step = handedness == "2h", step(form.palm), step(form.fingers)
+    """Returns the path for a referent of these `extents` on this `side`, at the size `extent`."""
+    both = handedness == "2h"
+    palm_step, finger_step = step(form.palm), step(form.fingers)
     moves, path = form.figure.moves, form.figure.points
     ring = form.cupped and finger_step == (0, 1, 0)  # held upright, for the onlooker to see through
     fingers = unit(finger_step) if ring else _lean(finger_step, both and palm_step == (0, -1, 0), moves[2])
@@ -63,13 +66,15 @@ def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vec
         return {hand: [HandPose(rounded((x + u * width, y + v * height, z + w * depth)), *facing) for u, v, w in path]}
 
     side_by_side = form.curled and not fingers[0]  # the curled fingers of the two hands face each other
-    middle, inset = _BOTH_MIDDLE_M[side], _inset(palm, fingers, form.cupped or side_by_side)
+    middle = _BOTH_MIDDLE_M[side]
+    inset = _inset(palm, fingers, form.cupped or side_by_side)
     width, height, depth = size(2 * (_BOTH_REACH_M - abs(middle) - inset))
     # An outline is traced by the fingertips, but a body is held between the palms.
     gap = APART_M + (CUPPED_M * max(palm[0], 0) if form.cupped and not moves[0] else 0)
     half_width = max(width / 2 - gap, MIN_MOVE_M * moves[0])
     joined = technique == "posturing" and fingers[0] > 0  # the two hands make one shape, tip to tip
-    right, left, mirror = [], [], (mirrored(facing[0]), mirrored(facing[1]))
+    mirror = mirrored(facing[0]), mirrored(facing[1])
+    right, left = [], []
     for u, v, w in path:
         outward = inset + APART_M + half_width * (0.5 - u if moves[0] else 0 if joined else 1)
         position = rounded((middle - outward, y + v * height, z + w * depth))
@@ -79,20 +84,22 @@ def lay_out(form: Form, technique: str, handedness: str, side: str, extents: Vec
 
 
 def _size(extents: Vector, extent: float, technique: str, both: bool, moves: Moves, room: Vector) -> Vector:
-    """The referent's proportions on the axes that the stroke shows. Bigger things get somewhat bigger gestures."""
-    (width, height, depth), longest = extents, max(extents)
-    size = min(max(0.25 + 0.06 * math.log(longest), 0.14), 0.43)
+    """Returns the stroke's size, which has the referent's proportions on the axes that the stroke shows."""
+    width, height, depth = extents
+    longest = max(extents)
+    size = min(max(METRE_SIZE_M + GROWTH_M * math.log(longest), MIN_SIZE_M), MAX_SIZE_M)
     if technique in ("indexing", "placing") or not any(moves):
         move = PLACING_M * extent
         return (min(0.7 * size * width / longest, room[0]) * extent if both else move), move, move
-    shown_width, height, depth = width if moves[0] or both else 0.0, height * moves[1], depth * moves[2]
+    shown_width = width if moves[0] or both else 0.0
+    height, depth = height * moves[1], depth * moves[2]
     span = max(max(shown_width, height, depth) / size, shown_width / room[0], height / room[1], depth / room[2])
     scale = extent / max(span, SPECK_M)
     return width * scale, max(height * scale, MIN_MOVE_M), max(depth * scale, MIN_MOVE_M)
 
 
 def _lean(fingers: Step, converging: bool, deep: bool) -> Vector:
-    """Fingers that go up lean forward, so that the hand can stay below the face; those that go away may lean in."""
+    """Leans raised fingers forward, to keep the hand below the face, and leans `converging` ones inward."""
     x, y, z = fingers
     if converging and fingers == (0, 0, 1):
         return unit((0.5 if deep else 0.2, y, z))  # nearer the body, the forearms point further inward
@@ -100,7 +107,7 @@ def _lean(fingers: Step, converging: bool, deep: bool) -> Vector:
 
 
 def _inset(palm: Vector, fingers: Vector, bent: bool) -> float:
-    """How far the right hand's fingertips reach from its wrist towards the left hand."""
+    """Returns how far the right hand's fingertips reach from its wrist towards the left hand."""
     thumb_side = fingers[1] * palm[2] - fingers[2] * palm[1]
     bend = CUPPED_M if bent else FLAT_M
     return STANDARD.hand_m * max(fingers[0], 0) + STANDARD.index_aside_m * max(thumb_side, 0) + bend * max(palm[0], 0)

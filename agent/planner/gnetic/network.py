@@ -25,7 +25,8 @@ REMEMBERED_POSTERIORS = 8192  # each for the values of the known variables that 
 
 Distribution = dict[str, float]
 
-_ONE, _ALL, _SECOND = np.ones(()), slice(None), itemgetter(1)
+_ONE = np.ones(())
+_ALL = slice(None)
 _einsum: Callable[..., Array] = np.einsum  # NumPy's stubs lack the form with lists of labels
 
 
@@ -48,7 +49,7 @@ class Style:
         return tuple(dict.fromkeys(parent for factor in self.factors[choice] for parent in factor.parents))
 
     def table(self, choice: str) -> Array:
-        """P(choice | parents), with the axes in the order of `parents`."""
+        """Returns P(choice | parents), with the axes in the order of `parents`."""
         parents = self.parents(choice)
         total = np.zeros([len(self.states[name]) for name in (*parents, choice)])
         for factor in self.factors[choice]:
@@ -70,7 +71,7 @@ class _Operand(NamedTuple):
 
 
 class Network:
-    """One speaker's network."""
+    """Answers queries about one speaker's choices. It remembers posteriors, and its orders of elimination."""
 
     def __init__(self, style: Style) -> None:
         self.states = style.states
@@ -83,7 +84,7 @@ class Network:
         self._posterior = lru_cache(REMEMBERED_POSTERIORS)(self._infer)
 
     def posterior(self, variable: str, known: Mapping[str, str]) -> Distribution:
-        """P(variable | known), most probable first, with all else summed out."""
+        """Returns P(variable | known), most probable first, with all else summed out."""
         if variable in known:
             return {known[variable]: 1.0} | {value: 0.0 for value in self.states[variable] if value != known[variable]}
         names = self._relevant(variable, tuple(known))
@@ -98,16 +99,17 @@ class Network:
         return ranked(self.states[variable], self.joint((variable,), dict(zip(names, values, strict=True))).tolist())
 
     def joint(self, variables: tuple[str, ...], known: Mapping[str, str]) -> Array:
-        """Weights in proportion to P(variables | known), with one axis for each of these unknown variables."""
-        index, product, labels = self._index, _ONE, list[int]()
+        """Returns weights in proportion to P(variables | known), with one axis for each of these unknown variables."""
+        product = _ONE
+        labels: list[int] = []
         for table, family, own, kept in self._order(variables, tuple(known)):
-            part = table[tuple([index[name][known[name]] if name in known else _ALL for name in family])]
+            part = table[tuple([self._index[name][known[name]] if name in known else _ALL for name in family])]
             product = part if product is _ONE and own == kept else _einsum(product, labels, part, own, kept)
             labels = kept
         return product
 
     def _find_order(self, variables: tuple[str, ...], known: tuple[str, ...]) -> list[_Operand]:
-        """Only ancestors' tables matter, and of those only the ones that unknown variables tie to `variables`."""
+        """Orders the tables that matter, which are those of ancestors that unknown variables tie to `variables`."""
         ancestors = {*variables, *known}
         for choice in reversed(CHOICES):
             if choice in ancestors:
@@ -122,12 +124,13 @@ class Network:
         return self._eliminate(variables, nodes, unknown)
 
     def _eliminate(self, variables: tuple[str, ...], nodes: tuple[str, ...], unknown: set[str]) -> list[_Operand]:
-        """Variable elimination: each choice's table in turn, then the priors of what it is the last to use."""
+        """Plans variable elimination: each choice's table in turn, then the priors of what it is the last to use."""
         last_use = {name: i for i, node in enumerate(nodes) if node in CHOICES for name in self.parents[node]}
         order = sorted(nodes, key=lambda n: (nodes.index(n), 0) if n in CHOICES else (last_use.get(n, len(nodes)), 1))
         families = [(*self.parents[node], node) for node in order]
         label = sorted(unknown).index
-        operands, held = [], set[str]()
+        operands = []
+        held: set[str] = set()
         for i, (node, family) in enumerate(zip(order, families, strict=True)):
             own = [name for name in family if name in unknown]
             held.update(own)
@@ -140,6 +143,6 @@ class Network:
 
 
 def ranked(values: Iterable[str], weights: Collection[float]) -> Distribution:
-    """The weights as probabilities, most probable first."""
+    """Returns the weights as probabilities, most probable first."""
     total = sum(weights)
-    return {value: p / total for value, p in sorted(zip(values, weights, strict=True), key=_SECOND, reverse=True)}
+    return {value: p / total for value, p in sorted(zip(values, weights, strict=True), key=itemgetter(1), reverse=True)}

@@ -7,11 +7,13 @@ import msgspec
 
 from agent.errors import MessageError
 from agent.messages.gestures import Features, Referent, Tree, Vector, Viewpoint
+from agent.motion.vectors import minus
 from agent.planner.gnetic.vocabulary import Step, words
 
 ORIGIN = (0.0, 0.0, 0.0)
 DOMINANT = 1.25  # one extent stands out from another when it is this many times as long
 THIN = 0.25  # an extent is negligible beside one when it is this fraction of it
+SQUAT, LONG, STRIP = 1.4, 3, 6  # the ratios of extents at which a ball, a box and a flat thing become long ones
 SPECK_M = 1e-6  # anything smaller has no size
 SIDEWAYS = 0.15  # the tangent of the angle, 8.5 degrees, beyond which a referent lies to one side
 
@@ -27,7 +29,7 @@ Box = tuple[Vector, Vector]  # centre and extents
 
 
 def analyse(referent: Referent) -> Features:
-    """The stated features, then those that the tree or the extents imply."""
+    """Returns the stated features, completed by those that the tree or the extents imply."""
     position = referent.position
     if tree := referent.idt:
         seen = _analyse_tree(tree, referent.viewpoint or Viewpoint())
@@ -55,7 +57,7 @@ def analyse(referent: Referent) -> Features:
 
 
 def side(position: Vector | None) -> str:
-    """`left`, `right` or `none`."""
+    """Returns `left`, `right` or `none`."""
     if position is None or abs(position[0]) <= SIDEWAYS * abs(position[2]):
         return "none"
     return "left" if position[0] > 0 else "right"
@@ -67,21 +69,22 @@ def main_axis(extents: Vector) -> str:
 
 
 def normal(extents: Vector) -> int:
-    """The axis along which the outline is best seen: the depth, unless another is clearly thinner."""
+    """Returns the axis along which the outline is best seen: the depth, unless another is clearly thinner."""
     x, y, z = extents
     return 2 if z <= DOMINANT * min(x, y) else 1 if y <= x else 0
 
 
 def turn(vector: Vector, degrees: float) -> Vector:
-    """Turned to the left about Y."""
+    """Turns a vector to the left about Y."""
     x, y, z = vector
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return x * cos + z * sin, y, z * cos - x * sin
 
 
 def placed_parts(whole: Tree) -> list[Tree]:
-    """Its parts, in the frame that it stands in."""
-    (x, y, z), parts = whole.position or ORIGIN, []
+    """Returns a tree's parts, in the frame that the tree itself stands in."""
+    x, y, z = whole.position or ORIGIN
+    parts = []
     for part in whole.parts:
         dx, dy, dz = turn(part.position or ORIGIN, whole.heading)
         heading = (whole.heading + part.heading) % 360
@@ -90,7 +93,7 @@ def placed_parts(whole: Tree) -> list[Tree]:
 
 
 def _ungrouped(parts: list[Tree]) -> list[Tree]:
-    """A node with no extents or profile only groups its parts, and stands for them."""
+    """Replaces each node that has no extents or profile with the parts that it groups."""
     solids = []
     for part in parts:
         solids += [part] if part.extents or part.profile else _ungrouped(placed_parts(part))
@@ -98,7 +101,7 @@ def _ungrouped(parts: list[Tree]) -> list[Tree]:
 
 
 def _analyse_tree(tree: Tree, viewpoint: Viewpoint) -> Features:
-    """A gesture shows an object square on, so the object is turned to the nearest quarter."""
+    """Returns a tree's features. A gesture shows it square on, so it is turned to the nearest quarter."""
     quarters = round((tree.heading - viewpoint.heading) / 90)
     parts = _ungrouped(tree.parts)
     boxes = [_box(part) for part in parts]
@@ -113,8 +116,9 @@ def _analyse_tree(tree: Tree, viewpoint: Viewpoint) -> Features:
         opening = opening and (opening[2], opening[1], -opening[0])
     position = None
     if tree.position or viewpoint.position != ORIGIN:
-        (x, y, z), (dx, dy, dz), eye = tree.position or ORIGIN, turn(centre, tree.heading), viewpoint.position
-        position = turn((x + dx - eye[0], y + dy - eye[1], z + dz - eye[2]), -viewpoint.heading)
+        x, y, z = minus(tree.position or ORIGIN, viewpoint.position)
+        dx, dy, dz = turn(centre, tree.heading)
+        position = turn((x + dx, y + dy, z + dz), -viewpoint.heading)
     plane = None if axis is None else PLANES[axis]
     return Features(
         tree.name,
@@ -130,7 +134,7 @@ def _analyse_tree(tree: Tree, viewpoint: Viewpoint) -> Features:
 
 
 def _box(part: Tree) -> Box:
-    """A part's bounds in the frame of its whole."""
+    """Returns a part's bounds in the frame of its whole."""
     centre, extents = part.position or ORIGIN, part.extents
     if not extents:
         middle, extents = _around([_box(child) for child in part.parts])
@@ -148,7 +152,7 @@ def _around(boxes: list[Box]) -> Box:
 
 
 def _shape(profile: str | None, parts: list[Tree], whole: Box, boxes: list[Box]) -> tuple[str, int | None, Step | None]:
-    """The shape and, for a U or an L, the axis that is square to it and the way that it opens."""
+    """Returns the shape and, for a U or an L, the axis that is square to it and the way that it opens."""
     extents = whole[1]
     if len(boxes) > 1 and profile in (None, "U", "L") and (found := _arrangement(whole, boxes)):
         return found
@@ -164,14 +168,14 @@ def _shape(profile: str | None, parts: list[Tree], whole: Box, boxes: list[Box])
     if profile == "round":
         if shortest <= THIN * second:
             return "round2d", None, None
-        return ("round3d" if longest <= 1.4 * shortest else "cylinder"), None, None
-    if shortest <= THIN * second and longest < 6 * second:
+        return ("round3d" if longest <= SQUAT * shortest else "cylinder"), None, None
+    if shortest <= THIN * second and longest < STRIP * second:
         return "flat", None, None
-    return ("longish" if longest >= 3 * second else "box"), None, None
+    return ("longish" if longest >= LONG * second else "box"), None, None
 
 
 def _arrangement(whole: Box, boxes: list[Box]) -> tuple[str, int, Step | None] | None:
-    """Whether the parts make a U, an arch or an L, from which of eight points near the outline they leave bare."""
+    """Tells a U, an arch or an L by which of eight points near the outline the parts leave bare."""
     centre, extents = whole
     for axis, (a, b) in _IN_PLANE.items():
         bare = set(_RIM)
@@ -193,7 +197,7 @@ def _arrangement(whole: Box, boxes: list[Box]) -> tuple[str, int, Step | None] |
 
 
 def _symmetry(shape: str, whole: Box, boxes: list[Box]) -> str:
-    """Mirror symmetry is about an upright plane through the middle, to a twentieth of the object's size."""
+    """Tests for mirror symmetry about an upright plane through the middle, to a twentieth of the object's size."""
     if shape == "L":
         return "none"
     (x0, y0, z0), cell = whole[0], max(whole[1]) / 20

@@ -14,6 +14,7 @@ from agent.tables import Row
 
 MAX_SEGMENTS = 8
 MAX_CASES = 200_000
+MAX_COSINE = 0.6  # between the palm's and the fingers' directions, which must be roughly square
 OPENINGS = tuple(words((x, y, z)) for x, y, z in product((-1, 0, 1), repeat=3) if 1 <= x * x + y * y + z * z <= 2)
 
 
@@ -61,17 +62,18 @@ class Rules:
         self._check_together()
 
     def fire(self, case: Case) -> list[Rule]:
-        """The rule that decides each node, in the order of FORM."""
+        """Returns the rule that decides each node, in the order of FORM."""
         matched = -1
         for matching, value in zip(self._matching, case, strict=True):
             matched &= matching.get(value, matching[None])
         return self._first(matched)
 
     def _first(self, matched: int) -> list[Rule]:
-        return [self._rules[((bits := matched & table) & -bits).bit_length() - 1] for table in self._tables]
+        matches = [matched & table for table in self._tables]
+        return [self._rules[(bits & -bits).bit_length() - 1] for bits in matches]  # the lowest bit is the first rule
 
     def _check_together(self) -> None:
-        """Whatever the case, the rules that fire together must describe a possible hand and a possible path."""
+        """Checks that the rules that fire together describe a possible hand and a possible path, in every case."""
         cases = {-1}
         for name, matching in zip(Case._fields, self._matching, strict=True):
             values = FIXED_STATES[name] if name in ("technique", "handedness") else matching
@@ -86,7 +88,7 @@ class Rules:
             hand = case & left == case
             if (pair := (palm.values[hand], fingers.values[hand])) not in checked:
                 checked.add(pair)
-                if abs(dot(*(unit(step(value)) for value in pair))) > 0.6:
+                if abs(dot(*(unit(step(value)) for value in pair))) > MAX_COSINE:
                     raise UserError(
                         f"{palm.place} turns the palm {pair[0]} where {fingers.place} points the fingers {pair[1]}: "
                         "make them square to each other"
@@ -119,7 +121,7 @@ def _read(path: Path, node: str, states: States) -> list[Rule]:
 
 
 def _values(row: Row, node: str) -> tuple[str, str]:
-    """The row's answer for each hand. A movement is its segments, parted by spaces; a hold is empty."""
+    """Returns the row's answer for each hand. A movement is its segments, parted by spaces; a hold is empty."""
     text = "".join(row.cells[node].lower().split())
     if node == "movement_type":
         if text not in ("linear", "curved", "none"):

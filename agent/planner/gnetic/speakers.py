@@ -21,12 +21,13 @@ MAX_COMPILED = 48
 
 
 class Speakers:
-    """A choice that a learned speaker lacks comes from the authored `average`."""
+    """Compiles each speaker's network. A choice that a learned speaker lacks comes from the authored `average`."""
 
     def __init__(self, model: Path | None, shapes: tuple[str, ...]) -> None:
         authored = load_styles(models.find(model, "styles.toml"), shapes)
         self.manifest, learned = load_learned(model)
-        self._fallback, self._styles = authored[AVERAGE], authored | learned
+        self._fallback = authored[AVERAGE]
+        self._styles = authored | learned
         self._learned_variables = {name for style in learned.values() for name in style.priors}
         self.names = list(self._styles)
         self.states = _union([self._fallback, *learned.values()])

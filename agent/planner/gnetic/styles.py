@@ -36,12 +36,13 @@ class _File(Strict):
 
 
 def load_styles(path: Path, shapes: tuple[str, ...]) -> dict[str, Style]:
-    """Every speaker in the file. Each one's lines apply on top of those of `average`."""
+    """Reads every speaker in the file. Each one's lines apply on top of those of `average`."""
     file = read_toml(path, _File)
     if AVERAGE not in file.speakers:
         raise UserError(f"{path} has no [speakers.{AVERAGE}]: add it, since the others build on it")
     states = FIXED_STATES | {"shape": shapes, "handshape": tuple(dict.fromkeys(file.handshapes))}
-    states |= {last: tuple(dict.fromkeys((none, *states[last[5:]]))) for last, none in NO_PREVIOUS.items()}
+    for last, none in NO_PREVIOUS.items():
+        states[last] = tuple(dict.fromkeys((none, *states[last.removeprefix("last_")])))
     situation = [name for name in states if name not in CHOICES]
     priors = {name: np.ones(len(states[name])) for name in situation}
     for name, odds in file.priors.items():
@@ -70,7 +71,7 @@ def load_styles(path: Path, shapes: tuple[str, ...]) -> dict[str, Style]:
 
 
 def _factor(place: str, choice: str, when: str, odds: Odds, states: States, allowed: list[str]) -> Factor:
-    """The factor of a line such as `"technique=drawing|shaping shape=U" = {2h = 3}`."""
+    """Returns the factor of a line such as `"technique=drawing|shaping shape=U" = {2h = 3}`."""
     conditions: dict[str, list[int]] = {}
     for condition in re.sub(r"\s*([=|])\s*", r"\1", when).split() if when != "always" else ():
         variable, _, text = condition.partition("=")
