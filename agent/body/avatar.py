@@ -85,7 +85,7 @@ def _followers(model: gltf.Model, bones: dict[str, int], facing: Array) -> dict[
     nodes = model.document.nodes
     heights = kinematics.rotate(facing, model.world[:, :3, 3])[:, 1]
     namesakes = {nodes[node].name: bone for bone, node in bones.items() if nodes[node].name}
-    starts = {bone: bones[bone] for bone in ("spine", "chest", "upperChest") if bone in bones}
+    starts: dict[str, int] = {bone: bones[bone] for bone in ("spine", "chest", "upperChest") if bone in bones}
     starts["head"] = bones.get("neck", bones["head"])
     loose = {joint for skin in model.document.skins for joint in skin.joints} & set(humanoid.skeleton_nodes(model))
     loose -= model.with_descendants(bones.values())
