@@ -28,14 +28,14 @@ def _keep_waking(loop: asyncio.AbstractEventLoop) -> None:
 
 
 def exit_on_signal() -> None:
-    """For start-up, which may compile for seconds and has nothing to clean up."""
+    """Makes Ctrl-C and SIGTERM end the process at once, for a start-up that has nothing to clean up."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
 
 
 @contextlib.contextmanager
 def exiting_on_signal() -> Iterator[None]:
-    """For work that cannot be cancelled. The page and the voice end by themselves when this process does."""
+    """Calls `exit_on_signal` around work that cannot be cancelled. The page and the voice end with this process."""
     usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     exit_on_signal()
     try:

@@ -85,7 +85,7 @@ class Session:
 
     @classmethod
     def of_recording(cls, recording: Recording, model: Path | None = None) -> Self:
-        """As the run's own was at its start, but for a `model` that is given."""
+        """Builds the session that the recorded run began with, or the same with another `model`."""
         header = recording.header
         scene = convert(header.scene, Scene) if header.scene else None
         return cls(model or header.model, header.behaviour, header.seed, scene, header.voiced)
@@ -125,7 +125,7 @@ class Session:
         return self.handle(Tick(now), now)
 
     def replay(self, moments: Iterable[Moment]) -> Iterator[tuple[Moment, Outcome]]:
-        """Frames that cannot be sensed are passed over, as they were in the run."""
+        """Applies a recording's entries. Frames that cannot be sensed are passed over, as they were in the run."""
         for moment in moments:
             try:
                 outcome = self.apply(moment.entry, moment.elapsed_s)
@@ -176,7 +176,7 @@ class Session:
         return outcome
 
     def _answer(self, command: Command, now: float) -> Outcome:
-        """Whatever goes wrong, the client is told and the session goes on."""
+        """Obeys a command. Whatever goes wrong, the client is told and the session goes on."""
         try:
             outcome = self._obey(command, now)
         except Exception as error:
@@ -242,7 +242,7 @@ class Session:
                 assert_never(command)
 
     def _addressee(self, name: str | None) -> tuple[User | None, str | None]:
-        """Whose emotion to answer, or else what is wrong with the name."""
+        """Gives whose emotion to answer, or else what is wrong with the name."""
         if person := self.people.find(name):
             return person.as_user(self.planner.align), None
         return None, f"a request got the neutral stance, because {self._not_found(name)}" if name else None
@@ -277,7 +277,7 @@ class Session:
         return Outcome([reply, *strategies], reply)
 
     def configured(self, id: Id | None = None) -> Configured:
-        """The settings that hold now."""
+        """Gives the settings that hold now."""
         return Configured(
             id=id,
             stances=self.people.answered,
@@ -299,7 +299,7 @@ class Session:
 
 
 def _to_entry(given: object) -> Entry:
-    """Of the messages that need no `type`, only a frame has a `t`."""
+    """Checks and converts what an embedder gives. Of the messages that need no `type`, only a frame has a `t`."""
     if isinstance(given, (Motion, Tick, Sound, StoredLessons)):
         return given
     is_frame = isinstance(given, Mapping) and ("t" in given or given.get("type") == "frame")

@@ -35,7 +35,7 @@ NAMES = ("emotions", "cues", "utterances", "gestures", "stances", "markers", "se
 
 
 def write_tables(folder: Path, session: Session, steps: Iterable[tuple[Moment, Outcome]]) -> None:
-    """Row by row, so that a day's recording needs no more memory than a minute's. No table is left half written."""
+    """Writes row by row, so that a day needs no more memory than a minute. No table is left half written."""
     with contextlib.ExitStack() as stack:
         files = {
             name: codecs.getwriter("utf-8")(stack.enter_context(replacing(folder / f"{name}.csv"))) for name in NAMES
@@ -136,13 +136,14 @@ class _Tables:
         if part.words and spoken.first_word_s is None:
             spoken.first_word_s = round(now + part.words[0].start, 3)
 
-    def _write_utterance(self, id: Id | None, *ending: object) -> None:
+    def _write_utterance(self, id: Id | None, finished_s: float | None, *ending: object) -> None:
         """An utterance that was stopped while it waited in the queue was never performed, and has no row."""
         for place, (its_id, spoken) in enumerate(self._speaking):
             if its_id == id:
-                self._write(
-                    "utterances", *spoken.start, spoken.text.strip(), spoken.spoken, spoken.first_word_s, *ending
-                )
+                if (spoken.first_word_s or 0) > (finished_s or math.inf):  # it was stopped before its first word
+                    spoken.first_word_s = None
+                said = spoken.text.strip(), spoken.spoken, spoken.first_word_s
+                self._write("utterances", *spoken.start, *said, finished_s, *ending)
                 del self._speaking[place]
                 return
 
@@ -151,7 +152,7 @@ class _Tables:
             self._write("gestures", *self._running.popleft().row)
 
     def _gesture(self, gesture: Gesture, now: float) -> list[object]:
-        """Its cells up to `end_s`."""
+        """Gives its cells up to `end_s`."""
         referent, timing = gesture.referent, gesture.timing
         cells = _fields(gesture, GESTURE + FORM)
         cells.append(None if gesture.utterance is None or gesture.word is None else self._words[gesture.word])

@@ -9,6 +9,7 @@ from agent.messages.commands import decode_command, to_command
 from agent.messages.utterances import Viseme, Word
 from agent.messages.voicing import Sound
 from agent.messages.wire import Tick, pack
+from agent.planner.base import BasePlanner
 from agent.planner.clause_planner import ClausePlanner
 from agent.session import MARKER_WAIT_S, Session
 
@@ -224,13 +225,14 @@ def test_every_preview_keeps_its_sound_and_a_perform_waits_for_it(voiced):
     assert [reply.text for _, reply in voiced.replies[-2:]] == ["Turn left."] * 2
 
 
+@pytest.mark.parametrize("faulty", [(ClausePlanner, "plan"), (BasePlanner, "label")])
 @pytest.mark.parametrize("has_voice", [False, True])
-def test_a_fault_in_planning_is_one_clients_error_and_is_logged(has_voice, monkeypatch, caplog):
+def test_a_fault_in_planning_is_one_clients_error_and_is_logged(has_voice, faulty, monkeypatch, caplog):
     talk = Talk(has_voice)
     talk.say("Go on. Do not ", id="s", more=True)
     talk.voice()
     with monkeypatch.context() as patch:
-        patch.setattr(ClausePlanner, "plan", lambda *_: {}["centre"])
+        patch.setattr(*faulty, lambda *_: {}["centre"])
         talk.say("turn. ", id="s", more=True)
         talk.voice()
     assert (talk.replies[-1][1].code, caplog.records[0].exc_info[0]) == ("internal", KeyError)

@@ -69,3 +69,11 @@ def test_tables_that_are_interrupted_leave_the_earlier_ones(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_tables(tmp_path, session, session.replay(interrupted()))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_an_utterance_that_is_stopped_before_its_first_word_has_no_time_for_it(tmp_path):
+    entries = [(now, Utterance(text="Go.", words=[TimedText("Go", 1, 1.5)])) for now in (0.0, 0.5, 5.0)]
+    session = Session(None, Behaviour())
+    write_tables(tmp_path, session, session.replay(Moment(entry, now, None) for now, entry in entries))
+    with (tmp_path / "utterances.csv").open() as file:
+        assert [row["first_word_s"] for row in csv.DictReader(file)] == ["", "1.5", "6.0"]

@@ -42,7 +42,7 @@ def command(
 
 
 def _score(performance: Performance) -> Iterator[str]:
-    """A line for each word: when it starts, and what lands on it."""
+    """Gives a line for each word: when it starts, and what lands on it."""
     moves: dict[int | None, list[str]] = {}
     for gesture in performance.gestures:
         shape = gesture.referent.shape if gesture.referent else None

@@ -74,7 +74,7 @@ class Agent:
             self._jobs.append(self._voice.run)
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Serves until it is cancelled."""
         self._recorded.begin()
         try:
             with contextlib.closing(self._recorded), contextlib.closing(self._backlog):

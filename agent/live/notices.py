@@ -13,23 +13,19 @@ MOST_HELD = 16  # a flood of different problems shows its newest few, and logs i
 
 class Notices:
     def __init__(self) -> None:
-        self._latest: dict[str, float] = {}
-        self._shown_until: dict[str, float] = {}
+        self._held: dict[str, tuple[float, float]] = {}  # when each last came and until when it is shown, oldest first
 
     def add(self, problem: str, shown_s: float = 5.0) -> None:
-        """A state that is reported for as long as it lasts needs less time on show than an event."""
-        problem = printable(" ".join(problem.splitlines()))
-        if problem not in self._latest:
-            if len(self._latest) < MOST_HELD:
+        """Shows a problem for `shown_s`, and logs it unless it came lately."""
+        problem, now = printable(" ".join(problem.splitlines())), time.monotonic()
+        if not self._held.pop(problem, None):
+            if len(self._held) < MOST_HELD:
                 log.warning("%s", problem)
             else:
-                oldest = min(self._latest, key=self._latest.__getitem__)
-                del self._latest[oldest], self._shown_until[oldest]
-        self._latest[problem] = now = time.monotonic()
-        self._shown_until[problem] = now + shown_s
+                del self._held[next(iter(self._held))]
+        self._held[problem] = now, now + shown_s
 
     def current(self) -> list[str]:
         now = time.monotonic()
-        for problem in [problem for problem, latest in self._latest.items() if now - latest > REMEMBERED_S]:
-            del self._latest[problem], self._shown_until[problem]
-        return [problem for problem, until in self._shown_until.items() if now < until]
+        self._held = {problem: times for problem, times in self._held.items() if now - times[0] <= REMEMBERED_S}
+        return sorted(problem for problem, (_, until) in self._held.items() if now < until)

@@ -36,7 +36,7 @@ class Publisher:
             send(self._socket, [b"skeleton"], pack(skeleton))
 
     def follow_subscriptions(self) -> None:
-        """The socket reports a topic's first subscriber and the departure of its last."""
+        """Notes whether anyone wants skeletons. The socket reports a topic's first and last subscriber."""
         self._shown.clear()
         while self._socket.poll(0):
             if (change := self._socket.recv())[1:] == b"skeleton":

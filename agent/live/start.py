@@ -21,7 +21,7 @@ LINGER_MS = 100  # for the last messages to leave
 
 @contextlib.asynccontextmanager
 async def started(settings: Settings, opened: Callable[[str], object] = str) -> AsyncIterator["Agent"]:
-    """An agent that is ready to `run`. `opened` gets the page's URL as soon as the page is served."""
+    """Gives an agent that is ready to `run`. `opened` gets the page's URL as soon as the page is served."""
     with (
         open_socket(zmq.XPUB, *settings.publish, bind=True) as publisher,
         open_socket(zmq.ROUTER, settings.requests, bind=True) as router,

@@ -55,11 +55,6 @@ class Line(NamedTuple):
     utterance: Utterance
 
 
-class Decision(NamedTuple):
-    commands: list[Command]
-    line: Line | None = None  # the one that the commands start
-
-
 @dataclass
 class Visitor:
     greeted: bool = False
@@ -97,7 +92,7 @@ class Memory:
                 self.attention, self.attention_since = message, now
 
     def note_client(self, now: float) -> None:
-        """A client makes the agent speak or gesture."""
+        """Notes that a client makes the agent speak or gesture."""
         self.client_spoke, self.line = now, None
 
     def note_line(self, line: Line, now: float) -> None:
@@ -124,8 +119,8 @@ class Memory:
             self.visitors.pop(cue.subject, None)
 
 
-def decide(memory: Memory, session: Session, now: float) -> Decision:
-    """What is due now. It never speaks over a client, and what it says to a visitor interrupts its own narration."""
+def decide(memory: Memory, session: Session, now: float) -> tuple[list[Command], Line | None]:
+    """Gives the commands that are due, and the line that they start. Only its own narration is ever interrupted."""
     floor = session.floor
     is_narrating = memory.line is not None and memory.line.occasion is Occasion.narration
     is_quiet = not floor.utterances and now >= floor.busy_until + SENTENCE_GAP_S
@@ -142,9 +137,9 @@ def decide(memory: Memory, session: Session, now: float) -> Decision:
     if line or is_switched_off:
         commands += stop(memory, session, now)
     if not line:
-        return Decision(commands)
+        return commands, None
     utterance = msgspec.structs.replace(line.utterance, id=f"{line.occasion}-{memory.lines_said + 1}")
-    return Decision([*commands, utterance], Line(line.occasion, utterance))
+    return [*commands, utterance], Line(line.occasion, utterance)
 
 
 def stop(memory: Memory, session: Session, now: float) -> list[Command]:
@@ -159,7 +154,7 @@ def has_visitor(people: People) -> bool:
 
 
 def _to_visitors(memory: Memory, session: Session, now: float) -> Line | None:
-    """A farewell, a greeting or a wave. Anyone in view would think that another's farewell was meant for them."""
+    """Gives a farewell, a greeting or a wave. There is no farewell while someone else could think it was for them."""
     if now < memory.left + FRESH_S and not has_visitor(session.people):
         return Line(Occasion.farewell, Utterance(text=FAREWELLS[memory.lines_said % len(FAREWELLS)]))
     for name, visitor in memory.visitors.items():
@@ -171,7 +166,7 @@ def _to_visitors(memory: Memory, session: Session, now: float) -> Line | None:
 
 
 def _due_remark(memory: Memory, session: Session, now: float) -> Line | None:
-    """A remark on a visitor's new stance."""
+    """Gives a remark on a visitor's new stance."""
     if _defers_to_client(memory, session, now):
         return None
     for name, visitor in memory.visitors.items():
@@ -199,7 +194,7 @@ def _defers_to_client(memory: Memory, session: Session, now: float) -> bool:
 
 
 def _listened_to(memory: Memory, session: Session) -> str | None:
-    """The first visitor, or else the synthetic performer."""
+    """Gives the first visitor, or else the synthetic performer."""
     return min(memory.visitors, key=lambda name: name == PERFORMER, default=None) if session.greeting else None
 
 

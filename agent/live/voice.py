@@ -17,7 +17,7 @@ from agent.voice.synthesiser import Synthesiser
 
 
 class Voice:
-    """It `plays` the sound on this computer, besides handing it to the session."""
+    """Hands each phrase's sound to the session. If it `plays`, this computer's loudspeaker gets the speech too."""
 
     def __init__(self, synthesiser: Synthesiser, plays: bool, recorded: RecordedSession, notices: Notices) -> None:
         self.loaded = asyncio.Event()
@@ -31,8 +31,7 @@ class Voice:
         self._playing: Id | None = None  # whose sound the loudspeaker was given last
 
     async def run(self) -> None:
-        with contextlib.ExitStack() as stack:
-            stack.callback(self._synthesiser.close)
+        with contextlib.closing(self._synthesiser), contextlib.ExitStack() as stack:
             rate_hz = await self._synthesiser.load()
             if self._plays:
                 try:
@@ -49,7 +48,7 @@ class Voice:
                     self._has_work.clear()
 
     def follow(self, published: Sequence[Output]) -> None:
-        """Called after every entry of the session."""
+        """Looks for new work after an entry of the session, and plays or stops the speech that it published."""
         if self._floor.next_phrase():
             self._has_work.set()
         if not self._loudspeaker:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 class WarmUp(event.Listener):  # type: ignore[misc]
-    """Numba tells it when a kernel was not in the cache, which means seconds of compiling."""
+    """Runs `load_kernels` in a thread, and learns from numba's events whether any has to be compiled."""
 
     def __init__(self, load_kernels: Callable[[], None]) -> None:
         self.is_compiling = False
@@ -29,4 +29,4 @@ class WarmUp(event.Listener):  # type: ignore[misc]
         self.is_compiling = True
 
     def on_end(self, _: object) -> None:
-        """The next kernel may follow."""
+        """Does nothing, since another kernel may follow."""

@@ -26,7 +26,7 @@ _decode_request, _decode_map, _decode_id = Decoder(Request), Decoder(dict[str, A
 
 
 def decode_command(payload: bytes) -> Command:
-    """A message from the request socket. One without a `type` is a request."""
+    """Reads a message from the request socket. One without a `type` is a request."""
     try:
         return _decode_request(payload)
     except MessageError as error:
@@ -41,7 +41,7 @@ def decode_command(payload: bytes) -> Command:
 
 
 def to_command(given: object, **fields: Any) -> Command:
-    """A command, a dict of one or the text of an utterance, with more `fields`. It is checked as if it were sent."""
+    """Reads a command, a dict of one or a text to say, with more `fields`, and checks it as if it were sent."""
     if isinstance(given, str):
         given = {"type": "utterance", "text": given}
     elif isinstance(given, Input):
@@ -52,7 +52,7 @@ def to_command(given: object, **fields: Any) -> Command:
 
 
 def plain(value: Any) -> object:
-    """NumPy's arrays and numbers, as a message can hold them."""
+    """Turns NumPy's arrays and numbers into what a message can hold."""
     if not hasattr(value, "tolist"):
         raise MessageError(f"a message cannot hold a {type(value).__name__}: use numbers, texts, lists and dicts")
     return value.tolist()
@@ -75,7 +75,7 @@ def _carrying_halves(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_half_an_emoji(payload: bytes) -> dict[str, Any]:
-    """The fields of a JSON utterance whose text has half of a surrogate pair, or else none."""
+    """Gives the fields of a JSON utterance whose text has half of a surrogate pair, or else none."""
     try:
         return _decode_map(to_json(_carrying_halves(json.loads(payload))))
     except (ValueError, AttributeError, RecursionError, MessageError):
@@ -83,7 +83,7 @@ def _with_half_an_emoji(payload: bytes) -> dict[str, Any]:
 
 
 def command_id(payload: bytes) -> Id | None:
-    """The `id` of a command that was refused, if it can be read."""
+    """Gives the `id` of a command that was refused, if it can be read."""
     try:
         return _decode_id(payload).id
     except MessageError:

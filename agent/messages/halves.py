@@ -12,12 +12,12 @@ _FIRST_HALF_AT_END = re.compile("[\U0010f000-\U0010f3ff]\\Z")
 
 
 def carry(text: str) -> str:
-    """The text in a form that can be encoded."""
+    """Gives the text in a form that can be encoded."""
     return _SURROGATE.sub(lambda half: chr(ord(half[0]) + _SHIFT), text)
 
 
 def rejoin(text: str, more: bool) -> tuple[str, str]:
-    """A carried text with its pairs joined, and the half at its end that waits for `more`. Stray halves are dropped."""
+    """Joins the pairs of a carried text and drops stray halves. Also gives a last half that waits for `more`."""
     waiting = text[-1] if more and _FIRST_HALF_AT_END.match(text[-1:]) else ""
     return _CARRIED.sub(_joined, text), waiting
 

@@ -14,9 +14,7 @@ from agent.messages.status import Status
 from agent.messages.utterances import Finished, Performance, Speech
 from agent.messages.wire import Error, Output
 
-INPUTS: dict[str, type[msgspec.Struct]] = {
-    str(kind.__struct_config__.tag): kind for kind in (Frame, *COMMANDS.values())
-}
+INPUTS: dict[str, type[msgspec.Struct]] = {"frame": Frame, **COMMANDS}
 OUTPUTS: dict[str, type[Output]] = {
     str(kind.__struct_config__.tag): kind
     for kind in (

@@ -16,7 +16,7 @@ _type_of = cache(inspect.type_info)
 
 
 def convert(data: object, root: type[Typed]) -> Typed:
-    """`data` is decoded JSON, msgpack or TOML."""
+    """Turns decoded JSON, msgpack or TOML into the struct `root`."""
     try:
         return msgspec.convert(_respell(data, _type_of(root)), root)
     except msgspec.ValidationError as error:
@@ -26,7 +26,7 @@ def convert(data: object, root: type[Typed]) -> Typed:
 
 
 def _respell(data: Any, kind: inspect.Type) -> Any:
-    """Names that the user chooses keep their case."""
+    """Gives fields and choices their own letter case. Names that the user chooses keep theirs."""
     if data in ("", []) and _is_left_out(data, kind):
         return None
     match _present(kind), data:
@@ -75,12 +75,12 @@ def _closest(text: str, names: Iterable[str]) -> str:
 
 
 def _present(kind: inspect.Type) -> inspect.Type:
-    """The type of an optional field that is given."""
+    """Gives the type of an optional field that is given."""
     return kind.types[0] if isinstance(kind, inspect.UnionType) else kind
 
 
 def _explain(complaint: str, kind: inspect.Type) -> str:
-    """msgspec's complaint, with what is allowed at that place."""
+    """Adds to msgspec's complaint what is allowed at that place."""
     cause, _, path = complaint.rpartition(" - at `$") if " - at `$" in complaint else (complaint, "", "")
     for step in re.findall(r"\.\w+|\[", path):
         if isinstance(kind, inspect.StructType):

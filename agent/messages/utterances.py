@@ -104,7 +104,7 @@ class Performance(Output, tag="performance", kw_only=True):
     mouth: list[Viseme] = msgspec.field(default_factory=list)  # if the utterance or the voice gave them
 
     def shifted(self, seconds: float) -> "Performance":
-        """With all its times so much later. Words that are past take no time, and all else that is past is left out."""
+        """Makes all its times so much later. Words that are past take no time, and all else that is past goes."""
         if not seconds:
             return self
         return msgspec.structs.replace(
@@ -118,7 +118,7 @@ class Performance(Output, tag="performance", kw_only=True):
         )
 
     def joined(self, following: "Performance") -> "Performance":
-        """With the next piece of its utterance, whose times count from the same moment."""
+        """Appends the next piece of its utterance, whose times count from the same moment."""
         replace = msgspec.structs.replace
 
         def moved(word: int | None) -> int | None:

@@ -43,7 +43,7 @@ class Floor:
         self._previews = Expiring[Id, Turn | Gesture](MAX_PREVIEWS, PREVIEW_S, "previews", "`perform` or `cancel` some")
         self._streams: dict[Id, Turn] = {}  # turns with more pieces to come
         self._stopped: dict[Id, str] = {}  # why each stream was ended before its last piece
-        self._unvoiced: list[Turn] = []
+        self._unvoiced: dict[Turn, None] = {}  # those that wait for the voice, in order
         self._moving: list[Turn] = []  # finished, though their hands have not come to rest
         self._request_id: Id | None = None  # of the gesture on its own that ends last
         self._request_ends = 0.0
@@ -55,7 +55,7 @@ class Floor:
 
     @property
     def utterances(self) -> list[Id]:
-        """Those that are being performed or wait their turn."""
+        """The utterances that are being performed or wait their turn."""
         return [turn.id for turn in self._turns()]
 
     @property
@@ -80,7 +80,7 @@ class Floor:
         return bool(self._previews.get(id)) or any(id in (turn.id, *turn.unfinished_gestures(now)) for turn in turns)
 
     def take_events(self) -> tuple[list[Output], list[LateReply]]:
-        """What is to be published, and the replies to commands that had to wait."""
+        """Gives what is to be published, and the replies to commands that had to wait."""
         events = self._published, self._replies
         self._published, self._replies = [], []
         return events
@@ -101,7 +101,7 @@ class Floor:
         self._move_all_on(now)
 
     def request(self, request: Request, user: User | None, now: float) -> Gesture:
-        """A gesture on its own takes no turn, and interrupts nothing."""
+        """Plans a gesture on its own, which takes no turn and interrupts nothing."""
         if request.conversation or request.preview:
             self.advance(now)
         gesture = self._planner.gesture_for(request, user)
@@ -112,45 +112,28 @@ class Floor:
         return gesture
 
     def say(self, piece: Utterance, user: User | None, now: float) -> Performance | None:
-        """A piece that is refused changes nothing, so that its stream can go on."""
+        """Takes an utterance or a piece of one. A refused piece changes nothing, so that its stream can go on."""
         self.advance(now)
         id = f"utterance-{next(self._utterance_numbers)}" if piece.id is None else piece.id
         if why := self._stopped.get(id):
             if not piece.more:
                 del self._stopped[id]
             raise MessageError(f"the utterance {id!r} {why}: go on under a new `id`", "cancelled")
-        stream = self._streams.get(id)
-        source = stream.continued(piece) if stream else piece
-        manner = self._planner.manner(source, user)
-        context = Context(source, manner, user)
-        turn = stream or Turn(id, piece, self._planner.open_utterance(piece), self._voiced and not piece.words)
+        turn = self._streams.get(id)
+        source = turn.continued(piece) if turn else piece
+        context = Context(source, self._planner.manner(source, user), user)
+        turn = turn or Turn(id, piece, self._planner.open_utterance(piece), self._voiced and not piece.words)
         self._check_limits(turn, piece)
         try:
-            planned = turn.planner.read(piece) if turn.voiced else turn.planner.plan(piece, manner, turn.elapsed(now))
+            return self._add_piece(turn, piece, context, now)
         except Exception as error:
-            if stream and not isinstance(error, MessageError):  # what it has read of the piece is unknown
-                self._stop(stream, "could not be performed", now)
-                self._move_all_on(now)
+            is_held = turn in (*self._turns(), self._streams.get(id), self._previews.get(id))
+            if is_held and not isinstance(error, MessageError):  # what it has taken of the piece is unknown
+                self._fail(turn, error, now)
             raise
 
-        turn.subject = user.subject if user else source.subject
-        if piece.more:
-            self._streams[id] = turn
-            self._next_due = min(self._next_due, now + STREAM_IDLE_S)
-        else:
-            self._streams.pop(id, None)
-        if not stream and not turn.is_preview:
-            self._enqueue(turn, now)
-        if isinstance(planned, Part):
-            self._add(turn, planned, context, now)
-            self._refresh(turn, now)
-            return planned.performance
-        unsaid = deque(Unsaid.of(next(self._phrase_numbers), clauses, context) for clauses in cut_phrases(planned))
-        self._wait_for_voice(turn, Unanswered(piece, unsaid), now)
-        return None
-
     def perform(self, command: Perform, now: float) -> Gesture | Performance | None:
-        """A preview begins, or joins its queue."""
+        """Begins a preview, or puts it in its queue."""
         self.advance(now)
         offset_s = command.offset_s or 0.0
         if not (held := self._previews.get(command.id)):
@@ -204,16 +187,14 @@ class Floor:
                 self._planner.conversations.drop(name)
 
     def next_phrase(self) -> Phrase | None:
-        """What the voice should say next. What is being performed goes before what is queued or previewed."""
+        """Gives what the voice should say next. What is being performed goes before what is queued or previewed."""
         turn = min(self._unvoiced, key=lambda turn: turn.began is None, default=None)
         return turn.next_phrase if turn else None
 
     def add_sound(self, sound: Sound, now: float) -> None:
         """Plans the phrase that the voice has said, unless its utterance has been stopped meanwhile."""
-        for turn in self._unvoiced:
-            if turn.next_phrase.number == sound.number:
-                self._plan_voiced(turn, sound, now)
-                return
+        if turn := next((turn for turn in self._unvoiced if turn.next_phrase.number == sound.number), None):
+            self._plan_voiced(turn, sound, now)
 
     def _turns(self) -> Iterator[Turn]:
         return chain.from_iterable(self._queues.values())
@@ -274,9 +255,27 @@ class Floor:
             turn.began = now - offset_s
         queue.append(turn)
 
+    def _add_piece(self, turn: Turn, piece: Utterance, context: Context, now: float) -> Performance | None:
+        planner, is_first = turn.planner, turn.id not in self._streams
+        planned = planner.read(piece) if turn.voiced else planner.plan(piece, context.manner, turn.elapsed(now))
+        turn.subject = context.user.subject if context.user else context.source.subject
+        if piece.more:
+            self._streams[turn.id] = turn
+            self._next_due = min(self._next_due, now + STREAM_IDLE_S)
+        else:
+            self._streams.pop(turn.id, None)
+        if is_first and not turn.is_preview:
+            self._enqueue(turn, now)
+        if isinstance(planned, Part):
+            self._add(turn, planned, context, now)
+            self._refresh(turn, now)
+            return planned.performance
+        unsaid = deque(Unsaid.of(next(self._phrase_numbers), clauses, context) for clauses in cut_phrases(planned))
+        self._wait_for_voice(turn, Unanswered(piece, unsaid), now)
+        return None
+
     def _wait_for_voice(self, turn: Turn, unanswered: Unanswered, now: float) -> None:
-        if not turn.unanswered:
-            self._unvoiced.append(turn)
+        self._unvoiced[turn] = None
         turn.unanswered.append(unanswered)
         self._plan_voiced(turn, None, now)
 
@@ -295,12 +294,10 @@ class Floor:
                 else:
                     self._plan_phrase(turn, None, now)
         except Exception as error:
-            self._refuse_unanswered(turn, error)
-            self._stop(turn, "could not be performed", now)
-            self._move_all_on(now)
+            self._fail(turn, error, now)
             return
         if not turn.unanswered:
-            self._unvoiced.remove(turn)
+            del self._unvoiced[turn]
         self._refresh(turn, now)
 
     def _plan_phrase(self, turn: Turn, sound: Sound | None, now: float) -> None:
@@ -325,7 +322,7 @@ class Floor:
         self._published += turn.publish(now)
 
     def _refresh(self, turn: Turn, now: float) -> None:
-        """After anything has been added to a turn."""
+        """Holds a preview anew, or publishes what is due, after anything has been added to a turn."""
         turn.active = now
         if turn.is_preview:
             self._hold(turn.id, turn, now)
@@ -381,8 +378,12 @@ class Floor:
             heard = turn.planner.heard(turn.elapsed(now)) if turn.latest else ""
             self._published.append(Finished(id=turn.id, interrupted=True, heard=heard))
 
+    def _fail(self, turn: Turn, error: Exception, now: float) -> None:
+        self._refuse_unanswered(turn, error)
+        self._stop(turn, "could not be performed", now)
+        self._move_all_on(now)
+
     def _refuse_unanswered(self, turn: Turn, error: Exception) -> None:
-        if turn in self._unvoiced:
-            self._unvoiced.remove(turn)
+        self._unvoiced.pop(turn, None)
         self._replies += [(waiting.command, Error.of(waiting.command.id, error)) for waiting in turn.unanswered]
         turn.unanswered.clear()

@@ -80,14 +80,14 @@ class Turn:
 
     @property
     def next_phrase(self) -> Phrase:
-        """Of a turn that waits for the voice."""
+        """The phrase that it waits for. It must have `unanswered` commands."""
         return self.unanswered[0].unsaid[0].phrase
 
     def elapsed(self, now: float) -> float:
         return 0.0 if self.began is None else round(now - self.began, 3)
 
     def continued(self, piece: Utterance) -> Utterance:
-        """What a later piece leaves out, it takes from the opening one."""
+        """Fills in what a later piece leaves out from the opening one."""
         opening = self.opening
         return msgspec.structs.replace(
             piece,
@@ -104,12 +104,12 @@ class Turn:
             self._speech.append(Speech(id=self.id, start=at, rate_hz=sound.rate_hz, samples=samples))
 
     def joined(self, first: int) -> Performance:
-        """Its parts from the `first` on, as one performance whose times count from that part."""
+        """Joins its parts from the `first` on into one performance whose times count from that part."""
         origin = self.parts[first][0]
         return reduce(Performance.joined, (part.shifted(at - origin) for at, part in self.parts[first:]))
 
     def publish(self, now: float) -> list[Output]:
-        """What is due. Each gesture also goes on its own, for subscribers that know only `gesture`."""
+        """Gives the messages that are due. Each gesture also goes alone, for subscribers that know only `gesture`."""
         if self.began is None or self._published == len(self.parts):
             return []
         performance = self.joined(self._published).shifted(self.parts[self._published][0] - self.elapsed(now))
@@ -127,7 +127,7 @@ class Turn:
 
 
 def cut_phrases(clauses: list[Clause]) -> list[list[Clause]]:
-    """A short text whole. Of a long one, the first clause so that it starts soon, and then a sentence at a time."""
+    """Keeps a short text whole. A long one is cut after its first clause, to start soon, and then by sentences."""
     if sum(len(clause.spoken) for clause in clauses) <= SHORT_TEXT:
         return [clauses]
     phrases: list[list[Clause]] = [[]]

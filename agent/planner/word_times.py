@@ -107,7 +107,7 @@ class GivenTimes:
     def take(
         self, tokens: Sequence[Token], following: Sequence[Token], first_word: int, more: bool
     ) -> tuple[list[Word], list[TokenTime]] | None:
-        """A clause's words and its tokens' spans, or None while `more` of its times are to come.
+        """Gives a clause's words and its tokens' spans, or None while `more` of its times are to come.
 
         Without `more`, the spans go as far as the times do. `following` are the next tokens, as far as they are known.
         """
@@ -133,7 +133,7 @@ class GivenTimes:
         return words, spans
 
     def take_words(self, count: int | None = None) -> list[Word]:
-        """The next words, or all that are left, with their missing times filled in."""
+        """Gives the next words, or all that are left, with their missing times filled in."""
         entries = self._waiting[:count]
         del self._waiting[:count]
         words = []
@@ -166,13 +166,13 @@ def _usual_s(text: str) -> float:
 
 
 def _slow_vote(text: str, seconds: float) -> int:
-    """1 if nobody takes so long to say the text, -1 if someone might, and 0 for what is not said."""
+    """Gives 1 if nobody takes so long to say the text, -1 if someone might, and 0 for what is not said."""
     usual_s = _usual_s(text)
     return 0 if not usual_s else 1 if seconds > WRONG_UNIT * usual_s else -1
 
 
 def _split(entry: TimedText, next_start: float | None) -> list[TimedText]:
-    """A sentence's words, each with its usual part of the time. Two words that a synthesiser fused stay as they are."""
+    """Splits a sentence into words, each with its usual part of the time. Two fused words stay as they are."""
     words = entry.word.split()
     if len(words) < (2 if entry.word.rstrip().endswith(PUNCTUATION) else 3):
         return [entry]
@@ -202,7 +202,7 @@ def _missing_end(entries: Sequence[TimedText], start: float) -> float:
 
 
 def _align(tokens: Sequence[Token], count: int, words: Sequence[TimedText], more: bool) -> list[tuple[int, int]] | None:
-    """For the first `count` tokens, how many tokens and words go together at each step. None if that is not yet clear.
+    """Gives how many tokens and words go together at each step, for `count` tokens, or None if it is not yet clear.
 
     The two are walked together. Where they differ, the tokens up to the next agreement go with the words up to it.
     """
@@ -228,7 +228,7 @@ def _align(tokens: Sequence[Token], count: int, words: Sequence[TimedText], more
 
 
 def _next_agreement(tokens: Sequence[Token], words: Sequence[TimedText]) -> tuple[int, int] | None:
-    """How many tokens and words to take together. A token agrees with a word as it is written or as it is spoken."""
+    """Gives how many tokens and words go together. A token agrees with a word as it is written or spoken."""
     if not (first := letters(words[0].word)):
         return 0, 1
     if first == letters(tokens[0].text):

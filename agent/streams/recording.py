@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,7 +62,7 @@ class Moment(NamedTuple):
 
     @property
     def time(self) -> str | None:
-        """In ISO 8601."""
+        """The wall clock's time in ISO 8601."""
         if self.unix_s is None:
             return None
         return datetime.fromtimestamp(self.unix_s, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -73,7 +74,7 @@ class Recorder:
     def __init__(self, path: Path, header: Header) -> None:
         self.problem: str | None = None
         try:
-            self._file = open(path, "xb", buffering=0, opener=_open_private)  # noqa: SIM115
+            self._file = open(path, "xb", buffering=0, opener=partial(os.open, mode=0o600))  # noqa: SIM115
         except FileExistsError:
             raise UserError(f"{path} exists: record to a new file, or remove that one") from None
         except OSError as error:
@@ -105,10 +106,6 @@ class Recorder:
         except OSError as error:
             self.problem = f"recording to {self._file.name} stopped: {error.strerror}"
             log.error("%s; what was recorded so far is kept", self.problem)
-
-
-def _open_private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _to_bytes(numbers: Array) -> bytes:
@@ -166,7 +163,7 @@ class Recording:
 
 
 def _from_format_1(values: Iterator[Any]) -> Iterator[Any]:
-    """It has no visits and no times but the ticks', so each entry takes the time of the tick before it."""
+    """Fills in what format 1 lacks. Each entry takes the time of the tick before it."""
     now = 0.0
     for value in values:
         match value:
@@ -190,7 +187,7 @@ def _count_from_stream_start(piece: Utterance, elapsed_s: float, starts: dict[Id
 
 
 def _read_entry(value: Any) -> Moment:
-    """Only a tick comes with the wall clock's time."""
+    """Reads one stored value. Only a tick comes with the wall clock's time."""
     unix_s: float | None = None
     entry: Entry
     match value:
@@ -214,7 +211,7 @@ def _read_entry(value: Any) -> Moment:
 
 
 def describe(path: Path) -> list[str]:
-    """What a recording holds, for `inspect`."""
+    """Says what a recording holds, for `inspect`."""
     recording = Recording(path)
     frames: Counter[str] = Counter()
     commands: Counter[str] = Counter()

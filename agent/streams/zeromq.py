@@ -27,7 +27,7 @@ _BATCH = 256  # messages that are read before the loop may do other work
 
 
 def open_socket(kind: int, *endpoints: str, bind: bool = False, immediate: bool = False) -> Socket:
-    """A socket that binds or connects. An endpoint with a leading `@` always binds.
+    """Opens a socket that binds or connects. An endpoint with a leading `@` always binds.
 
     An `immediate` socket queues messages only while it has a peer.
     """
@@ -52,12 +52,12 @@ def open_socket(kind: int, *endpoints: str, bind: bool = False, immediate: bool 
 
 
 def bound_endpoint(socket: Socket) -> str:
-    """Where a local client reaches the endpoint that was bound last."""
+    """Gives where a local client reaches the endpoint that was bound last."""
     return socket.getsockopt_string(zmq.LAST_ENDPOINT).replace("0.0.0.0", "127.0.0.1")
 
 
 def send(socket: Socket, head: list[bytes], payload: bytes) -> None:
-    """One message: a topic or an envelope, then the payload. It never blocks."""
+    """Sends one message: a topic or an envelope, then the payload. It never blocks."""
     for part in head:
         socket.send(part, MORE)
     socket.send(payload, NOW)
@@ -78,7 +78,7 @@ class Inbox:
         self._reading = False
 
     async def run(self) -> None:
-        """Until cancelled, and then it closes the socket."""
+        """Reads until it is cancelled, and then closes the socket."""
         with self._socket:
             self._loop.add_reader(descriptor := self._socket.fileno(), self._read)
             try:
@@ -116,7 +116,7 @@ class Inbox:
         self._reading = False
 
     def _next_batch(self) -> Iterable[Parts]:
-        """The messages to handle before the loop may do other work."""
+        """Gives the messages to handle before the loop may do other work."""
         if not (self._shed and self._behind_since and time.monotonic() - self._behind_since > MAX_BEHIND_S):
             return self._waiting(_BATCH)
         newest = deque(enumerate(self._waiting(MAX_UNREAD)), _BATCH)
@@ -138,12 +138,12 @@ class Inbox:
 
 
 async def read_forever(socket: Socket, handle: Handle, shed: Callable[[int], None] | None = None) -> None:
-    """An inbox for a socket that sends nothing."""
+    """Runs an inbox for a socket that sends nothing."""
     await Inbox(socket, handle, shed).run()
 
 
 def free_endpoint(preferred: str = "tcp://127.0.0.1:*") -> str:
-    """`preferred` if nothing is bound to it, else a loopback endpoint that is free."""
+    """Gives `preferred` if nothing is bound to it, else a loopback endpoint that is free."""
     with zmq.Context() as context, context.socket(zmq.PUB) as probe:
         try:
             probe.bind(preferred)

@@ -54,7 +54,7 @@ def as_heard(timed: Sequence[Phoneme]) -> list[Phoneme]:
 
 
 def sounds(timed: Sequence[Phoneme]) -> list[Phoneme]:
-    """Without pauses and marks. The voice gives time to marks too, and that belongs to the sound beside them."""
+    """Leaves out pauses and marks. The time that the voice gives to a mark goes to the sound beside it."""
     kept: list[Phoneme] = []
     stressed_from, after_pause = None, True
     for symbol, start, end in timed:
@@ -97,7 +97,7 @@ def _is_sound(symbol: str) -> bool:
 
 
 def _match(expected: Sequence[str], said: Sequence[str]) -> list[int]:
-    """For each phoneme said, its place among those expected, on the path of the least edit distance."""
+    """Gives each phoneme that was said its place among those expected, on the path of the least edit distance."""
     table = [[float(i + j) for j in range(len(said) + 1)] for i in range(len(expected) + 1)]
     for i, one in enumerate(expected):
         for j, other in enumerate(said):

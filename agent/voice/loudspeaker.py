@@ -34,7 +34,7 @@ class Loudspeaker:
         self._stream.close()
 
     def _fill(self, buffer: Any, *_: object) -> None:
-        """Called on the device's thread."""
+        """Gives the device its next samples, on the device's thread."""
         with self._lock:
             buffer[:] = bytes(self._ahead[: len(buffer)]).ljust(len(buffer), b"\0")
             del self._ahead[: len(buffer)]

@@ -37,7 +37,7 @@ def check_installed() -> None:
 
 
 def serve(name: str, pipe: "Connection", heartbeats: "c_long") -> None:
-    """Answer each phrase with its `Sound`, or with the cause of a failure. `name` is the voice's, or its folder.
+    """Answers each phrase with its `Sound`, or with the cause of a failure. `name` is the voice's, or its folder.
 
     `heartbeats` counts up for as long as this process runs, once the voice is loaded.
     """
@@ -53,7 +53,7 @@ def serve(name: str, pipe: "Connection", heartbeats: "c_long") -> None:
 
 
 def _count_heartbeats(heartbeats: "c_long", loaded: threading.Event) -> None:
-    """Also ends this process however the agent ends, and even in the middle of a download."""
+    """Counts while the agent lives, and then ends this process, even in the middle of a download."""
     while (parent := multiprocessing.parent_process()) and parent.is_alive():
         heartbeats.value += loaded.is_set()
         parent.join(HEARTBEAT_S)
@@ -70,7 +70,7 @@ def _answer(name: str, phrase: Phrase) -> Sound | str:
 
 
 def speak(name: str | None, phrase: Phrase) -> Sound:
-    """The same phrase always gives the same sound."""
+    """Synthesises a phrase. The same phrase always gives the same sound."""
     voice = _load(name or DEFAULT_VOICE)
     sound = Sound(phrase.number, voice.config.sample_rate)
     for part in short_parts(phrase):
@@ -79,7 +79,7 @@ def speak(name: str | None, phrase: Phrase) -> Sound:
 
 
 def short_parts(phrase: Phrase) -> Iterator[Phrase]:
-    """Synthesis takes memory by the square of a text's length, and cannot be stopped midway."""
+    """Cuts a phrase up, since synthesis takes memory by the square of its length and cannot be stopped midway."""
     spoken = [word[:LONGEST_PART] for word in phrase.spoken]
     first = length = 0
     for end, word in enumerate(spoken, 1):

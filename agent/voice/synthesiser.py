@@ -14,7 +14,7 @@ LOADING_S = 60.0  # a new process may take this long to show its first
 
 
 class Synthesiser:
-    """Its process loads the voice while the agent starts. `report` is told when the process has to be replaced."""
+    """Starts, watches and talks to the voice's process. `report` is told when that has to be replaced."""
 
     def __init__(self, name: str | None, report: Callable[[str], None]) -> None:
         check_installed()
@@ -54,7 +54,7 @@ class Synthesiser:
                 silent_s = 0.0
 
     def close(self) -> None:
-        """Does not wait for a phrase to be finished."""
+        """Kills the process, without waiting for a phrase to be finished."""
         self._process.kill()
         self._process.join()
 
