@@ -206,7 +206,7 @@ def _align(tokens: Sequence[Token], count: int, words: Sequence[TimedText], more
 
     The two are walked together. Where they differ, the tokens up to the next agreement go with the words up to it.
     """
-    steps = []
+    steps: list[tuple[int, int]] = []
     i = j = 0
     while i < count:
         ahead, said = tokens[i : i + LOOKAHEAD], words[j : j + LOOKAHEAD]
