@@ -245,6 +245,15 @@ def test_stray_frames_before_a_take_have_no_effect(t, count):
     assert sense(stray, rows) == sense(rows)
 
 
+@pytest.mark.parametrize("t", [-0.2, -1 / 30, 0])
+def test_a_stray_frame_that_nearly_fits_the_take_is_no_movement(t):
+    rows = standing(3, fps=30)
+    stray = rows[:1].copy()
+    stray[:, TIME] = t
+    positions(stray)[:, skeleton.LEFT_WRIST, 2] += 0.05
+    assert chances(emotions(np.concatenate([stray, rows])))[-1] == pytest.approx(chances(emotions(rows))[-1], abs=0.01)
+
+
 def test_a_frame_may_be_a_dict_or_json_and_may_hold_arrays():
     rows = rows_of(1)
     frames = [

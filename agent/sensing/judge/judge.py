@@ -40,6 +40,7 @@ _BREAK_S = GAP_S + 1e-3
 _FIRST_READING_S = 0.5  # at the latest, however low the rate
 _OPENING_FRAMES = 5  # a break among these shows that the earlier ones did not belong to the take
 _OPENING_STEP = 0.3  # of a signal in one of those frames, which counts as a break
+_ODD_STEP, _ODD_OVER_NEXT = 0.04, 4.0  # so does a smaller step, if it is this many times the next one
 # A jump is a prediction error that is larger than these two allow together.
 _JUMP_PER_S, _JUMP_PER_JITTER = 1.2, 5.0
 _LONGEST_STEP = 1.2  # of a signal in one frame, whatever came before: about a right angle for a bone
@@ -54,6 +55,7 @@ _STATE = np.dtype(
         ("seen_since", np.float64),  # when they came into view after the latest gap
         ("due", np.float64),  # when the next `emotion` is
         ("jitter", np.float64),  # the recent peak of the prediction error
+        ("opening_step", np.float64),  # of the latest frame, among the first few
         ("row", np.float64, ROW),  # the latest frame whose time was usable
         ("face_sum", np.float64),  # of that frame's face, which tells whether it changed
         ("signals", np.float64, SIGNALS),
@@ -155,8 +157,12 @@ def _drop_false_start(t: float, state: Any) -> bool:
     if state.frames > _OPENING_FRAMES or math.isnan(state.clock) or not abs(t) < MAX_T:
         return False
     time_follows = 0 <= t - state.clock <= GAP_S
-    if time_follows and not _longest_step(state) > _OPENING_STEP:
+    step = _longest_step(state)
+    follows_odd_step = step > 0 and state.opening_step > max(_ODD_STEP, _ODD_OVER_NEXT * step)
+    if time_follows and not (step > _OPENING_STEP or follows_odd_step):
+        state.opening_step = step
         return False
+    state.opening_step = 0.0
     state.refused += not time_follows
     state.clock = math.nan
     for j in range(ROW):
