@@ -1,6 +1,7 @@
 """Decides who is here, and holds all that is known of each of them, from the name to the stance."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from agent.errors import MessageError
 from agent.messages.sensing import Cue, Emotion, Strategy
@@ -34,6 +35,7 @@ class Person:
         self._choose, self._answered = choose, answered
         self._sensed_since_s = 0.0  # in seconds of evidence
         self._recorded = False  # whether their latest frame was from a video
+        self._at_camera = False  # a mesh says so, but may come with only some frames
 
     @property
     def tracked(self) -> bool:
@@ -44,6 +46,9 @@ class Person:
         return self.sensed if self._answered else NEUTRAL
 
     def feed(self, motion: Motion, now: float) -> list[Output]:
+        if self._at_camera and not motion.camera:
+            motion = replace(motion, camera=True)
+        self._at_camera = motion.camera
         refused = self.subject.refused
         outputs = self._follow(self.subject.sense(motion))
         if taken := len(motion.rows) - (self.subject.refused - refused):

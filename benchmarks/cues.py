@@ -1,4 +1,4 @@
-"""How often the cues are noticed, how often they are false, and how late they come: `python -m benchmarks.cues`.
+"""Measures how often cues are noticed, how often they are false, and how late they come: `python -m benchmarks.cues`.
 
 It needs the reference data, in `../shared` or the folder that GESTURE_AGENT_SHARED names. The rules were written on
 the training corpora, and then widened on the "seen" half of each test corpus of waves and raised hands.
@@ -127,9 +127,12 @@ def main() -> None:
     delays: dict[str, list[float]] = defaultdict(list)
     false: dict[str, Counter[str]] = defaultdict(Counter)
     seconds: dict[str, float] = defaultdict(float)
+    problems: list[list[str]] = []  # of each take
     with tempfile.TemporaryDirectory() as folder:
         for corpus, doing, motion in takes(Path(folder)):
-            cues = [message for message in Sensor(model, 0.001).feed(motion) if isinstance(message, Cue)]
+            sensor = Sensor(model, 0.001)
+            cues = [message for message in sensor.feed(motion) if isinstance(message, Cue)]
+            problems.append([f"{corpus}: {each}" for each in sensor.people[motion.subject].subject.problems])
             if expected := EXPECTED.get(doing):
                 first = next((cue for cue in cues if cue.name == expected), None)
                 noticed[corpus, expected].append(first is not None)
@@ -152,6 +155,9 @@ def main() -> None:
     print("\n| Cue | Seconds after it is plain: median | 90th percentile |\n|---|---|---|")
     for name, values in delays.items():
         print(f"| `{name}` | {np.median(values):.2f} | {np.percentile(values, 90):.2f} |")
+    print(f"\nA fault of the tracker was reported in {sum(map(bool, problems))} of {len(problems)} takes.")
+    for problem, count in Counter(each for take in problems for each in take).items():
+        print(f"- {count} in {problem}")
 
 
 def _share(found: list[bool]) -> str:

@@ -1,8 +1,10 @@
+import os
 import unicodedata
 
 import numpy as np
 import pytest
 
+from agent.live.lessons import LessonFolder
 from agent.messages.sensing import Emotion
 from agent.motion.skeleton import TIME, Motion
 from agent.people import STANCE_HOLD_S, People, Person
@@ -12,7 +14,7 @@ from tests.sensing.motions import rows_of, shipped
 class Scripted:
     """Stands in for sensing: each "motion" is the reading that it gives."""
 
-    name, refused, recorded = "ada", 0, False
+    name, refused, recorded, camera = "ada", 0, False, False
 
     def __init__(self, label, evidence_s, positive):
         chances = {"positive": positive, "agitated": 1 - positive}
@@ -115,3 +117,9 @@ def test_a_name_is_found_however_it_is_spelled_and_whoever_is_tracked_comes_firs
     people.tick(1.5)
     feed(people, 0, 1, "zoë")
     assert (people.find("Zoë").name, people.find(None).name, people.find("Zoe")) == ("zoë", "zoë", None)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+def test_stored_lessons_are_private_in_a_folder_that_is_not(tmp_path):
+    LessonFolder(tmp_path).save("P01", b"lessons")
+    assert [path.stat().st_mode & 0o077 for path in tmp_path.iterdir()] == [0]

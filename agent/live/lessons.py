@@ -56,7 +56,7 @@ class LessonFolder:
             path = self._path(subject)
             if path in self._unusable and path.exists():
                 path.replace(path.with_suffix(f".{path.stat().st_mtime_ns}.old"))
-        write_whole(path, lessons)
+        write_whole(path, lessons, 0o600)
         self._unusable.discard(path)
 
     def set_aside(self, subject: str) -> None:
@@ -129,9 +129,8 @@ class LessonKeeper:
             return str(error)
         if data == self._in_file.get(person):
             return None
-        problem = self._handle(
-            StoredLessons(person.name, no_lessons(self._session.model) if data is None else data)
-        ).problem
+        lessons = no_lessons(self._session.model) if data is None else data
+        problem = self._handle(StoredLessons(person.name, lessons)).problem
         if problem:
             self._folder.set_aside(person.name)
         self._in_file[person] = None if problem else data
@@ -139,7 +138,7 @@ class LessonKeeper:
 
     def _save(self, person: Person) -> None:
         if is_anonymous(person.name):
-            log.info("%s is anyone at that tracker, so their lessons are not stored: give them a name", person.name)
+            log.info("%s may be anyone, so their lessons are not stored: give them a name of their own", person.name)
             return
         data = person.subject.save_lessons()
         self._folder.save(person.name, data)

@@ -52,7 +52,7 @@ class Frame(msgspec.Struct, tag="frame", tag_field="type", kw_only=True, omit_de
     head_rotation: tuple[float | None, float | None, float | None, float | None] | Coordinates | None = None
     layout: Label | None = None
     points: Annotated[list[TrackerPoint], msgspec.Meta(max_length=MAX_POINTS)] | None = None
-    camera: bool | None = None  # whether a camera stands along +Z; a `layout` or a mesh says so by itself
+    camera: bool | None = None  # whether a camera stands along +Z; a mesh and some layouts say so by themselves
     recorded: bool | None = None  # whether it is from a video, in which only `t` tells how much time passes
     face_points: Annotated[list[MeshPoint], msgspec.Meta(max_length=MAX_POINTS)] | None = None
     face: Annotated[dict[str, float], msgspec.Meta(max_length=MAX_POINTS)] | None = None

@@ -1,4 +1,4 @@
-"""Files of a source's raw packets: a msgpack header, then [seconds, bytes] for each packet."""
+"""Writes and reads files of a source's raw packets: a msgpack header, then [seconds, bytes] for each packet."""
 
 import contextlib
 from collections.abc import Iterator
@@ -15,12 +15,13 @@ _OPENING = pack({"format": FORMAT})[1:]  # without the size of the map
 
 
 class CaptureWriter:
-    """A file that gets no packet is removed again."""
+    """Writes a new, private file, and removes it again if no packet comes."""
 
     def __init__(self, path: Path, source: Source) -> None:
         self._path, self._packets = path, 0
         try:
-            self._file = path.open("xb", buffering=0)
+            path.touch(mode=0o600, exist_ok=False)
+            self._file = path.open("wb", buffering=0)
         except OSError as error:
             raise UserError(f"cannot write {path} ({error.strerror}): choose a new file") from None
         self._header = pack({"format": FORMAT, "version": VERSION, "source": str(source)})
@@ -45,7 +46,7 @@ def is_capture(path: Path) -> bool:
 
 
 def read_capture(path: Path) -> tuple[Source, Iterator[tuple[float, bytes]]]:
-    """The source that was heard, and its packets with their times. A last packet that was cut short is left out."""
+    """Gives the source that was heard, and its packets with their times. A last one that is cut short is left out."""
     entries = _entries(path)
     match next(entries, None):
         case {"version": 1, "source": str(url)}:

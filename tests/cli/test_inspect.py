@@ -1,6 +1,7 @@
 """The commands `frames` and `inspect`."""
 
 import json
+import os
 import socket
 import threading
 from pathlib import Path
@@ -70,6 +71,7 @@ def test_inspect_reports_on_a_live_source_and_saves_its_packets(cli, free_port, 
     with capture.open("rb") as file:
         header, *entries = msgpack.Unpacker(file)
     assert header["version"] == 1
+    assert os.name == "nt" or capture.stat().st_mode & 0o077 == 0
     assert {data for _, data in entries} == set(datagrams)
     assert "left_elbow     <- leftLowerArm" in cli("inspect", capture).stdout
     assert "choose a new file" in cli("inspect", f"rokoko://:{port}", "--capture", capture, status=2).stderr

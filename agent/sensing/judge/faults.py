@@ -182,7 +182,7 @@ def _vote(row: Array, state: Any, mean_m: float, frozen: bool, has_face: bool) -
     votes[SPARSE] = _yes_if(step_s > GAP_S)
     votes[BURSTS] = _yes_if(step_s < 0.2 * state.usual_step_s)
 
-    if not math.isfinite(width):
+    if not (math.isfinite(width) or (frozen and has_face)):
         votes[NO_SHOULDERS] = _yes_if(s.lacks_shoulders(row) and not has_face)
     elif frozen:
         # A slow tracker's pose may be sent several times over, so a repeat clears nothing.

@@ -170,6 +170,21 @@ def test_a_face_alone_is_a_person_who_arrives_and_smiles(body):
     assert sensor.problem("ada") is None
 
 
+def test_a_face_alone_that_never_changes_is_named_as_frozen():
+    rows, sensor = standing(3, 30), Sensor(shipped())
+    rows[:, 1:] = np.nan
+    sensor.feed(Motion("ada", rows, face=np.full((len(rows), face.FACE), 0.5)))
+    assert "frozen" in sensor.problem("ada")
+
+
+def test_a_mesh_in_some_frames_tells_that_all_are_from_a_camera():
+    rows, sensor = standing(3, 30), Sensor(shipped())
+    faces = smiling(rows, np.zeros(len(rows)), every=5)
+    faces[::5, face.ROTATION] = 0, 0, 0, 1
+    frames = (Motion("ada", rows[n : n + 1], face=faces[n : n + 1], camera=n % 5 == 0) for n in range(len(rows)))
+    assert {each.facing for frame in frames for each in sensor.feed(frame) if each.type == "emotion"} == {True}
+
+
 def test_facing_follows_the_head_at_a_camera_and_is_null_elsewhere():
     rows = standing(6, 30)
     looking = head_turned(rows, "y", 10 + 35 * during(rows, (2, 4)))
