@@ -73,15 +73,19 @@ class Rig(threading.Thread):
         self.client = Client(requests=requests, timeout_s=300)
         self._injected, self._stopped = queue.SimpleQueue(), threading.Event()
         self._skips, self._status = queue.SimpleQueue(), None
-        self._repeats_until = 0.0
+        self._repeats_until, self._is_status_stale = 0.0, True
         self.people, self.heard, self.edit, self.t = {}, [], lambda message: message, 0.0
 
     def afresh(self):
         self.people, self.edit = {}, lambda message: message
         wait_for(lambda: self._status and self._status["ready"])
         self.client.configure(narration=False, greet=False)
+        self.heard = []
         self.client.reset()
-        self.heard, self._status = [], self._status and self._status | {"subjects": [], "narration": False}
+        self.client.marker("afresh")
+        wait_for(lambda: self.published("marker"))  # and so has all that the reset caused
+        self.heard, self._status = [], self._status | {"subjects": [], "narration": False}
+        self._is_status_stale = False
 
     def repeat_status(self):
         """For a page that has just opened, and would wait up to a second for the next."""
@@ -118,7 +122,7 @@ class Rig(threading.Thread):
                 if time.monotonic() > due:
                     due = max(due + 1 / FPS, time.monotonic() - 0.5)
                     self._move(1)
-                    if self._status and time.monotonic() < self._repeats_until:
+                    if not self._is_status_stale and time.monotonic() < self._repeats_until:
                         self._forward(self._status)
 
     def _move(self, frames):
@@ -130,7 +134,9 @@ class Rig(threading.Thread):
     def _hear(self, message):
         self.heard.append(message)
         if message["type"] == "status":
-            self._status = message
+            self._status, self._is_status_stale = message, False
+        elif message["type"] == "cue":
+            self._is_status_stale = True  # it may no longer say who is here
         self._forward(message)
 
     def _forward(self, message):
