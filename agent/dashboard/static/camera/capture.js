@@ -7,6 +7,7 @@ import { LandmarkFinder } from "./landmarks.js";
 import { CutShort, videoPictures } from "./video.js";
 import { openWebcam } from "./webcam.js";
 
+const CATCH_UP_S = 1; // a hidden tab is woken only once a second
 const MOSTLY = 0.5; // a video with more dark pictures than this share gets a warning
 
 let running = null;
@@ -49,7 +50,7 @@ export async function captureVideo(file, replaces) {
     try {
       for await (const picture of videoPictures(file)) {
         const found = await finder.find(picture);
-        due = Math.max(due + found.t - (state.picture?.t ?? 0), now());
+        due = Math.max(due + found.t - (state.picture?.t ?? 0), now() - CATCH_UP_S);
         if (due > now()) await sleep(due - now());
         await untilSensing(signal);
         if (signal.aborted) return;

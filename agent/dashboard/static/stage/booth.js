@@ -8,7 +8,7 @@ import { Referent } from "./referent.js";
 const FOV = 24; // degrees
 const EYE_LEVEL = 0.12; // the camera's usual elevation, in radians
 const HALF_HEIGHT_M = 0.66;
-const LEGS_M = 0.85; // how much further down the view of the whole body reaches
+const LEGS_M = 0.95; // how much further down the view of the whole body reaches
 const HALF_WIDTH_M = { alone: 0.56, withModel: 0.72 };
 const CENTRE = new Vector3(0, 1.26, 0.15);
 const BETWEEN_SHOULDERS = new Vector3(0, 1.43, 0); // where a gesture's positions are counted from

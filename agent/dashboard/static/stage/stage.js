@@ -85,5 +85,6 @@ on(["avatar", "isWholeBody"], ({ avatar, isWholeBody }) => {
 $("framing").onclick = () => set({ isWholeBody: !state.isWholeBody });
 $("undress").onclick = () => {
   $("framing").focus();
+  notify("");
   wear(null);
 };
