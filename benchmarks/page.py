@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import os
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import aiohttp
@@ -16,6 +19,7 @@ import zmq
 from playwright.sync_api import sync_playwright
 
 from agent.animation.export import export
+from agent.dashboard.connection import MIN_REFRESH_S
 from agent.messages.gestures import Cancelled
 from agent.messages.sensing import Emotion
 from agent.messages.wire import Output, pack
@@ -23,19 +27,15 @@ from agent.motion.files.bvh import parse_bvh
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
 from agent.streams.zeromq import Socket, bound_endpoint, free_endpoint, open_socket
+from benchmarks import faces
 from benchmarks.animation import FRAME, process, publisher
 from benchmarks.timing import Result, python, race
 
 CROWD, EMOTION_HZ = 250, 10
+MESH = [[123.45] * 3] * 478
 SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
 
-CHROMIUM_FLAGS = [
-    "--enable-unsafe-swiftshader",
-    "--use-fake-device-for-media-stream",
-    "--use-fake-ui-for-media-stream",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+CHROMIUM_FLAGS = [*faces.CHROMIUM_FLAGS, "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
 # The page takes its path for a graphics card, and draws nothing, so only its own thread's work is left.
 IDEAL_GRAPHICS_CARD = """
 const gl = WebGL2RenderingContext.prototype, { getParameter } = gl;
@@ -52,6 +52,19 @@ WATCH_FRAMES = """async (ms) => {
   return [intervals.map((ms) => ms / 1000), tasks.length];
 }"""
 WATCH_S = 5
+# The mesh is read by the pictures' own times, so a clock that runs a thousand times slower leaves it out.
+TIME_PICTURES = """async (slowdown) => {
+  const { LandmarkFinder } = await import("/camera/landmarks.js");
+  const { videoPictures } = await import("/camera/video.js");
+  const [finder, seconds] = [new LandmarkFinder(), []];
+  for await (const { bitmap, t } of videoPictures(document.querySelector("input").files[0])) {
+    const began = performance.now();
+    await finder.find({ bitmap, t: t / slowdown });
+    seconds.push((performance.now() - began) / 1000);
+  }
+  finder.close();
+  return seconds.slice(5);
+}"""
 
 
 class Served(NamedTuple):
@@ -73,7 +86,8 @@ def server() -> Iterator[Served]:
     with publisher() as (agent, endpoint), open_socket(zmq.SUB, "tcp://127.0.0.1:*", bind=True) as frames:
         frames.subscribe(b"")
         options = f"--publish={endpoint}", "--requests=inproc://unused", f"--frames={bound_endpoint(frames)}"
-        with process("-m", "agent.dashboard", *options) as child:
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with scratch, process("-m", "agent.dashboard", *options, f"--scratch={scratch.name}") as child:
             assert child.stdout
             yield Served(child.stdout.readline().strip(), agent, frames, psutil.Process(child.pid))
 
@@ -90,10 +104,14 @@ async def over_the_socket(served: Served) -> list[Result]:
 
         async def delay_s(kind: str, *messages: Output) -> float:
             """Until the last one arrives; the page does not watch the others."""
+            if kind == "animation":
+                await asyncio.sleep(2 * MIN_REFRESH_S)  # or the clip waits for its turn
             start = time.perf_counter()
             for message in messages:
                 served.publisher.send_multipart([message.type.encode(), pack(message)])
             await until(page, kind)
+            if kind == "animation":
+                await until(page, "motion")
             return time.perf_counter() - start
 
         async def sentence_delay_s() -> float:
@@ -105,15 +123,22 @@ async def over_the_socket(served: Served) -> list[Result]:
         async def pose_delay_s(t: float) -> float:
             await asyncio.sleep(FRAME[1])
             start = time.perf_counter()
-            await page.send_json({"type": "pose", "t": t, "points": [[0.123456789] * 4] * 33})
+            await page.send_json({"type": "pose", "t": t, "points": [[0.123456789] * 4] * 33, "face_points": MESH})
             served.frames.recv_multipart()
             return time.perf_counter() - start
+
+        async def idle_share() -> float:
+            before = sum(served.process.cpu_times()[:2])
+            for _ in range(WATCH_S):
+                await until(page, "motion")
+            return 100 * (sum(served.process.cpu_times()[:2]) - before) / WATCH_S
 
         await page.send_json({"type": "watch", "subject": "0"})
         await page.send_json({"type": "capture"})
         await until(page, "capturing")
         for _ in range(5):  # the sockets' subscriptions settle
             served.frames.poll(100)
+        idle = await idle_share()
         crowd = [emotion(str(i)) for i in reversed(range(CROWD))]
         one = statistics.median([await delay_s("emotion", crowd[-1]) for _ in range(500)])
         many = statistics.median([await delay_s("emotion", *crowd) for _ in range(20)])
@@ -121,11 +146,12 @@ async def over_the_socket(served: Served) -> list[Result]:
         said = statistics.median([await sentence_delay_s() for _ in range(20)])
         pose = statistics.median([await pose_delay_s(i / 60) for i in range(100)])
         results = [
+            Result("The server's work for one page while the agent waits", idle, "one core", 100, "%"),
             Result("`emotion` published to the browser's socket, median", one, *FRAME),
             Result(f"The same from each of {CROWD} people", many, "the time until their next", 1 / EMOTION_HZ),
             Result("`gesture` published to its poses at that socket, median", clip, *FRAME),
             Result("A sentence's `performance` published to its first poses there, median", said, *FRAME),
-            Result("A camera's pose sent by the browser to its frame at the agent, median", pose, *FRAME),
+            Result("A camera's pose and mesh sent by the browser to its frame at the agent, median", pose, *FRAME),
         ]
         for some in (gestures[:2], 10 * gestures):
             data, times = "".join(export(some, "bvh")).encode(), []
@@ -187,6 +213,13 @@ def smoothness(chromium: str) -> list[Result]:
     ]
 
 
+def reading_pictures(video: Path) -> Result:
+    with faces.bare_page() as page:
+        page.set_input_files("input", video)
+        both, pose = (statistics.mean(page.evaluate(TIME_PICTURES, slowdown)) for slowdown in (1, 1000))
+    return Result("Find the pose in a picture and the mesh in every second one, mean", both, "the pose alone", pose)
+
+
 def measure() -> Iterator[Result]:
     def start() -> None:
         with server():
@@ -203,3 +236,5 @@ def measure() -> Iterator[Result]:
         yield Result("Resident memory after all of this", after, "before the messages", before, "MB")
     if chromium:
         yield from smoothness(chromium)
+        if (video := Path(os.environ.get("GESTURE_AGENT_SHARED", "../shared"), "captures/webcam/book.mkv")).exists():
+            yield reading_pictures(video)
