@@ -1,4 +1,4 @@
-"""Motion in the form that the browser plays. Its times are seconds from `now`, which each clip states."""
+"""Puts motion into the form that the browser plays. Its times are seconds from `now`, which each clip states."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ RIG = {
 
 
 def fitting(avatar: Avatar) -> Json:
-    """How to place an avatar so that its gesture space is the stage's, and which of its parts to move."""
+    """Says how to place an avatar so that its gesture space is the stage's, and which of its parts to move."""
     body = avatar.body
     offsets = body.offsets.copy()
     offsets[0] += STANDARD.origin
@@ -47,7 +47,7 @@ def fitting(avatar: Avatar) -> Json:
 
 
 def clip(animator: Animator, now: float, seconds: float = AHEAD_S) -> Json:
-    """The next seconds of the whole body and the face. Speech and gestures are over at `end`."""
+    """Gives the next seconds of the whole body and the face. Speech and gestures are over at `end`."""
     times = np.arange(round(seconds * FPS) + 1) / FPS
     frames = animator.frames(now + times)
     return {
@@ -61,7 +61,7 @@ def clip(animator: Animator, now: float, seconds: float = AHEAD_S) -> Json:
 
 
 def traces(animator: Animator, now: float, seconds: float = AHEAD_S) -> list[Json]:
-    """The lines that the fingertips begin to draw in the next seconds."""
+    """Gives the lines that the fingertips begin to draw in the next seconds."""
     drawn = [timed for timed in animator.gestures() if now <= timed.stroke_start < now + seconds and _draws(timed)]
     return [trace for timed in drawn for trace in _traces(animator, timed, now)]
 
@@ -73,7 +73,7 @@ def _draws(timed: ClockedGesture) -> bool:
 
 
 def _traces(animator: Animator, timed: ClockedGesture, now: float) -> list[Json]:
-    """The line that each hand leaves in the air with its index fingertip."""
+    """Gives the line that each hand leaves in the air with its index fingertip."""
     times = np.linspace(timed.stroke_start, timed.stroke_end, TRACE_POINTS)
     joints = animator.frames(times).positions(animator.body) + STANDARD.origin
     gesture = timed.gesture

@@ -1,16 +1,15 @@
-"""One gesture for each speaker, chosen so that their styles can be told apart."""
+"""Chooses one gesture for each speaker, so that their styles can be told apart."""
 
 import math
-from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
 from agent.messages.gestures import Gesture, Request
+from agent.streams.client import AsyncClient
 
 SAMPLES = 24  # for each speaker
-
-Plan = Callable[[Request], Awaitable[Gesture]]
 
 
 class Choice(NamedTuple):
@@ -19,9 +18,9 @@ class Choice(NamedTuple):
     likeliest: bool  # it is what the speaker does by default
 
 
-async def compare(plan: Plan, request: Request, speakers: Sequence[str]) -> list[Choice]:
+async def compare(client: AsyncClient, request: Request, speakers: Sequence[str]) -> list[Choice]:
     """Speakers often share their likeliest form. It goes to whoever favours it most, and the others take their next."""
-    options = [(speaker, option) for speaker in speakers for option in await _options(plan, request, speaker)]
+    options = [(speaker, option) for speaker in speakers for option in await _options(client, request, speaker)]
     options.sort(key=lambda pair: (pair[1].likeliest, pair[1].probability), reverse=True)
     chosen: dict[str, Choice] = {}
     for speaker, option in options:
@@ -32,15 +31,15 @@ async def compare(plan: Plan, request: Request, speakers: Sequence[str]) -> list
     return [chosen[speaker] for speaker in speakers]
 
 
-async def _options(plan: Plan, request: Request, speaker: str) -> list[Choice]:
+async def _options(client: AsyncClient, request: Request, speaker: str) -> list[Choice]:
     asked = replace(request, speaker=speaker, preview=True)
     samples = [replace(asked, mode="sample", seed=seed) for seed in range(SAMPLES)]
-    gestures = [await plan(variant) for variant in (asked, *samples)]
+    gestures = [cast(Gesture, await client.send(variant)) for variant in (asked, *samples)]
     return [Choice(gesture, _probability(gesture), gesture is gestures[0]) for gesture in gestures]
 
 
 def _look(gesture: Gesture) -> tuple[str | None, str | None]:
-    """What tells two gestures apart from across a room."""
+    """Gives what tells two gestures apart from across a room."""
     return gesture.technique, gesture.handedness
 
 

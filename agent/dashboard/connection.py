@@ -1,9 +1,8 @@
-"""One open page. Each has its own queue, so a stalled browser holds up nobody else."""
+"""Serves the socket of one open page. Each has its own queue, so a stalled browser holds up nobody else."""
 
 import asyncio
 import contextlib
 import time
-from typing import cast
 
 from aiohttp import WSMsgType, web
 
@@ -17,15 +16,15 @@ from agent.dashboard.poses import PoseRelay
 from agent.dashboard.takes import State
 from agent.errors import UserError
 from agent.messages.control import Configure
-from agent.messages.gestures import Gesture, Request
+from agent.messages.gestures import Request
 from agent.messages.status import Status
 from agent.messages.utterances import Speech, Utterance
 from agent.messages.wire import to_json
 from agent.streams.files import SUFFIXES
 
 MAX_UNSENT = 2000  # messages; a page that is further behind is hung up on, and reconnects by itself
-MAX_QUESTIONS = 32  # waiting for the agent
-MAX_WAIT_S = 0.3  # an utterance that waits longer for the voice no longer holds up the next question
+MAX_COMMANDS = 32  # waiting for the agent
+MAX_WAIT_S = 0.3  # an utterance that waits longer for the voice no longer holds up the next command
 MIN_REFRESH_S = 0.05  # between two clips, however many cues a crowd gives
 
 
@@ -33,22 +32,26 @@ class Connection:
     """With `stage_only`, the page gets the agent's motion and sound and nothing else, and can ask for nothing."""
 
     def __init__(self, socket: web.WebSocketResponse, hub: Hub, stage_only: bool) -> None:
-        self._socket, self._hub, self._stage_only = socket, hub, stage_only
+        self._socket = socket
+        self._hub = hub
+        self._stage_only = stage_only
         self._animator = hub.animator(STANDARD)
         self._subject: str | None = None
         self._relay: PoseRelay | None = None
         self._unsent: asyncio.Queue[object] = asyncio.Queue(MAX_UNSENT)
-        self._questions: asyncio.Queue[page_messages.Question] = asyncio.Queue(MAX_QUESTIONS)
+        self._commands: asyncio.Queue[page_messages.AgentCommand] = asyncio.Queue(MAX_COMMANDS)
         self._stalled, self._motion_changed = asyncio.Event(), asyncio.Event()
 
     async def serve(self) -> None:
         """Runs until the browser leaves."""
         hub = self._hub
-        offered = {"landmarks": hub.landmarks, "suffixes": SUFFIXES, "takes": list(hub.takes.by_subject.values())}
-        offered |= {"private_source": hub.frames}
-        self._queue({"type": "welcome", "rig": clips.RIG} | ({} if self._stage_only else offered))
-        hub.join(self._hear)
-        jobs = self._read(), self._write(), self._ask(), self._keep_moving(), self._stalled.wait()
+        welcome: clips.Json = {"type": "welcome", "rig": clips.RIG}
+        if not self._stage_only:
+            welcome |= {"landmarks": hub.landmarks, "suffixes": SUFFIXES, "private_source": hub.frames_endpoint}
+            welcome |= {"takes": list(hub.takes.by_subject.values()), "attention": hub.attention}
+        self._queue(welcome)
+        hub.join(self._receive)
+        jobs = self._read(), self._write(), self._send_commands(), self._send_clips(), self._stalled.wait()
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -58,9 +61,9 @@ class Connection:
             for task in tasks:
                 task.cancel()
             self._end_capture()
-            await hub.leave(self._hear)
+            await hub.leave(self._receive)
 
-    def _hear(self, message: object) -> None:
+    def _receive(self, message: object) -> None:
         now = time.monotonic()
         if isinstance(message, Animated):
             try:
@@ -70,7 +73,7 @@ class Connection:
                 return
             self._motion_changed.set()
         if self._stage_only:
-            message = _for_the_stage(message, now)
+            message = _for_stage_view(message, now)
         elif isinstance(message, Performed):
             message = {"type": "animation", "cause": message, "now": now}
         elif isinstance(message, Personal) and subject_of(message) != self._subject:
@@ -88,7 +91,7 @@ class Connection:
         async for message in self._socket:
             if message.type == WSMsgType.TEXT:
                 try:
-                    self._obey(page_messages.decode(message.data.encode()))
+                    self._handle(page_messages.decode(message.data.encode()))
                 except UserError as error:
                     self._refuse(error)
 
@@ -97,22 +100,22 @@ class Connection:
             await self._socket.send_frame(to_json(await self._unsent.get()), WSMsgType.TEXT)
             self._unsent.task_done()
 
-    async def _ask(self) -> None:
-        """Asks in order, and apart from `_read`, so that poses flow while the agent thinks."""
+    async def _send_commands(self) -> None:
+        """Sends the page's commands to the agent in order. It is apart from `_read`, so that poses flow meanwhile."""
 
-        async def ask(question: page_messages.Question) -> None:
+        async def attempt(command: page_messages.AgentCommand) -> None:
             try:
-                await self._answer(question)
+                await self._carry_out(command)
             except (UserError, TimeoutError) as error:
-                self._refuse(error, question)
+                self._refuse(error, command)
 
-        async with asyncio.TaskGroup() as asked:
+        async with asyncio.TaskGroup() as pending:
             while True:
-                question = await self._questions.get()
-                timeout_s = MAX_WAIT_S if isinstance(question, Utterance) else None
-                await asyncio.wait([asked.create_task(ask(question))], timeout=timeout_s)
+                command = await self._commands.get()
+                timeout_s = MAX_WAIT_S if isinstance(command, Utterance) else None
+                await asyncio.wait([pending.create_task(attempt(command))], timeout=timeout_s)
 
-    async def _keep_moving(self) -> None:
+    async def _send_clips(self) -> None:
         while True:
             await self._unsent.join()  # no clips pile up for a page that has stalled
             self._motion_changed.clear()
@@ -123,7 +126,7 @@ class Connection:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._motion_changed.wait(), clips.REFRESH_S - MIN_REFRESH_S)
 
-    def _obey(self, message: page_messages.PageMessage) -> None:
+    def _handle(self, message: page_messages.PageMessage) -> None:
         hub = self._hub
         match message:
             case page_messages.Wear(body):
@@ -151,35 +154,32 @@ class Connection:
                 self._end_capture(state)
             case page_messages.Dismiss(subject):
                 hub.takes.stop(subject, "dismissed")
-            case _ if self._questions.full():
-                raise UserError(f"{MAX_QUESTIONS} requests are waiting for the agent already: try again in a moment")
+            case _ if self._commands.full():
+                raise UserError(f"{MAX_COMMANDS} requests are waiting for the agent already: try again in a moment")
             case _:
-                self._questions.put_nowait(message)
+                self._commands.put_nowait(message)
 
-    async def _answer(self, question: page_messages.Question) -> None:
+    async def _carry_out(self, command: page_messages.AgentCommand) -> None:
         hub = self._hub
-        match question:
+        match command:
             case Request() | Utterance():
-                await hub.say(question)
+                await hub.say(command)
             case page_messages.Stop():
                 await hub.stop()
             case page_messages.NextVisitor():
                 await hub.next_visitor()
             case page_messages.Pause(setting, wanted):
-                await (hub.pauses.begin(setting, self._hear) if wanted else hub.pauses.end(self._hear, setting))
+                await (hub.pauses.begin(setting, self._receive) if wanted else hub.pauses.end(self._receive, setting))
             case page_messages.Compare(request, speakers):
-                choices = await compare(self._preview, request, speakers)
-                animations = [await asyncio.to_thread(self._compared, choice) for choice in choices]
+                choices = await compare(hub.client, request, speakers)
+                animations = [await asyncio.to_thread(self._comparison_clip, choice) for choice in choices]
                 self._queue({"type": "comparison", "animations": animations})
             case _:
-                if isinstance(question, Configure) and question.narration is not None:
+                if isinstance(command, Configure) and command.narration is not None:
                     hub.pauses.forget("narration")
-                self._queue({"type": "reply", "reply": await hub.client.send(question)})
+                self._queue({"type": "reply", "reply": await hub.client.send(command)})
 
-    async def _preview(self, request: Request) -> Gesture:
-        return cast(Gesture, await self._hub.client.send(request))
-
-    def _compared(self, choice: Choice) -> clips.Json:
+    def _comparison_clip(self, choice: Choice) -> clips.Json:
         animator = Animator(self._hub.handshapes)
         animator.follow(choice.gesture, 0)
         seconds = max(animator.end, 0)
@@ -192,13 +192,13 @@ class Connection:
             self._hub.takes.stop(self._relay.take.subject, state)
             self._relay = None
 
-    def _refuse(self, error: Exception, question: page_messages.Question | None = None) -> None:
-        about = question and question.__struct_config__.tag
+    def _refuse(self, error: Exception, command: page_messages.AgentCommand | None = None) -> None:
+        about = command and command.__struct_config__.tag
         self._queue({"type": "error", "message": str(error), "about": about})
 
 
-def _for_the_stage(message: object, now: float) -> object:
-    """What a page that shows only the agent may know of a message: never a reading, a stance or a reason."""
+def _for_stage_view(message: object, now: float) -> object:
+    """Gives the part of a message that the stage view may get, which never holds a reading, a stance or a reason."""
     if isinstance(message, Performed):
         return {"type": "animation", "cause": {"type": message.type, "id": message.id}, "now": now}
     if isinstance(message, Status):

@@ -1,4 +1,4 @@
-"""Each person's last half minute, so that a page can turn to anyone and show their history at once."""
+"""Keeps each person's last half minute, so that a page can turn to anyone and show their history at once."""
 
 from collections import deque
 from collections.abc import Container
@@ -45,7 +45,7 @@ class History:
 
 
 class Histories(dict[str, History]):
-    """The history of each subject."""
+    """Holds the history of each subject."""
 
     def add(self, message: Personal) -> None:
         subject = subject_of(message)

@@ -1,4 +1,4 @@
-"""What a page may send on its socket, beside the agent's own commands."""
+"""Defines what a page may send on its socket, beside the agent's own commands."""
 
 from typing import Annotated, Literal
 
@@ -37,7 +37,7 @@ class Capture(Strict, tag="capture"):
 
 
 class Pose(Strict, tag="pose"):
-    """MediaPipe's world landmarks, or none when nobody is in view, and at times its face mesh in pixels."""
+    """Holds MediaPipe's world landmarks, or none when nobody is in view, and at times its face mesh in pixels."""
 
     t: float
     points: Annotated[list[Landmark], msgspec.Meta(max_length=POSE_POINTS)]
@@ -76,7 +76,7 @@ class NextVisitor(Strict, tag="next_visitor"):
     """Everyone and everything starts afresh."""
 
 
-Question = Compare | Pause | Stop | NextVisitor | Request | Utterance | Teach | Reset | Configure  # for the agent
-PageMessage = Watch | Capture | Pose | EndCapture | Dismiss | Wear | Question
+AgentCommand = Compare | Pause | Stop | NextVisitor | Request | Utterance | Teach | Reset | Configure
+PageMessage = Watch | Capture | Pose | EndCapture | Dismiss | Wear | AgentCommand
 
 decode: Decoder[PageMessage] = Decoder(PageMessage)  # type: ignore[arg-type]

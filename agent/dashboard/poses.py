@@ -1,4 +1,4 @@
-"""The poses that a page finds in its camera's pictures, or in a video's."""
+"""Passes on the poses that a page finds in the pictures of its camera or of a video."""
 
 import time
 

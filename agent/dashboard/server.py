@@ -1,4 +1,4 @@
-"""The web server: loopback only, and only for its own page."""
+"""Serves the page on loopback, and refuses requests from any other page."""
 
 import asyncio
 import re
@@ -38,7 +38,7 @@ async def serve(
     scene: Path | None,
     listening: Callable[[str], object],
 ) -> None:
-    """Serve the page for ever. Its files are served at once, and the rest as soon as that has loaded."""
+    """Serves the page for ever. Its files are served at once, and the rest as soon as that has loaded."""
     loaded: asyncio.Future[Hub] = asyncio.get_running_loop().create_future()
     pages = asyncio.Semaphore(MAX_PAGES)
 
@@ -86,8 +86,7 @@ async def serve(
         raise UserError(f"cannot serve the page on port {port} ({cause}): choose another port") from None
     listening(f"http://127.0.0.1:{runner.addresses[0][1]}/")
     loaded.set_result(await asyncio.to_thread(load))
-    await loaded.result().end_pauses(None)  # those of a server that was killed
-    await asyncio.Event().wait()
+    await loaded.result().run()
 
 
 def _is_stage_view(request: web.Request) -> bool:

@@ -1,4 +1,4 @@
-"""Motion that pages bring to the agent: cameras, videos and motion files. Each take is a new subject."""
+"""Keeps track of takes. A take is one use of a page's camera, video or motion file, and is a new subject."""
 
 import asyncio
 import secrets
@@ -24,7 +24,7 @@ State = Literal["playing", "ended", "interrupted", "dismissed", "released"]
 
 
 class Take(msgspec.Struct, tag="take", kw_only=True):
-    """Sent to every page whenever its state changes."""
+    """It is sent to every page whenever its state changes."""
 
     subject: str
     kind: Literal["camera", "video", "file"]
@@ -43,7 +43,7 @@ class Takes:
         self._players: dict[str, asyncio.Task[None]] = {}  # by subject; the people of one file share a player
 
     async def open_file(self, name: str, content: Callable[[], Awaitable[bytes]], replaces: str | None) -> str:
-        """Play a file once, in real time, and give the subject of its first person."""
+        """Plays a file once, in real time, and gives the subject of its first person."""
         async with self._reading:
             blocks = await asyncio.to_thread(read_motion, PurePath(name), await content(), self._folder)
         if replaces:
@@ -99,7 +99,7 @@ class Takes:
         self.stop(subject, "ended")
 
     def _new_name(self, wanted: str) -> str:
-        """A name that was never used, so that no take inherits another's evidence."""
+        """Gives a name that was never used, so that no take inherits another's evidence."""
         stem = wanted[:MAX_STEM].strip() or "file"
         while True:
             self._names[stem] += 1

@@ -7,6 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.dashboard.looking import NOTE_TEXTS
 from tests.dashboard.rig import Rig
 from tests.live.harness import PATIENCE_S
 
@@ -102,7 +103,7 @@ def visit(context, rig, url):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-        page.add_init_script(script if stage else WITHOUT_STAGE + script)
+        page.add_init_script(NOTE_TEXTS + ("" if stage else WITHOUT_STAGE) + script)
         page.on("websocket", lambda socket: socket.once("framereceived", lambda _: rig.repeat_status()))
         page.goto(address)
         expect(page.locator("#link")).to_have_text(until) if until else page.wait_for_selector(".booth")

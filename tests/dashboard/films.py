@@ -12,9 +12,9 @@ def poses_of(sent):
     return [message for message in map(json.loads, sent) if message["type"] == "pose"]
 
 
-def signer(ffmpeg, shared, seconds=2, name="signer.mp4", look="null"):
-    """Someone who faces the camera, at 12 pictures a second. `look` is a filter of ffmpeg."""
-    source = ["-i", shared / "captures/webcam/book.mkv", "-t", str(seconds), "-an"]
+def signer(ffmpeg, shared, name="signer.mp4", look="null"):
+    """A second of someone who faces the camera, in 12 pictures. `look` is a filter of ffmpeg."""
+    source = ["-i", shared / "captures/webcam/book.mkv", "-t", "1", "-an"]
     return ffmpeg(name, *source, "-vf", f"fps=12,scale=480:-2,{look}", "-pix_fmt", "yuv420p")
 
 

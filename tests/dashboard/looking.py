@@ -7,6 +7,17 @@ from PIL import Image
 
 from tests.dashboard.rig import wait_for
 
+# Notes every text that an element with an id has had, since a busy machine may look too late to see a brief one.
+NOTE_TEXTS = """
+window.texts = {};
+new MutationObserver((changes) => {
+  for (const { target, addedNodes: [node] } of changes) if (node?.data) (texts[target.id] ??= []).push(node.data);
+}).observe(document, { subtree: true, childList: true });"""
+
+
+def expect_to_have_shown(page, id, text):
+    wait_for(lambda: any(text in shown for shown in page.evaluate("id => texts[id] ?? []", id)))
+
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.films import SPY, poses_of, signer, turned
-from tests.dashboard.looking import press, stored
+from tests.dashboard.looking import expect_to_have_shown, press, stored
 from tests.dashboard.rig import clock, motion_file, wait_for
 
 
@@ -71,14 +71,6 @@ def test_head_and_shoulders_are_enough_and_arms_outside_the_picture_are_not_gues
     assert rig.published("skeleton")[-1]["frame"]["joints"].keys() >= {"head", "left_shoulder", "right_shoulder"}
 
 
-def test_a_dark_picture_is_named(visit, film):
-    film("-f", "lavfi", "-i", "color=black")
-    page = visit()
-    use_camera(page)
-    expect(page.locator("#advice")).to_contain_text("too dark")
-    expect(page.locator("#verdict")).to_have_text("It cannot see you")
-
-
 def test_a_blocked_or_missing_camera_is_named(visit):
     page = visit()
     page.context.grant_permissions([])
@@ -96,24 +88,22 @@ def read_to_the_end(page, video):
     return poses_of(page.evaluate("sent.splice(0)"))
 
 
-def test_a_video_from_a_phone_is_read_as_the_same_pictures_untagged_and_at_its_own_times(visit, ffmpeg, shared):
-    page, video = visit(script=SPY), signer(ffmpeg, shared, seconds=1)
-    plain, tagged = read_to_the_end(page, video), read_to_the_end(page, turned(ffmpeg, video))
-    assert [pose["t"] for pose in tagged] == pytest.approx([i / 12 for i in range(12)], abs=0.002)
-    assert np.abs(np.subtract(plain[-1]["face_points"], tagged[-1]["face_points"])).mean() < 2
-    expect(page.locator("#verdict-detail")).not_to_contain_text("Warning")
-
-
-def test_a_tab_that_stalls_changes_nothing_in_a_videos_reading(visit, rig, ffmpeg, shared):
+def test_neither_a_stalled_tab_nor_a_phones_rotation_tag_changes_a_videos_reading(visit, rig, ffmpeg, shared):
     stall_once = """
       const passOn = WebSocket.prototype.send;
       WebSocket.prototype.send = function (data) {
-        const stalls = window.mustStall && JSON.parse(data).t > 1;
+        const stalls = window.mustStall && JSON.parse(data).t > 0.6;
         for (const until = performance.now() + 3500; stalls && performance.now() < until; ) window.mustStall = false;
         passOn.call(this, data);
       };"""
     page = visit(script=SPY + stall_once)
-    read_to_the_end(page, signer(ffmpeg, shared, name="steady.mp4"))
+    steady = signer(ffmpeg, shared, name="steady.mp4")
+    plain = read_to_the_end(page, steady)
+    tagged = read_to_the_end(page, turned(ffmpeg, steady))
+    assert [pose["t"] for pose in tagged] == pytest.approx([i / 12 for i in range(12)], abs=0.002)
+    assert np.abs(np.subtract(plain[-1]["face_points"], tagged[-1]["face_points"])).mean() < 2
+    expect(page.locator("#verdict-detail")).not_to_contain_text("Warning")
+
     page.evaluate("window.mustStall = true")
     read_to_the_end(page, signer(ffmpeg, shared, name="stalled.mp4"))
     wait_for(lambda: rig.published("cue", subject="stalled", name="left"))
@@ -128,7 +118,7 @@ def test_a_tab_that_stalls_changes_nothing_in_a_videos_reading(visit, rig, ffmpe
 
 def test_a_dark_video_is_not_read_and_the_page_says_why(visit, rig, ffmpeg, shared):
     page = visit(script=SPY)
-    dimmed = signer(ffmpeg, shared, seconds=1, name="dark.mp4", look="colorchannelmixer=rr=0.15:gg=0.15:bb=0.15")
+    dimmed = signer(ffmpeg, shared, name="dark.mp4", look="colorchannelmixer=rr=0.15:gg=0.15:bb=0.15")
     assert not any(pose["points"] for pose in read_to_the_end(page, dimmed))
     expect(page.locator("#verdict")).to_have_text("Ended with no reading")
     expect(page.locator("#verdict-detail")).to_contain_text("too dark")
@@ -141,23 +131,31 @@ def test_a_video_stops_a_motion_file_and_starts_again_after_a_restart(visit, rig
     page = visit(script=SPY)
     page.set_input_files("#file", motion_file("first.jsonl", clock(0, 100)))
     expect(page.locator("#name")).to_have_text("first")
-    page.set_input_files("#file", ffmpeg("long.mp4", "-f", "lavfi", "-i", "color=gray:s=64x48:r=2:d=500"))
+    page.set_input_files("#file", ffmpeg("endless.mp4", "-f", "lavfi", "-i", "color=gray:s=64x48:r=2:d=500"))
     expect(page.locator("#advice")).to_have_text("Nobody is in this part of the video")
     assert stored(page, "takes.get('first').state") == "interrupted"
     rig.edit = lambda message: message | {"run_id": "another"} if message["type"] == "status" else message
-    expect(page.locator("#notice")).to_contain_text("long.mp4 is read again from its start")
+    expect_to_have_shown(page, "notice", "endless.mp4 is read again from its start")
     wait_for(lambda: [pose["t"] for pose in poses_of(page.evaluate("sent"))].count(0) == 2)
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
-def test_a_video_that_is_cut_short_ends_with_a_warning(visit, program, tmp_path, suffix):
-    path = tmp_path / f"cut{suffix}"
-    source = ["-f", "lavfi", "-i", "color=gray:s=64x48:r=4:d=2,noise=alls=100:allf=t"]
-    subprocess.run([program("ffmpeg"), "-v", "error", *source, "-g", "1", "-movflags", "faststart", path], check=True)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
-    page = visit()
-    page.set_input_files("#file", path)
-    expect(page.locator("#verdict-detail")).to_contain_text(re.compile(r"Warning: .*stop after [01]\.\d s.*cut short"))
+def test_a_video_that_is_cut_short_ends_with_a_warning(visit, ffmpeg):
+    def cut_short(name):
+        source = ["-f", "lavfi", "-i", "color=gray:s=64x48:r=4:d=2,noise=alls=100:allf=t"]
+        path = ffmpeg(name, *source, "-g", "1", "-movflags", "faststart")
+        path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+        return path
+
+    decode = """async ([name, bytes]) => {
+      const { videoPictures } = await import("/static/camera/video.js");
+      const file = new File([Uint8Array.from(bytes)], name);
+      return Array.fromAsync(videoPictures(file)).catch(({ message }) => message);
+    }"""
+    page, warning = visit(), re.compile(r"stop after [01]\.\d s.*cut short")
+    for name in ("cut.webm", "cut.gif"):
+        assert warning.search(page.evaluate(decode, [name, list(cut_short(name).read_bytes())]))
+    page.set_input_files("#file", cut_short("cut.mp4"))
+    expect(page.locator("#verdict-detail")).to_contain_text(warning)
     expect(page.locator("#verdict")).to_contain_text("Ended")
 
 

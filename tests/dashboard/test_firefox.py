@@ -93,7 +93,7 @@ def test_a_person_in_front_of_the_camera_arrives_with_a_face(firefox, rig, ffmpe
 
 
 def test_a_video_from_a_phone_is_read_upright_at_its_own_times(firefox, rig, ffmpeg, shared):
-    firefox.find_element(By.ID, "file").send_keys(str(turned(ffmpeg, signer(ffmpeg, shared, seconds=1))))
+    firefox.find_element(By.ID, "file").send_keys(str(turned(ffmpeg, signer(ffmpeg, shared))))
     wait_for(lambda: text(firefox, "verdict").startswith("Ended") or text(firefox, "notice"))
     assert text(firefox, "notice") == ""
     found = poses(firefox)

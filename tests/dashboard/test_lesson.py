@@ -2,10 +2,9 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.looking import press, stored, type_and_send
+from tests.dashboard.looking import expect_to_have_shown, press, stored, type_and_send
 from tests.dashboard.rig import wait_for
 
 
@@ -45,30 +44,28 @@ def test_teaching_needs_a_real_person(visit, rig):
     expect(page.locator("#notice")).to_contain_text("Use my camera")
 
 
-@pytest.mark.parametrize(("right", "finding"), [("probabilities", "it helped"), ("untaught", "it did worse")])
-def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(visit, rig, right, finding):
+def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(visit, rig):
     rig.people = {"Ann": {}}
     page = visit()
     expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure"))
     classes = list(stored(page, "status.classes"))
 
     def rigged(message):
-        """In the test, one of the two readings is always right, and the other always gives the first class."""
+        """In the test, the taught reading is always right, and the other always gives the first class."""
         tests = len(rig.published("reset", subject="Ann"))
         if message["type"] == "emotion" and tests and message["untaught"]:
             for field in ("probabilities", "untaught"):
-                best = classes[tests - 1 if field == right else 0]
+                best = classes[tests - 1 if field == "probabilities" else 0]
                 message[field] = {name: float(name == best) for name in classes}
         return message
 
     rig.edit = rigged
     press(page, "Teach it me")
-    expect(page.locator("#lesson-ask")).to_have_text(f"Get ready to be {classes[0]}")
-    expect(page.locator("#lesson-count")).to_have_text(re.compile("[123]"))
+    expect_to_have_shown(page, "lesson-ask", f"Get ready to be {classes[0]}")
+    expect_to_have_shown(page, "lesson-count", "2")
     hurry_until(page, rig, stored(page, "lesson.steps.length"))
-    expect(page.locator("#lesson-ask")).to_have_text(f"In this test, {finding}")
-    counts = (len(classes), 1) if right == "probabilities" else (1, len(classes))
-    expect(page.locator("#lesson-hint")).to_contain_text(re.compile(r"got {} of .* and {} without".format(*counts)))
+    expect(page.locator("#lesson-ask")).to_have_text("In this test, it helped")
+    expect(page.locator("#lesson-hint")).to_contain_text(re.compile(f"got {len(classes)} of .* and 1 without"))
     assert lessons_and_tests(rig) == ["taught"] * len(classes) + ["reset"] * len(classes)  # no test is taught
     assert all(seconds > 5 for seconds in rig.published("taught")[-1]["seconds"].values())
 
@@ -80,13 +77,14 @@ def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(vi
     assert [cue["name"] for cue in rig.published("cue") if cue["name"] in ("arrived", "left")] == ["arrived"]
 
 
-def test_a_lead_of_one_test_is_no_claim(visit):
+def test_only_a_clear_lead_is_a_claim(visit):
     page = visit()
-    pairs = [("a", "a", "a"), ("b", "b", "a"), ("c", "a", "a"), ("d", "a", "a")]
-    scores = [dict(zip(("label", "taught", "untaught"), pair, strict=True)) for pair in pairs]
     show = "(lesson) => import('/static/state/store.js').then(({ set }) => set({ lesson }))"
-    page.evaluate(show, {"subject": None, "steps": [], "index": 0, "scores": scores})
-    expect(page.locator("#lesson-ask")).to_have_text("In this test, it made no clear difference")
+    for taught, untaught, finding in (("abaa", "aaaa", "made no clear difference"), ("aaaa", "abcd", "did worse")):
+        guesses = zip("abcd", taught, untaught, strict=True)
+        scores = [dict(zip(("label", "taught", "untaught"), guess, strict=True)) for guess in guesses]
+        page.evaluate(show, {"subject": None, "steps": [], "index": 0, "scores": scores})
+        expect_to_have_shown(page, "lesson-ask", f"In this test, it {finding}")
 
 
 def test_a_step_that_fails_is_tried_again_and_half_a_lesson_is_dropped(visit, rig):
@@ -100,7 +98,7 @@ def test_a_step_that_fails_is_tried_again_and_half_a_lesson_is_dropped(visit, ri
     page = begin_with_ann(visit, rig, script=spoil_the_first)
     while not page.evaluate("window.hasSpoilt"):
         leap(page, rig)
-    expect(page.locator("#lesson-hint")).to_contain_text("let us try that again")
+    expect_to_have_shown(page, "lesson-hint", "let us try that again")
     expect(page.locator("#lesson-step")).to_contain_text("1 of")
     hurry_until(page, rig, 2)
     wait_for(lambda: rig.published("emotion")[-1]["untaught"])
@@ -118,7 +116,7 @@ def test_nothing_talks_over_a_lesson_and_it_stops_when_the_visitor_leaves(visit,
     expect(page.locator("#say")).to_have_attribute("inert", "")
 
     rig.people = {}
-    expect(page.locator("#lesson-ask")).to_have_text("Come back into view")
-    expect(page.locator("#notice")).to_contain_text("The lesson has stopped")
+    expect_to_have_shown(page, "lesson-ask", "Come back into view")
+    expect_to_have_shown(page, "notice", "The lesson has stopped")
     expect(page.locator("#say")).not_to_have_attribute("inert", "")
     wait_for(lambda: rig.client.configure().greet)

@@ -249,6 +249,16 @@ async def test_a_new_page_or_avatar_joins_in_mid_sentence(http, url, rig):
             assert (await next_of(page, "finished"))["interrupted"]
 
 
+async def test_a_new_page_is_told_that_the_agent_is_listening_already(http, url, rig):
+    attention = None
+    while not attention:  # the message may still be on its way to the server
+        rig.client.attend("listening")
+        async with http.ws_connect(url + "live") as page:
+            attention = (await next_of(page, "welcome"))["attention"]
+    rig.client.attend("idle")
+    assert attention["state"] == "listening"
+
+
 async def test_a_dropped_bvh_is_played_to_the_agent(http, url, rig):
     async with http.ws_connect(url + "live") as page:
         await next_of(page, "status")

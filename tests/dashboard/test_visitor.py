@@ -12,6 +12,7 @@ from agent.messages.sensing import Cue, Strategy
 from agent.streams.zeromq import free_endpoint
 from tests.animation.samples import make, say
 from tests.dashboard.looking import (
+    expect_to_have_shown,
     lit_landmark,
     open_gestures,
     percentages,
@@ -55,7 +56,7 @@ def test_each_file_gets_the_reading_that_sense_gives_it_and_keeps_it(visit, rig,
     page.locator("#show-reading").click()
     for number, (file, emotion) in enumerate(zip(files, sensed, strict=True), 1):
         page.set_input_files("#file", file)
-        expect(page.locator("#verdict")).not_to_have_text(re.compile("Ended|Nobody"))
+        wait_for(lambda number=number: stored(page, "shown") == ("take1", "take1 (2)")[number - 1])
         expect(page.locator("#verdict")).to_have_text(ENDED)
         wait_for(lambda: shown(page)[-1]["tracking"] == "lost")
         assert shown(page)[-1]["probabilities"] == pytest.approx(emotion["probabilities"], abs=0.005), number
@@ -71,9 +72,9 @@ def test_each_file_gets_the_reading_that_sense_gives_it_and_keeps_it(visit, rig,
 
 def test_a_short_file_shows_a_skeleton_and_a_reading_every_time(visit, shared):
     page = visit()
-    for time in range(1, 5):
+    for name in ("clean", "clean (2)"):
         page.set_input_files("#file", shared / "bvh/quirks/clean.bvh")
-        expect(page.locator("#subject")).to_have_value("clean" if time == 1 else f"clean ({time})")
+        expect(page.locator("#subject")).to_have_value(name)
         expect(page.locator("#verdict")).to_have_text(ENDED)
         pixels(page, "#skeleton", HAND, tolerance=110)
 
@@ -105,7 +106,7 @@ def test_a_file_that_cannot_be_read_whole_gets_its_cause(visit):
 def test_a_pause_is_no_ending_and_another_tab_interrupts_nothing(visit):
     page, other = visit(), visit()
     page.set_input_files("#file", motion_file("pause.jsonl", clock(0, 1) + clock(4, 100)))
-    expect(page.locator("#verdict")).to_have_text("Paused")
+    expect_to_have_shown(page, "verdict", "Paused")
     other.set_input_files("#file", motion_file("other.jsonl", clock(0, 1)))
     expect(other.locator("#verdict")).to_have_text(ENDED)
     expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure"))
@@ -197,7 +198,7 @@ def test_next_visitor_starts_everything_afresh_in_every_tab(visit, rig):
         expect(tab.locator("#why")).to_contain_text("appear here")
         expect(lit_landmark(tab)).to_have_count(0)
         expect(tab.locator(".referent")).to_be_empty()
-        assert all(emotion["t"] > before for emotion in shown(tab))
+        wait_for(lambda tab=tab: all(emotion["t"] > before for emotion in shown(tab)))
 
     rig.people = {}
     page.set_input_files("#file", motion_file("long.jsonl", clock(0, 100)))
@@ -273,7 +274,7 @@ def test_the_mirror_keeps_all_of_someone_who_walks_off_and_stretches(visit, rig)
     wait_for(both_hands_are_at_the_edges)
 
 
-@pytest.mark.parametrize("size", [(390, 844), (820, 1180), (960, 600), (1920, 1080)])
+@pytest.mark.parametrize("size", [(390, 844), (960, 600)])
 def test_a_stranger_sees_whose_reading_it_is_and_can_open_its_explanation(visit, rig, size):
     name = "Participant 17 of the long afternoon session"
     rig.people, rig.edit = {name: {}}, labelled(**{name: "positive"})

@@ -139,6 +139,8 @@ hear("finished", ({ id }) => id === state.playing?.id && set({ isSpeaking: false
 
 hear("attend", (message) => set({ attention: message.state }));
 
+hear("welcome", ({ attention }) => set({ attention: attention?.state ?? "idle" }));
+
 hear("comparison", ({ animations }) => state.comparing && set({ comparison: animations }));
 
 hear("error", ({ about }) => about === "compare" && set({ comparing: false, comparison: [], selected: null }));
