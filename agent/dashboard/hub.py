@@ -77,7 +77,7 @@ class Hub:
         self._idle_timer: asyncio.TimerHandle | None = None
         self._run_id: str | None = None
         self._ongoing: list[_Ongoing] = []
-        self._unfinished: set[Id] = set()
+        self._unfinished: set[Id | None] = set()
         self._unanswered: set[Id] = set()  # what pages have asked the agent to say
 
     async def run(self) -> None:
