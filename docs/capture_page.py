@@ -24,7 +24,7 @@ from agent.streams.frame_source import play
 from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
 
 SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
-SECONDS, STEP_MS, STEPS_PER_PICTURE = 7, 40, 2
+SECONDS, STEP_MS, STEPS_PER_PICTURE = 8, 40, 2
 SIZE = {"width": 1000, "height": 560}
 GIF = Path(__file__).with_name("page.gif")
 
@@ -43,7 +43,7 @@ def running_agent() -> Iterator[str]:
     options = [f"--source={bound_endpoint(tracker)}", f"--publish={free_endpoint()}", f"--requests={free_endpoint()}"]
     frames = (frame for motion in perform() for frame in to_frames(motion))
     threading.Thread(target=loop.run, args=[play(frames, tracker)], daemon=True).start()
-    command = [sys.executable, "-m", "agent", "run", "--dashboard=0", *options]
+    command = [sys.executable, "-m", "agent", "run", "--dashboard=0", "--greet", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as agent:
         try:
             yield next(line.split()[-1] for line in agent.stderr if "http://" in line)

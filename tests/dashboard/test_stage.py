@@ -258,7 +258,8 @@ def test_a_typed_sentence_is_said_again_in_a_chosen_manner_and_the_reasons_say_w
     expect(page.locator("#why")).to_contain_text("The technique was asked for, not chosen: shaping")
     expect(page.locator("#why")).not_to_contain_text("ASL")
     type_and_send(page, "Tap the screen.")
-    expect(page.locator("#why")).to_contain_text("The hands act it out")
+    expect(page.locator("#why")).to_contain_text("acts it out")
+    expect(page.locator("#why")).not_to_contain_text("outline")
 
 
 def test_a_text_that_is_too_long_gets_a_notice_and_a_long_one_can_be_stopped(visit, rig):

@@ -169,6 +169,7 @@ def test_cues_and_measures_are_shown_as_they_happen_and_the_page_turns_away_from
     expect(page.locator("#cues")).not_to_contain_text("Nodded")
     rig.people = {"Bob": {}}
     expect(page.locator("#name")).to_have_text("Bob")
+    expect(page.locator("#cues")).not_to_contain_text("Shook the head")
     assert rig.published("cue", subject="Ann", name="left")
 
 

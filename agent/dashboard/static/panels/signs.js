@@ -34,7 +34,13 @@ on(["person", "link"], ({ person }) => {
 hear("cue", ({ subject, name }) => {
   if (subject !== state.shown) return;
   const chip = element("p", "pill", CUES[name] ?? name);
+  chip.dataset.subject = subject;
+  for (const earlier of [...$("cues").children]) if (earlier.textContent === chip.textContent) earlier.remove();
   $("cues").append(chip);
   if ($("cues").children.length > MAX_CUES) $("cues").firstChild.remove();
   setTimeout(() => chip.remove(), CUE_MS);
+});
+
+on(["shown"], ({ shown }) => {
+  for (const chip of [...$("cues").children]) if (shown && chip.dataset.subject !== shown) chip.remove();
 });

@@ -1,4 +1,5 @@
 // Whose reading it is, and one plain sentence about it.
+import { isDark } from "../camera/advice.js";
 import { captureCamera, stopCapture } from "../camera/capture.js";
 import { $, capital, percent, setOptions, setText } from "../dom.js";
 import { isLive, send } from "../state/link.js";
@@ -6,13 +7,14 @@ import { choose, isTracked, offered, reported, SYNTHETIC } from "../state/people
 import { notify, on, state } from "../state/store.js";
 import { classesOf, style } from "./charts.js";
 
-const SMILING = 0.5;
+const WATCHING = "It names an emotion only when the evidence is good.";
 const SLOW_CAMERA =
   "Too few pictures a second are read, so the reading is rough. " +
   "Close other programs, add light, and turn on the browser's hardware acceleration.";
 
 const isCameraOn = () => state.capture?.video === null;
 const isMine = (subject) => isCameraOn() && subject === state.capture.subject;
+const showsSomeone = () => Boolean(state.picture?.landmarks.length) && !isDark(state.picture);
 
 function nameOf(subject) {
   if (subject === SYNTHETIC) return "A synthetic performer";
@@ -40,8 +42,9 @@ function verdict() {
   if (state.capture && !state.capture.subject) return ["Getting ready", "The pictures never leave this browser."];
   if (!state.shown) return ["Nobody here yet", "Use your camera, open a video or a motion file, or start a tracker."];
   if (take && take.state !== "playing") return finalVerdict(take);
-  const isUnseen = reported()?.tracking === "lost" || (take && take.kind !== "file" && !reported());
-  if (!emotion && !isUnseen) return ["Not sure yet", problem ?? "Watching how the hands and head move."];
+  // Until the next `status` tells of a camera's or a video's person, the picture says whether anyone is there.
+  const isUnseen = reported() ? reported().tracking === "lost" : take && take.kind !== "file" && !showsSomeone();
+  if (!emotion && !isUnseen) return ["Not sure yet", problem ?? WATCHING];
   if (!isTracked()) {
     if (take?.kind === "file") return ["Paused", problem ?? "Nobody moves in this part of the file."];
     if (take?.kind === "video") return ["Nobody to read", "It sees nobody in this part of the video."];
@@ -49,7 +52,7 @@ function verdict() {
     return ["Lost from view", problem ?? "The motion has stopped or frozen, or the shoulders are not tracked."];
   }
   const whose = isMine(state.shown) ? "Your" : "The";
-  const what = emotion.label === "positive" && emotion.smile > SMILING ? "smile" : "movement";
+  const what = typeof emotion.smile === "number" ? "expression" : "movement";
   const headline = emotion.label ? `${whose} ${what} looks ${emotion.label}` : "Not sure yet";
   return [headline, problem ?? caveat(emotion, take), emotion.label];
 }
@@ -59,10 +62,11 @@ function caveat({ activity, view, label }, take) {
   if (activity === "moving") return "Walking, turning and sitting down say nothing about emotion.";
   if (view === "head" && take && take.kind !== "camera")
     return "It shows only head and shoulders, which tell less than the arms.";
-  if (view === "head") return "It sees only head and shoulders. Step back to show your arms, and it reads you better.";
+  if (view === "head" && !isMine(state.shown))
+    return "It sees only head and shoulders. Step back to show your arms, and it reads you better.";
   return label
     ? "That is what face and body express, not what the person feels."
-    : "Watching how the hands and head move.";
+    : WATCHING;
 }
 
 function finalVerdict(take) {

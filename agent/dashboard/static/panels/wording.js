@@ -55,8 +55,8 @@ const isAction = ({ kind, name }) => kind === "iconic" && Boolean(name) && name 
 /** What kind of gesture it is, in a sentence or two. */
 export function meaningOf(gesture) {
   if (!gesture.gesture) return [];
-  if (isAction(gesture)) return ["The hands act it out."];
-  return [KINDS[gesture.kind], gesture.kind === "iconic" && TECHNIQUES[gesture.technique]].filter(Boolean);
+  const showsShape = gesture.kind === "iconic" && !isAction(gesture);
+  return [KINDS[gesture.kind], showsShape && TECHNIQUES[gesture.technique]].filter(Boolean);
 }
 
 /** The word or two under a gesture's word. */
@@ -71,5 +71,6 @@ export function markOf(gesture) {
 
 export function describe(gesture) {
   const hands = HANDS[gesture.handedness];
-  return gesture.gesture && hands ? `${markOf(gesture)} with ${hands}` : markOf(gesture);
+  if (!gesture.gesture || !hands) return markOf(gesture);
+  return `${gesture.kind === "emblem" ? `signs “${markOf(gesture)}”` : markOf(gesture)} with ${hands}`;
 }

@@ -78,6 +78,7 @@ on(["playing"], ({ playing }) => {
 
 on(["avatar", "isWholeBody"], ({ avatar, isWholeBody }) => {
   $("undress").hidden = !avatar;
+  $("stage").classList.toggle("whole", isWholeBody);
   $("framing").textContent = isWholeBody ? "Close up" : "Whole body";
   renderer.redraw();
 });
