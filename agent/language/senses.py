@@ -66,7 +66,8 @@ class Senses:
         A noun that no table has will do if it has a colour or a material, or is handled gently or firmly.
         """
         is_ = self._is
-        instructed = ANYTHING in objects and bare[verb - 1] in is_["before_instruction"] and bare[opener] == "the"
+        is_instruction = bare[verb - 1] in is_["before_instruction"] and bare[opener] == "the"
+        instructed = is_instruction and ANYTHING in objects and not self._desk_topic
         for i in range(opener, len(bare) - MARGIN):
             word, following = bare[i], bare[i + 1]
             if word == "can" and bare[i - 1] in is_["determiner"]:

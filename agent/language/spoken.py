@@ -76,6 +76,7 @@ class Speller:
     def spell(self, words: list[str]) -> list[str]:
         """What is said for each word, with its punctuation. For an emoji or a list's bullet, that has no letters."""
         text = "\t".join(map(self._expanded, ["", *words], words, [*words[1:], ""]))
+        text = unicodedata.normalize("NFC", text)
         has_signs = _HAS_SIGNS.search(text)
         if has_signs:
             text = _apply(self._sign_rules, text)

@@ -37,6 +37,7 @@ import pytest
         ("It is €2,50 :) per day.", "It is two euros and fifty cents per day."),
         ("| Pool | ✓ | ✗ |", "Pool, yes, no,"),
         ("Per head: $4.", "Per head: four dollars."),
+        ("Ask Zoe\u0308-Ann.", "Ask Zo\u00eb-Ann."),
         ("Es kostet 25 € und ist gut.", "Es kostet 25 € und ist gut."),
     ],
 )
