@@ -21,7 +21,7 @@ from agent.motion.kinematics import aimed
 from agent.motion.vectors import cross, unit
 
 MESH_SIZES = (468, 478)  # without and with the irises
-LEAST_EYE_SPAN_PX = 4.0
+LEAST_SPAN_PX = 4.0
 MAX_WEIGHT = 1.5  # some trackers overshoot 1 a little
 WEIGHT_SPREAD = 0.15  # about how far a weight strays while someone talks
 FULL_SMILE = 0.7  # the weight `mouthSmile` of a broad smile; the median in posed portraits is 0.63
@@ -36,7 +36,8 @@ class Span(NamedTuple):
     end: tuple[int, ...]
 
 
-# Each is a share of the distance between the eyes' outer corners.
+# A width is a share of the distance between the eyes' outer corners, and a height of that from the nose's base to the
+# forehead. So neither a long face nor a squeezed picture changes them.
 MESH_MEASURES = {
     "mouth_width": Span(0, (61,), (291,)),
     "mouth_opening": Span(1, (14,), (13,)),
@@ -110,14 +111,15 @@ def measure_mesh(points: Sequence[MeshPoint]) -> tuple[Array, Sequence[float]]:
         raise MessageError("`face_points` holds something that is no pixel: leave it out when no face was found")
     spans = _DIFFERENCES @ used * _FROM_PICTURE
     across, upward, eyes = spans[:3].tolist()
-    eye_span = math.hypot(*eyes)
-    if eye_span < LEAST_EYE_SPAN_PX:
+    eye_span, face_height = math.hypot(*eyes), math.hypot(*upward)
+    if min(eye_span, face_height) < LEAST_SPAN_PX:
         raise MessageError("`face_points` must be in pixels: multiply x and z by the picture's width, y by its height")
     left = unit(across)
     ahead = unit(cross(left, upward))
     up = unit([rise + FOREHEAD_SLOPE * reach for rise, reach in zip(cross(ahead, left), ahead, strict=True)])
     axes = np.array([left, up, cross(left, up)])
-    return (spans[3:] * axes[_MEASURE_AXES]).sum(1) / eye_span, aimed(left, up)
+    sizes = np.array([eye_span, face_height])
+    return (spans[3:] * axes[_MEASURE_AXES]).sum(1) / sizes[_MEASURE_AXES], aimed(left, up)
 
 
 @lru_cache(maxsize=1024)

@@ -20,6 +20,7 @@ from agent.motion.face import MESH_MEASURES, SmileManifest, measure_mesh
 MOVED_BY_SPEECH = ("mouth_opening", "chin_drop", "lip_thickness")
 REGULARISATION = 0.1  # scikit-learn's C: small, so that the weight is spread over measures that agree
 FOLDS = 10
+NEUTRAL_WEIGHT = 2.5  # half of the portraits smile, but most faces in a conversation do not
 CREDIT = "Face Research Lab London Set: DeBruine & Jones 2017, CC BY 4.0."
 
 
@@ -39,7 +40,8 @@ def train(faces: Path, out: Path) -> float:
     is_used = np.array([name not in MOVED_BY_SPEECH for name in MESH_MEASURES])
     features = (ratios - means) / spreads * is_used
     regression = LogisticRegression(C=REGULARISATION).fit(features, smiling)
-    manifest = _Credited(list(MESH_MEASURES), round(float(regression.intercept_[0]), 4), CREDIT)
+    bias = regression.intercept_[0] - np.log(NEUTRAL_WEIGHT)
+    manifest = _Credited(list(MESH_MEASURES), round(float(bias), 4), CREDIT)
     models.save(out, "smile", manifest, {"means": means, "spreads": spreads, "weights": regression.coef_[0].round(4)})
 
     guessed = cross_val_predict(regression, features, smiling, groups=people, cv=GroupKFold(FOLDS))

@@ -44,6 +44,12 @@ def test_turning_and_moving_a_head_changes_its_rotation_and_none_of_its_measures
     assert (change * turn.inv()).magnitude() < 1e-6
 
 
+def test_a_squeezed_picture_changes_no_measure_of_an_upright_face():
+    before, after = (measure_face((mesh() * (1, stretch, 1)).tolist(), None) for stretch in (1, 4 / 3))
+    assert after[SMILE] == pytest.approx(before[SMILE], abs=0.02)
+    assert after[MESH] == pytest.approx(before[MESH], rel=0.2, abs=1)
+
+
 def test_the_mesh_and_the_weights_of_real_portraits_agree_on_who_smiles(portraits):
     from_mesh = [measure_face(each["face_points"], None) for each in portraits]
     from_weights = [measure_face(None, each["face"]) for each in portraits]

@@ -15,7 +15,7 @@ from agent.sensing.evidence.face_lessons import COLUMNS, face_moments
 from agent.sensing.evidence.label import Label, Support
 from agent.sensing.evidence.lessons import EXAMPLE_S, EXAMPLE_TICKS, Correction, Example, Recent, Shifts
 from agent.sensing.evidence.pool import RETRACTED_TICKS, Pool, confidence
-from agent.sensing.evidence.smile import CLEAR_STRENGTH, Smile
+from agent.sensing.evidence.smile import Smile
 from agent.sensing.front.activity import STILL
 from agent.sensing.front.body import BONES
 from agent.sensing.model import EmotionModel
@@ -72,9 +72,11 @@ class Evidence:
         votes, pooled_s = self._pool.mean()
         trust = confidence(pooled_s, self._half_s)
         scores = self.scorer.log_odds(self.scorer.with_salient(votes, self.salient.scores), trust)
-        untaught, smiled = self._with_smile(scores, resting=0.0)
+        smile_share = self._smile.share(resting=0.0)
+        untaught = self._smile.mixed(_softmax(scores), smile_share)
         if correction is None:
-            return Estimate(untaught, None, Support(self.seconds, *self._condition, in_face=smiled))
+            smiled = self._smile.clear_classes(smile_share)
+            return Estimate(untaught, None, Support(self.seconds, *self._condition, smiled))
 
         shifts = self._shifts(correction)
         shift_trust = confidence(pooled_s, SHIFT_HALF_S)
@@ -82,16 +84,11 @@ class Evidence:
             correction.scale * score + shift_trust * shift + shifts.face.get(label, 0.0)
             for label, (score, shift) in enumerate(zip(scores, shifts.body, strict=True))
         ]
-        resting = [smile for label, smile in enumerate(correction.faces.smiles) if label not in self._smile.classes]
-        probabilities, smiled = self._with_smile(corrected, max(resting, default=0.0))
-        in_face = [*smiled, *(label for label, shift in shifts.face.items() if shift > 0)]
-        support = Support(self.seconds, *self._condition, correction.taught.tolist(), in_face)
-        return Estimate(probabilities, untaught, support)
-
-    def _with_smile(self, scores: list[float], resting: float) -> tuple[list[float], list[int]]:
-        """Gives the probabilities, and the classes that a clear smile stands behind."""
-        strength = self._smile.strength(resting)
-        return self._smile.mixed(_softmax(scores), strength), self._smile.classes if strength >= CLEAR_STRENGTH else []
+        in_face = [label for label, shift in shifts.face.items() if shift > 0]
+        smile_share = self._smile.share(correction.faces.resting_smile(self._smile.classes))
+        smiled = self._smile.clear_classes(smile_share)
+        support = Support(self.seconds, *self._condition, smiled, correction.taught.tolist(), in_face)
+        return Estimate(self._smile.mixed(_softmax(corrected), smile_share), untaught, support)
 
     def _shifts(self, correction: Correction) -> Shifts:
         example = self._ticks // EXAMPLE_TICKS

@@ -33,7 +33,11 @@ class TaughtFaces:
         self._counts, self._means = counts, sums / np.maximum(counts, 1)
         scatter = (squares - sums * self._means).sum(0).clip(0)
         self._variances = scatter / np.maximum(counts.sum(0), 1) + LEAST_DEVIATION**2
-        self.smiles: list[float] = self._means[:, SMILE].tolist()  # 0 for a class that was taught with no face
+        self._smiles: list[float] = self._means[:, SMILE].tolist()  # 0 for a class that was taught with no face
+
+    def resting_smile(self, pleasant: list[int]) -> float:
+        """Gives the most that this face smiled in the lessons of any class that is not pleasant."""
+        return max((smile for label, smile in enumerate(self._smiles) if label not in pleasant), default=0.0)
 
     def shifts(self, recent: Array) -> dict[int, float]:
         """Gives the shift in log odds of each class that can be compared with the moments of the `recent` faces."""

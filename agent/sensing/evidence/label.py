@@ -38,8 +38,9 @@ class Support(NamedTuple):
     evidence_s: float
     view: int = 0
     level: int = 0  # of noise
+    smiled: Collection[int] = ()  # the classes that a held smile shows. They need no more time to settle
     taught: Collection[int] = ()  # the classes that this person has taught
-    in_face: Collection[int] = ()  # the classes that their face can show now, through a smile or through lessons
+    in_face: Collection[int] = ()  # those of them whose lessons their face now resembles
 
 
 class Label:
@@ -74,18 +75,19 @@ class Label:
         top = max(probabilities)
         best = probabilities.index(top)
         threshold = self._thresholds[support.view][support.level][best]
-        if best in support.taught or best in support.in_face:
+        if best in support.taught or best in support.smiled:
             threshold = min(threshold, self._usual_threshold)
         lacks_movement = self._movements < MOVEMENTS and self._needs_movement(best, support)
         if best != self._shown or top < threshold - self._rule.hysteresis or lacks_movement:
             self._shown = None
         if top < threshold or best != self._candidate:
             self._candidate, self._since_s = best, support.evidence_s
-        elif support.evidence_s - self._since_s >= self._rule.settle_s and not lacks_movement:
+        has_settled = best in support.smiled or support.evidence_s - self._since_s >= self._rule.settle_s
+        if top >= threshold and has_settled and not lacks_movement:
             self._shown = best
         return self._shown
 
     def _needs_movement(self, label: int, support: Support) -> bool:
-        if label in support.in_face:
+        if label in support.in_face or label in support.smiled:
             return False
         return label in self._rule.lively or (label in self._rule.gesturing and label not in support.taught)

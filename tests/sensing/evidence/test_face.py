@@ -39,12 +39,25 @@ def with_classes(**places):
 
 
 @pytest.mark.parametrize("rows", [standing(30, 30), no_joints(30)], ids=["holding still", "only a face"])
-def test_a_held_smile_is_positive_within_two_seconds_and_ends_with_the_smile(rows):
+@pytest.mark.parametrize(("smile", "within_s"), [(0.95, 1.5), (0.6, 2.7)], ids=["broad", "moderate"])
+def test_a_held_smile_is_positive_within_seconds_and_ends_with_the_smile(rows, smile, within_s):
     t = rows[:, TIME]
-    positive = [one.t for one in read(rows, faces(rows, 0.8 * ((t > 20) & (t < 26)))) if one.label == "positive"]
-    assert 21 < positive[0] < 22.2
-    assert 26 < positive[-1] < 27
+    positive = [one.t for one in read(rows, faces(rows, smile * ((t > 20) & (t < 26)))) if one.label == "positive"]
+    assert 21 < positive[0] < 20 + within_s
+    assert 25.9 < positive[-1] < 27
     assert np.diff(positive).max() < 0.15
+
+
+@pytest.mark.parametrize(("smile", "label"), [(0.95, "positive"), (0.75, None)], ids=["broad", "a grimace"])
+def test_only_a_broad_smile_may_come_and_go_with_the_words(smile, label):
+    rows = standing(10, 30)
+    assert read(rows, faces(rows, smile * (rows[:, TIME] % 1 < 0.75)))[-1].label == label
+
+
+def test_a_smile_that_wavers_at_its_threshold_does_not_make_the_label_flicker():
+    rows = standing(20, 30)
+    sensed = read(rows, faces(rows, 0.55 + 0.02 * np.cos(rows[:, TIME] / 2)))
+    assert {one.label for one in sensed if one.t > 3} == {"positive"}
 
 
 @pytest.mark.parametrize(("smile", "seconds"), [(1.0, 1.0), (0.35, 6)], ids=["brief", "faint"])
