@@ -35,7 +35,7 @@ class Frames(NamedTuple):
 
     def positions(self, body: Body = STANDARD) -> Array:
         """(times, joints, 3): where the joints of `body` are, in gesture space."""
-        return positions(self.rotations, body) + self.hips[:, None]
+        return positions(self.rotations, body.offsets) + self.hips[:, None]
 
 
 class Animator:
@@ -49,7 +49,7 @@ class Animator:
         self.body = body
         self._instructions = Instructions(seed)
         self._base_motion = shipped_base_motion()
-        self._tracks = Tracks(handshapes, body, self._base_motion)
+        self._tracks = Tracks(handshapes, body)
         self._standing = Standing(body)
         self._ready: tuple[Array, Frames] | None = None  # the numbers of the frames last worked out, and those frames
 

@@ -12,6 +12,7 @@ from agent.messages.sensing import CueName
 from agent.messages.utterances import FaceMove, HeadMove
 
 NOD_EVERY_S, NOD_AMOUNTS = 5.5, (0.45, 0.85)
+LISTENING_TILT = 0.5
 LOOK_EVERY_S = 3.5  # how often a thinker finds a new place to look at
 THINKING_ASIDE, THINKING_UP = (0.35, 0.6), (-0.3, 0.35)  # ranges, for each metre ahead
 FIXATION_EVERY_S = 1.1
@@ -24,14 +25,15 @@ REACTION_S, SMILE_S, GREETING_S = 0.15, 2.5, 0.35
 def moves(activity: Activity, times: Array) -> list[HeadMove]:
     """The head's moves around `times`, which count from the activity's beginning."""
     made = []
+    side = 1 if activity.seed % 2 else -1
     if activity.name == "listening":
+        made.append(HeadMove(kind="tilt", word=None, start=0, end=np.inf, amount=side * LISTENING_TILT))
         for start, rng in events(activity.seed, Stream.NODS, times, NOD_EVERY_S):
             end = start + head.NOD_S * int(rng.integers(1, 4)) * rng.uniform(0.9, 1.1)
             made.append(HeadMove(kind="nod", word=None, start=start, end=end, amount=rng.uniform(*NOD_AMOUNTS)))
     elif activity.name == "thinking":
         looks = list(events(activity.seed, Stream.GAZES, times, LOOK_EVERY_S))
         ends = [start for start, _ in looks[1:]] + [np.inf]
-        side = 1 if activity.seed % 2 else -1
         for (start, rng), end in zip(looks, ends, strict=True):
             direction = side * rng.uniform(*THINKING_ASIDE), rng.choice(THINKING_UP), 1.0
             made.append(HeadMove(kind="gaze", word=None, start=start, end=end, direction=direction))

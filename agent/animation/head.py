@@ -20,6 +20,9 @@ STRESS_NOD, STRESS_LEAD_S = 0.3, 0.08  # a share of a nod, and how long before i
 SHIFT_S = 0.4  # for the head to take up a gaze or a tilt, or to leave it
 SACCADE_S = 0.07  # for the eyes, which get there first
 HEAD_SHARE = 0.6  # of a gaze's angle
+GLANCE_HEIGHTS_M = -0.48, -0.18  # a wrist draws the eyes ever more as it rises from the first to the second
+GLANCE_SHARES = 0.8, 0.35  # of the turn and the nod that would face the hand
+EYES_HEIGHT_M, HANDS_AHEAD_M = 0.2, 0.5
 MAX_AMOUNT = 3
 MAX_HEAD, MAX_EYES = np.radians([42, 24, 25]), np.radians([25, 18])
 
@@ -79,7 +82,8 @@ def moved(moves: list[HeadMove], times: Array) -> Moved:
 def glance(wrists: Array, watched: Array) -> Array:
     """The (T, 2) line of sight of a speaker who looks part of the way towards their raised hands."""
     x, y = wrists[..., 0] * (1, -1), wrists[..., 1]
-    raised = smoothstep((y + 0.48) / 0.3) * watched.clip(0, 1)
+    low, high = GLANCE_HEIGHTS_M
+    raised = smoothstep((y - low) / (high - low)) * watched.clip(0, 1)
     weights = raised / np.maximum(raised.sum(-1, keepdims=True), 1)
-    turn, nod = 0.8 * np.arctan2(x, 0.5), 0.35 * np.arctan2(0.2 - y, 0.5)
-    return np.column_stack([(weights * turn).sum(-1), (weights * nod).sum(-1)])
+    sight: Array = (weights * np.arctan2([x, EYES_HEIGHT_M - y], HANDS_AHEAD_M)).sum(-1).T * GLANCE_SHARES
+    return sight

@@ -155,7 +155,6 @@ class Instructions:
     def _revise(self, now: float, waiting: list[ClockedGesture]) -> None:
         self._speaking = [speaking for speaking in self._speaking if speaking.end > now]
         self.activities.revise(now, self._attention, self._stances.get(self._subject, "neutral"), self._speaking)
-        begun = self.handovers[
-            schedule.current(self.handovers, now - PAST_S) : schedule.current(self.handovers, now) + 1
-        ]
+        first, last = (schedule.current(self.handovers, time) for time in (now - PAST_S, now))
+        begun = self.handovers[first : last + 1]
         self.handovers = begun + schedule.following(begun[-1], waiting, self.activities.since(now), now)

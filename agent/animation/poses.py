@@ -20,9 +20,9 @@ FINGER_ANGLES = slice(POSTURE, POSTURE + 20)
 SHRUG, WATCHED, GESTURING, NEAR, STATE = range(FINGER_ANGLES.stop, FINGER_ANGLES.stop + 5)
 
 # The upper arm and forearm turn about Z, Y, X, and all other bones about X, Y, Z.
-AXES = np.array([(2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
+_AXES = np.array([(2, 1, 0) if "Arm" in name else (0, 1, 2) for name in rig.NAMES])
 _IS_RIGHT = np.array([name.startswith("right") for name in rig.NAMES])
-_MIRROR = np.where(_IS_RIGHT[:, None] & (AXES > 0), -1, 1)
+_MIRROR = np.where(_IS_RIGHT[:, None] & (_AXES > 0), -1, 1)
 
 
 class Poser:
@@ -32,7 +32,7 @@ class Poser:
         self.body = body
         self.arms = [Arm(body, side) for side in rig.SIDES]
         self._missing = [rig.INDEX[name] for name in body.missing]
-        self._straightening = _straightening(body)
+        self._straightening = straightening(body)
         self._straight_offsets = kinematics.rotate(self._straightening[rig.PARENTS], body.offsets)
         self._is_straight = np.allclose(self._straightening, kinematics.IDENTITY)
 
@@ -46,7 +46,7 @@ class Poser:
 
     def arm_joints(self, states: Array) -> Array:
         """(T, sides, 23, 3): the positions of the joints of `rig.ARMS`."""
-        joints = _positions(self._straight_offsets, self._straight_poses(states))
+        joints = positions(self._straight_poses(states), self._straight_offsets)
         return np.stack([joints[:, rig.ARMS[side]] for side in rig.SIDES], 1)
 
     def shoulder_lift(self, hand: int, shrug: Array) -> Array:
@@ -66,15 +66,11 @@ class Poser:
                 angles[:, rig.INDEX[f"{side}Shoulder"], 2] = states[:, hand, SHRUG]
                 angles[:, rig.INDEX[f"{side}UpperArm"], 0] -= states[:, hand, SHRUG]
         angles[:, self._missing] = 0
-        return kinematics.from_euler(np.degrees(angles) * _MIRROR, AXES)
+        return kinematics.from_euler(np.degrees(angles) * _MIRROR, _AXES)
 
 
-def positions(poses: Array, body: Body = STANDARD) -> Array:
-    """(T, joints, 3) in gesture space."""
-    return _positions(body.offsets, poses)
-
-
-def _positions(offsets: Array, poses: Array) -> Array:
+def positions(poses: Array, offsets: Array) -> Array:
+    """(T, joints, 3) in gesture space, for a body with these offsets."""
     return kinematics.forward(rig.PARENTS, np.tile(offsets, (len(poses), 1, 1)), poses)[0]
 
 
@@ -97,7 +93,7 @@ def _arm_angles(arm: Arm, states: Array) -> Array:
     return angles
 
 
-def _straightening(body: Body) -> Array:
+def straightening(body: Body) -> Array:
     """(joints, 4): the rotation, in the world, that lays each bone of the arms as the standard body's lies."""
     turns = np.tile(kinematics.IDENTITY, (len(rig.NAMES), 1))
     for side in rig.SIDES:

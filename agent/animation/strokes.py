@@ -1,4 +1,4 @@
-"""A gesture's strokes as checked arrays. Gestures come from the wire, so nothing about them is taken on trust."""
+"""A gesture's strokes as arrays. Gestures come from the wire, so every number is checked."""
 
 from typing import NamedTuple
 

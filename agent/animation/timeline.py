@@ -26,7 +26,7 @@ def one_after_another(messages: Iterable[Gesture | Performance]) -> Timeline:
 
 
 def busy_s(message: Output) -> float:
-    """The seconds until it has been said and its hands relax."""
+    """The seconds until a message has been said and its hands relax."""
     if not isinstance(message, Gesture | Performance):
         return 0.0
     gestures = message.gestures if isinstance(message, Performance) else [message]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.animation.activities import Activity
-from agent.animation.base_motion import WRISTS, BaseMotion
+from agent.animation.base_motion import WRISTS, shipped_base_motion
 from agent.animation.collisions import avoid_collisions
 from agent.animation.handshapes import Handshapes
 from agent.animation.poses import FINGER_ANGLES, FPS, GESTURING, SHRUG, STATE, WATCHED, Poser
@@ -17,7 +17,7 @@ from agent.animation.schedule import AT_REST, SETTLING_S, SHORTEST_PREPARATION_S
 from agent.animation.strokes import Stroke, read_strokes
 from agent.arrays import Array
 from agent.body.arm import POSTURE, STANDARD_ARM, SWIVEL, WRIST
-from agent.body.geometry import lengths, minimum_jerk, smoothstep
+from agent.body.geometry import minimum_jerk, smoothstep
 from agent.body.proportions import STANDARD, Body
 from agent.body.rig import SIDES, Side, as_left
 from agent.errors import MessageError
@@ -25,13 +25,14 @@ from agent.errors import MessageError
 log = logging.getLogger(__name__)
 
 SHORTEST_RETRACTION_S = 0.3
-SHOULDERS_DROP_S, BRAKING_S = 0.5, 0.4
+SHOULDERS_DROP_S = 0.5
+BRAKING_S = 0.4  # however slow a move, the speed that it starts with dies away within this
 # Resting postures, with the wrist measured from the shoulder.
 HANGING = np.array([0.055, -0.515, 0.09, 0.3, 0.35, -0.1, 0.05])
 WAITING = np.array([-0.005, -0.31, 0.225, 0.4, -0.2, -0.05, 0.1])
 THINKING = np.array([-0.05, -0.3, 0.2, 0.5, 0.0, 0.05, 0.15])
 WAITING_SPREAD = np.array([0.015, 0.02, 0.015, 0.08, 0.3, 0.08, 0.12])  # each wait differs by up to this
-STAYING_M = 0.17  # between the gestures of a turn, a hand comes only about this near to its waiting place
+STAYING_M = np.array([0.14, 0.11, 0.14])  # between gestures, a relaxed hand stays up to this far from where it waits
 ARC = np.array([0.09, -0.18, 0.45])  # how a rising or falling wrist's path bulges, for the square of its height
 FULL_SHRUG = np.radians(20)
 WATCHING = {"iconic": 1.0, "deictic": 0.6}  # speakers look at their hands when those show something
@@ -58,9 +59,9 @@ class Track(NamedTuple):
 class Tracks:
     """The tracks of one body. Each starts from the one before it, and is made when it is first needed."""
 
-    def __init__(self, handshapes: Handshapes, body: Body, base_motion: BaseMotion) -> None:
+    def __init__(self, handshapes: Handshapes, body: Body) -> None:
         self.poser = Poser(body)
-        self._handshapes, self._base_motion = handshapes, base_motion
+        self._handshapes = handshapes
         hanging = np.array([[self._resting(hand, HANGING) for hand in range(2)]])
         self._made = {AT_REST: Track(0.0, avoid_collisions(self.poser, hanging, np.zeros((1, 2), bool)))}
 
@@ -110,9 +111,8 @@ class Tracks:
             return self._resting(hand, HANGING)
         posture = THINKING if activity.name == "thinking" else WAITING
         rest = self._resting(hand, posture + WAITING_SPREAD * rng.uniform(-1, 1, POSTURE))
-        rest[WRIST] += self._base_motion.posture(activity.stance)[WRISTS][:3]
-        away = state[:POSTURE] - rest[:POSTURE]
-        rest[:POSTURE] += away * state[GESTURING] * STAYING_M / np.hypot(lengths(away[WRIST]), STAYING_M)
+        rest[WRIST] += shipped_base_motion().posture(activity.stance)[WRISTS][:3]
+        rest[WRIST] += state[GESTURING] * STAYING_M * np.tanh((state[WRIST] - rest[WRIST]) / STAYING_M)
         return rest
 
     def _resting(self, hand: int, posture: Array) -> Array:
@@ -172,10 +172,7 @@ def _stroke(times: Array, state: Array, velocity: Array, key_times: Array, keys:
 
 
 def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Array) -> Array:
-    """The minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc.
-
-    However slow the move, the speed that it starts with dies away within `BRAKING_S`.
-    """
+    """The minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc."""
     progress, braking_s = minimum_jerk(t / duration)[:, None], min(duration, BRAKING_S)
     u = (t / braking_s).clip(0, 1)[:, None]
     states: Array = start + (end - start) * progress + velocity * braking_s * u * (1 - u) ** 3 * (1 + 3 * u)

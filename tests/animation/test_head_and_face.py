@@ -44,9 +44,10 @@ def test_a_tilt_to_the_right_is_negative():
 def test_a_gaze_is_led_by_the_eyes_and_comes_back():
     animator = moving("gaze", direction=(-1, 0, 2))
     assert sight_degrees(animator, [0.4, 1.2, 2]) == pytest.approx([0, -26.6, 0], abs=3)
-    early, late = added_degrees(animator, [0.6, 1.2])[0]
+    before, early, late = head_degrees(animator, [0.5, 0.6, 1.2])[0]
     assert sight_degrees(animator, 0.6)[0] < -15
-    assert late < -10 < -5 < early
+    assert late == pytest.approx(-16, abs=2)
+    assert abs(early - before) < 5
 
 
 def test_the_speaker_watches_a_depicting_hand_but_not_a_beat():
