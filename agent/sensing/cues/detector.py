@@ -184,9 +184,9 @@ def _announce(state: Any, found: Array) -> bool:
             is_new |= _note(state, HAND_RAISED, hand.raised_t, found)
         _prolong(state, WAVE, swings.count >= 2)
         _prolong(state, HAND_RAISED, hand.up_t == t)
-    for cue in (NOD, SHAKE):
+    for cue, straight in ((NOD, head.NOD_STRAIGHT), (SHAKE, head.SHAKE_STRAIGHT)):
         swings = state.swings[cue]
-        if head.is_swinging(swings):
+        if head.is_swinging(swings, straight):
             is_new |= _note(state, cue, swings.start_t, found)
     if t - state.smile_t >= SMILE_S:
         is_new |= _note(state, SMILE, state.smile_t, found)

@@ -14,7 +14,8 @@ from agent.sensing.judge.symptoms import head_rotation
 SMOOTHING_S = 0.03  # the time constant against a tracker's noise
 NOD_SWING, SHAKE_SWING = math.radians(4), math.radians(7)  # the least size of a swing
 HEAD_SWING_S = 0.6  # its longest time
-STRAIGHT = 2.5  # the least ratio of the distance along a nod's or a shake's axis to that across it
+# The least ratio of the distance along the swings' axis to that across it. A talker's head turns less straight.
+NOD_STRAIGHT, SHAKE_STRAIGHT = 2.5, 4.0
 # The head faces the camera once it is within the first angle of it, and until it is beyond the second.
 FACING, FACING_AWAY = math.radians(25), math.radians(32)
 
@@ -46,9 +47,9 @@ def follow_head(t: float, step_s: float, gaze: Vector, head: Any, nods: Any, sha
 
 
 @formula
-def is_swinging(swings: Any) -> bool:
+def is_swinging(swings: Any, straight: float) -> bool:
     """Whether the head went one way, back, and the first way again, along one axis."""
-    return bool(swings.count >= 3 and swings.along > STRAIGHT * swings.across)
+    return bool(swings.count >= 3 and swings.along > straight * swings.across)
 
 
 @formula
