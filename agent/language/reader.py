@@ -38,7 +38,10 @@ class Language:
 
     def __init__(self, model: Path | None, gestures: Mapping[str, IntentKind]) -> None:
         self.lexicon = Lexicon(model)
-        self.classes = load_classes(model, self.lexicon.classes())
+        prominence = load_numbers(model, "prominence.csv", "prominence")
+        by_length = [prominence.pop(f"<{length}>") for length in range(1, LENGTHS + 1)]
+        common = frozenset(prominence).difference(self.lexicon.nouns)  # everyday words that name no thing
+        self.classes = load_classes(model, {**self.lexicon.classes(), "common": common})
         self.cues = Cues(gestures, self.lexicon.drawing)
         strengths = load_numbers(model, "strengths.csv", "strength")
         self.phrases = Phrases(model, self.classes, self.cues, strengths)
@@ -48,8 +51,6 @@ class Language:
         self.stage = StageDirections(model, self.classes, self.cues)
         self.speller = Speller(model, self.classes)
         self.adjectives = self.classes["adjective"].union(self.lexicon.modifiers, ["shaped"])
-        prominence = load_numbers(model, "prominence.csv", "prominence")
-        by_length = [prominence.pop(f"<{length}>") for length in range(1, LENGTHS + 1)]
         self.vocabulary = self.lexicon.noun_ends.union(prominence, self.classes["verb"], self.adjectives)
         self.pronouncer = Pronouncer(prominence, by_length, self.classes["abbreviation"])
 

@@ -9,7 +9,8 @@ BUILDING_M = 8.0  # a capitalised noun this large is still a thing, as in "the E
 LANDMARK_M = 1.0  # a thing this large is worth showing in a route
 PLAIN_SHAPES = ("box", "flat")  # a gesture for these looks the same whatever the thing is
 ALONE = "alone"  # among a verb's objects, it says that an instruction such as "Stir gently" needs none
-ANYTHING = "anything"  # and this, that an instruction such as "Chop the okra" may name any that is not abstract
+ANYTHING = "anything"  # this, that an instruction such as "Chop the kohlrabi" may name any thing
+ITSELF = "itself"  # and this, that the thing may be the subject, as in "the ball bounces"
 OPENING_WORDS = 4  # a pronoun this early in an utterance stands for something outside it
 _ABSTRACT_ENDINGS = ("ness", "ity", "ities", "ism", "ship", "ships", "tion", "tions", "sion", "ment", "ance", "ence")
 
@@ -49,7 +50,8 @@ class Senses:
             return True
         if bare[end] not in is_["after_intransitive"]:
             return False
-        return self._has_subject(bare, start, end, objects) or (ALONE in objects and self._instructs(bare, start, end))
+        by_itself = ITSELF in objects and self._has_subject(bare, start, end, objects)
+        return by_itself or (ALONE in objects and self._instructs(bare, start, end))
 
     def _stands_for_one_of(self, bare: list[str], pronoun: int, objects: frozenset[str]) -> bool:
         """As "it" does in "The gate is stiff, so push it", and in an opening "Push it" but not in "Wrap it up"."""
@@ -63,7 +65,8 @@ class Senses:
     def _has_object(self, bare: list[str], verb: int, opener: int, objects: frozenset[str]) -> bool:
         """Whether the noun phrase at `opener` names one, as "the hot soup" and "a slice of bread" name food.
 
-        A noun that no table has will do if it has a colour or a material, or is handled gently or firmly.
+        A noun that the lexicon lacks will do if it has a material, or is handled gently or firmly. In an instruction
+        it will do if it is rare, since the lexicon has the common words for things.
         """
         is_ = self._is
         is_instruction = bare[verb - 1] in is_["before_instruction"] and bare[opener] == "the"
@@ -78,7 +81,8 @@ class Senses:
             if not is_last or word in is_["function"]:
                 continue
             evident = not is_["bodily"].isdisjoint(bare[verb - 1 : i + 3]) and word not in is_["physical"]
-            if word in objects or ((instructed or evident) and word not in is_["adjective"]):
+            evident |= instructed and (word in is_["place"] or word not in is_["common"])
+            if word in objects or (evident and word not in is_["adjective"]):
                 on_screen = self._desk_topic and word in is_["desk_noun"] and word != "button"
                 contents = following != "of" or not is_["physical"].isdisjoint(bare[i + 2 : i + MARGIN])
                 return contents and not on_screen and not self._is_abstracted(bare, i + 1)
@@ -98,8 +102,7 @@ class Senses:
             i -= 1
         while i > start - MARGIN + 3 and bare[i] in self._is["before_verb"]:
             i -= 1
-        may_be_verb = bare[i - 1] in PAUSES and bare[i] in self._is["location"]  # "Shop around"
-        by_name = bare[i] in objects and "of" not in bare[i - 2 : i] and not may_be_verb
+        by_name = bare[i] in objects and "of" not in bare[i - 2 : i]
         by_pronoun = bare[i] in ("it", "they") and self._has_antecedent(objects)
         is_state = bare[start - 1] in self._is["copula"] and not bare[start].endswith("ing")
         return (by_name or by_pronoun) and not is_state and not self._is_abstracted(bare, end)

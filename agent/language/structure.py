@@ -22,6 +22,7 @@ class Structure:
         """`gestured` are the words that people often gesture."""
         self._gestured = gestured
         self._roles = {
+            **dict.fromkeys(classes["adjective"], "a"),
             **dict.fromkeys(classes["function"] | classes["verb"] | classes["aside"], "-"),
             **dict.fromkeys(classes["determiner"] | {"of"}, "d"),
             **{COMMA: ",", "and": "&", "or": "&"},
@@ -71,6 +72,7 @@ class Structure:
         """The last word of each item of "tea, coffee or juice". The first item may lie in the clause before."""
         if COMMA not in words.bare:
             return []
-        found = _LIST.search("".join([self._roles.get(word, "w") for word in words.bare]))
+        roles = "".join([self._roles.get(word, "w") for word in words.bare])
+        found = _LIST.search(roles.replace("a,", "--").replace("a", "w"))  # "a soft, dry cloth" is no list
         ends = [found.start() + last.start() for last in re.finditer("w(?![wd])", found[0])] if found else []
         return [i for i in ends if i >= MARGIN]

@@ -31,6 +31,8 @@ def names(read, text):
         ("wrap", "Wrap the gizmo.", "In this code, wrap the gizmo."),
         ("past", "Go past the bandstand.", "Go past the deadline."),
         ("cut", "Cut off the crusts.", "Cut out the sugar."),
+        ("under", "The cat is under the bed.", "It is for a baby under two."),
+        ("flip", "Flip the gizmo.", "Flip the property."),
         ("hold", "Carry the tray.", "Carry the two."),
         ("hold", "Hold a cup of tea.", "Hold for ten seconds."),
         ("push", "The gate is stiff, so push it.", "The meeting clashes, so push it."),
