@@ -7,10 +7,11 @@ from agent.body.avatar import parse_avatar
 from agent.messages.utterances import HeadMove, Viseme
 from tests.animation.samples import playing, say
 from tests.body.avatars import vrm
+from tests.body.characters import character
 
 
-def sent(address, *messages, encoder=None):
-    packets = (encoder or VmcEncoder()).packets(playing(*messages).frames(np.ones(1)), 0)
+def sent(address, *messages, encoder=None, **options):
+    packets = (encoder or VmcEncoder()).packets(playing(*messages, **options).frames(np.ones(1)), 0)
     decoded = [timed.message for packet in packets for timed in OscPacket(packet).messages]
     return {message.params[0]: message.params[1:] for message in decoded if message.address == f"/VMC/Ext/{address}"}
 
@@ -49,3 +50,14 @@ def test_an_avatar_is_sent_its_own_bone_positions_in_unitys_axes(version):
     assert bones["Hips"][:3] == pytest.approx((0, 0.9, 0), abs=0.06)
     assert bones["Neck"][:3] == pytest.approx((0, 0.29, 0), abs=1e-6)
     assert bones["LeftLowerArm"][:3] == pytest.approx((-0.2, 0, 0), abs=1e-6)
+
+
+def test_normalised_bones_of_a_glb_are_those_of_a_t_pose_however_its_arms_rest():
+    def bones(droop):
+        avatar = parse_avatar(character(droop=droop))
+        return sent("Bone/Pos", encoder=VmcEncoder(avatar, original=False), body=avatar.body)
+
+    level, lowered = bones(0), bones(50)
+    assert lowered["LeftLowerArm"][1:3] == pytest.approx((0, 0), abs=1e-6)
+    for name in ("LeftUpperArm", "RightLowerArm", "LeftHand", "RightIndexDistal"):
+        assert lowered[name] == pytest.approx(level[name], abs=0.01)
