@@ -11,6 +11,7 @@ import wave
 from itertools import product
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
@@ -25,6 +26,7 @@ from agent.body.arm import POSTURE, STANDARD_ARM
 from agent.body.avatar import Avatar, parse_avatar, read_avatar
 from agent.body.proportions import STANDARD
 from agent.messages.gestures import Gesture
+from agent.messages.utterances import Performance
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
 from benchmarks.timing import python, race
@@ -145,12 +147,12 @@ def against_the_sound(character: Path, folder: Path) -> str:
         lips_ms.append(round(1000 * lags[np.argmax(fits)]))
 
     strokes_ms = []
-    for gesture in json.loads(clip.with_suffix(".json").read_text(encoding="utf-8"))["gestures"]:
-        for side, path in gesture["strokes"].items():
-            due, wrists = np.array([point["t"] for point in path]), np.array([point["position"] for point in path])
-            if np.ptp(wrists, axis=0).max() > 0.1:  # a path whose timing shows
-                made = played(avatar, player, f"{side}Hand", np.add.outer(lags, due).ravel()).reshape(-1, *wrists.shape)
-                strokes_ms.append(1000 * abs(lags[(made - wrists).var(1).sum(1).argmin()]))
+    for gesture in msgspec.json.decode(clip.with_suffix(".json").read_bytes(), type=Performance).gestures:
+        for side in gesture.strokes:
+            due, tips = planned_tips([(0.0, gesture)], side)
+            if np.ptp(tips, axis=0).max() > 0.1:  # a path whose timing shows
+                made = played(avatar, player, f"{side}IndexEnd", np.add.outer(lags, due).ravel())
+                strokes_ms.append(1000 * abs(lags[(made.reshape(-1, *tips.shape) - tips).var(1).sum(1).argmin()]))
     return f"lips lag the sound by {lips_ms} ms; {len(strokes_ms)} strokes are at most {max(strokes_ms):.0f} ms off"
 
 

@@ -16,7 +16,7 @@ from agent.arrays import Array
 from agent.body.shapes import Shapes, shape_key
 from agent.tables import read_table
 
-SETS = ("oculus", "vrm", "arkit", "basic")  # a channel uses the first that the avatar has
+SETS = ("oculus", "vrm", "arkit", "basic")  # a channel uses the first that a mesh has
 LOOKS = ("lookLeft", "lookDown", "lookRight", "lookUp")
 CHANNELS = (*(name for name in FACE if name not in EYES), *LOOKS)  # all from 0 to 1
 
@@ -43,11 +43,13 @@ def morph_gains(shapes: Shapes) -> dict[tuple[int, int], Gains]:
     """Returns how far each channel moves each (node, morph target) of an avatar."""
     gains: dict[tuple[int, int], Gains] = {}
     for channel, sets in _table().items():
-        usable = ({shape: gain for shape, gain in sets[name].items() if shape_key(shape) in shapes} for name in SETS)
-        for shape, gain in next(filter(None, usable), {}).items():
-            for morph in shapes[shape_key(shape)]:
-                moving = gains.setdefault((morph.node, morph.target), {})
-                moving[channel] = moving.get(channel, 0) + gain * morph.weight
+        chosen: dict[int, str] = {}  # each node's set, since teeth or lashes may have other shapes than the head
+        for name in SETS:
+            for shape, gain in sets[name].items():
+                for morph in shapes.get(shape_key(shape), ()):
+                    if chosen.setdefault(morph.node, name) == name:
+                        moving = gains.setdefault((morph.node, morph.target), {})
+                        moving[channel] = moving.get(channel, 0) + gain * morph.weight
     return gains
 
 

@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Write an animated character, the `performance` that it plays, and with --voice its sound."""
     from agent import baking
-    from agent.animation import bvh, glb
+    from agent.animation import blendshapes, bvh, glb
     from agent.animation.animator import Animator
     from agent.animation.handshapes import Handshapes
     from agent.animation.timeline import animate, busy_s
@@ -84,6 +84,8 @@ def command(
     if expected_s > LONG_CLIP_S:
         blocks = _with_progress(blocks, expected_s)
     if character and out.suffix.lower() == ".glb":
+        if not blendshapes.morph_gains(character.shapes):
+            log.info("%s has no visemes, ARKit shapes or VRM expressions, so its face stays still", avatar)
         contents = [glb.to_glb(blocks, character)]
     else:
         contents = ["".join(bvh.to_bvh(blocks, animator.body)).encode()]

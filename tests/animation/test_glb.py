@@ -83,6 +83,17 @@ def test_the_best_shapes_that_a_face_has_open_its_mouth_on_the_vowel(shapes, ope
     assert weights[opened][0] < 0.05
 
 
+def test_teeth_without_visemes_open_by_the_shapes_that_they_have():
+    def with_teeth(document):
+        document["meshes"].append(document["meshes"][0] | {"extras": {"targetNames": ["jawOpen", "fangs"]}})
+        document["nodes"].append({"name": "Teeth", "mesh": 1, "skin": 0})
+
+    _, player = baked(character(shapes=["viseme_aa", "jawOpen"], edit=with_teeth))
+    head, teeth = (player.weights(len(player.nodes) - last, TIMES) for last in (2, 1))
+    assert min(head["viseme_aa"][2], teeth["jawOpen"][2]) > 0.3
+    assert not head["jawOpen"].any()
+
+
 @pytest.mark.parametrize("version", [0, 1])
 def test_a_vrms_expressions_move_the_targets_that_they_bind(version):
     def with_face(document):
