@@ -290,7 +290,7 @@ def test_a_clocks_title_gives_its_unit(read, title, scale):
 
 
 def test_a_rate_that_is_assumed_in_place_of_a_clock_is_said(read):
-    (motion,) = read(kinect_table({"zeit": SLOW_T}))
+    (motion,) = read(kinect_table({"nr": range(40), "frame": range(0, 80, 2), "score": np.sin(T * 99)}))
     assert "no column `time`: took a Kinect's 30" in motion.warnings[0]
 
 
@@ -470,6 +470,8 @@ def in_picture():
         (lambda: wide(JOINTS | {"left_wrist_pos": JOINTS["Head"]}), "two columns are named `LeftWrist_x`"),
         (lambda: kinect_table({"time": T, "time ": SLOW_T}), "0.65 s by `time` and 3.9 s by `time`"),
         (lambda: kinect_table({"time_s": 1000 * T}), "no usable times in `time_s`"),
+        (lambda: kinect_table({"zeit": SLOW_T}), "no column of times"),
+        (lambda: kinect_table({"kinect_time": np.arange(40) * 66}), "no column of times"),
         (lambda: kinect_table({"time_ms": T}), "no usable times in `time_ms`"),
         (lambda: kinect_table({"frame": range(40), "fps": 20 + T}), "no column of times"),
         (lambda: wide({name: places * (1, 1, np.nan) for name, places in JOINTS.items()}), "depth is missing"),

@@ -65,6 +65,14 @@ def seconds(columns: Columns, lines: Array, fps: float | None) -> Array:
     return exact if np.abs(exact - finest).max() < ROUNDING_S else finest
 
 
+def is_absent(columns: Columns, lines: Array) -> bool:
+    """Says whether nothing can be a rate or a clock. A column of any name may be one if it rises, except by ones."""
+    steps = np.diff(lines[:, columns.others], axis=0)
+    rising = (steps >= 0).all(axis=0) & ~np.isin(steps, (0, 1)).all(axis=0)
+    rising[np.isin(columns.others, columns.frames + columns.people)] = False
+    return not (columns.fps or columns.clocks or columns.rate is not None or rising.any())
+
+
 def _stated_rate(columns: Columns, lines: Array) -> float | None:
     """Returns the header's or the column's frame rate. A column that varies is a script's speed, and gives none."""
     rates = {columns.fps} if columns.rate is None else set(lines[:, columns.rate].tolist())

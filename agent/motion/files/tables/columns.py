@@ -60,7 +60,7 @@ class Columns:
 
     @cached_property
     def point(self) -> int | None:
-        """The column that says which point a row is. A name is better than a number."""
+        """Gives the column that says which point a row is, and prefers one of names to one of numbers."""
         named = (column for title in _POINT for column in self._titled(title))
         return next(named, None) if "" in self.points else None
 
@@ -70,14 +70,18 @@ class Columns:
 
     @property
     def has_visibility(self) -> bool:
-        """Whether the points' scores have the name that only MediaPipe gives them."""
+        """Says whether the points' scores have the name that only MediaPipe gives them."""
         scores = (self.titles[parts["score"]] for parts in self.points.values() if "score" in parts)
         return any(re.search(r"(?<![a-z])v(is)?(?![a-z])|visib", title.casefold()) for title in scores)
 
-    def _titled(self, pattern: re.Pattern[str]) -> list[int]:
+    @cached_property
+    def others(self) -> list[int]:
+        """Gives the columns that belong to no point."""
         used = {column for parts in self.points.values() for column in parts.values()}
-        unused = {i: letters(title) for i, title in enumerate(self.titles) if i not in used}
-        return [i for i, title in unused.items() if title and pattern.fullmatch(title)]
+        return [i for i in range(len(self.titles)) if i not in used]
+
+    def _titled(self, pattern: re.Pattern[str]) -> list[int]:
+        return [i for i in self.others if (title := letters(self.titles[i])) and pattern.fullmatch(title)]
 
 
 def whole_points(points: PointColumns) -> PointColumns:

@@ -50,7 +50,7 @@ def parse_table(
         numbered, names = known_layouts.by_numbers(names, columns.has_visibility)
         tracker = numbered or known_layouts.by_names(names, columns.has_visibility)
     layout = LAYOUTS.get(tracker or "")
-    if tracker == "kinect2" and not (fps or columns.fps or columns.clocks or columns.rate is not None):
+    if tracker == "kinect2" and not fps and clock.is_absent(columns, records.values):
         records.warnings.append(f"the table has no column `time`: took a Kinect's {KINECT_FPS} fps, or give --fps")
         fps = KINECT_FPS
     clocks = [clock.seconds(columns, person.lines, fps) for person in people.values()]

@@ -49,7 +49,7 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
         keep = np.asarray(has_points | ~odd.any(axis=1))  # the others are units, notes, or the header once more
         for timing in (columns.frames, columns.clocks):
             timed = np.isfinite(cells.values[:, timing]).any(axis=1)
-            if 2 * timed.sum() > len(timed):  # a column that is mostly empty only has the name of a clock
+            if 2 * np.count_nonzero(timed) > len(keep):  # a column that is mostly empty only has the name of a clock
                 keep &= timed
         timeless += cells.starts[has_points & ~keep, 0].tolist()
         if keep.any() and keep[-1] and _is_cut_short(cells, data, separator):
