@@ -1,4 +1,4 @@
-"""Names for the kinds of NumPy array that the packages pass around."""
+"""The type of the NumPy arrays that the packages pass around."""
 
 import numpy as np
 from numpy.typing import NDArray

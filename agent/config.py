@@ -38,7 +38,7 @@ class Behaviour(msgspec.Struct, kw_only=True):
 
 
 class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):
-    """Each is named as its option."""
+    """Holds the settings of `run`, each under the name of its option."""
 
     format_version: int = FORMAT_VERSION
     source: list[str] = msgspec.field(default_factory=lambda: [FRAMES])
@@ -68,7 +68,7 @@ class Settings(Behaviour, kw_only=True, forbid_unknown_fields=True):
 
 
 def load_settings(path: Path | None, **options: Any) -> Settings:
-    """Options that are not None win over the file. A path in the file is relative to the file."""
+    """Reads the file, whose paths are relative to it. Options that are not None overrule it."""
     settings = _read(path) if path else Settings()
     return msgspec.structs.replace(settings, **{name: value for name, value in options.items() if value is not None})
 

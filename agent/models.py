@@ -90,7 +90,7 @@ def damaged(directory: Path, cause: object) -> UserError:
 def save(
     folder: Path, part: str, manifest: msgspec.Struct, arrays: Mapping[str, NDArray[Any]], version: int = FORMAT_VERSION
 ) -> None:
-    """Write one part. Renaming the manifest is the commit, so a failure leaves the earlier model whole."""
+    """Writes one part. Renaming the manifest is the commit, so a failure leaves the earlier model whole."""
     buffer = io.BytesIO()
     # Not `allow_pickle=False`, which NumPy before 2.2 would save as one more array. `load` refuses pickles.
     np.savez_compressed(buffer, **dict[str, Any](arrays))

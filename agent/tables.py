@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import functools
 import io
 import logging
 import math
@@ -37,7 +38,7 @@ _FORMULA_START = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\t\n])(?=[=+\-@])")
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One record. `cells` has every column, cleaned; an empty cell is ""."""
+    """A row is one record. `cells` has every column, cleaned; an empty cell is ""."""
 
     place: str  # "labels.csv, line 7", for messages
     cells: dict[str, str]
@@ -51,7 +52,7 @@ class Row:
 
 @dataclass
 class CsvTable:
-    """Records by column, which is the quicker form for a long table. The cells are cleaned, as a Row's are."""
+    """Holds the records by column, which is quicker for a long table. The cells are cleaned, as a Row's are."""
 
     places: list[str]
     columns: dict[str, list[str]]
@@ -111,6 +112,7 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
 
 
+@functools.lru_cache(maxsize=1024)
 def letters(name: str) -> str:
     """Returns a name's letters and digits, so that `L.Elbow`, `l_elbow` and `LElbow` are one name."""
     return re.sub(r"[\W_]", "", folded(name))
@@ -128,27 +130,21 @@ def column_name(text: str) -> str:
 
 def match_columns(names: Sequence[str], known: Collection[str], aliases: Aliases | None = None) -> list[str]:
     """Returns each `column_name`, or the known column that it is an alias of or differs from only in punctuation."""
-    return _matched(names, known, _spellings(known, aliases))
-
-
-def _spellings(known: Collection[str], aliases: Aliases | None) -> dict[str, str]:
-    """Returns the known columns by the letters of their names and aliases."""
-    names = [(name, wanted) for wanted in known for name in (wanted, *(aliases or {}).get(wanted, ()))]
-    return {letters(name): wanted for name, wanted in reversed(names)}
-
-
-def _matched(names: Sequence[str], known: Collection[str], spellings: dict[str, str]) -> list[str]:
+    spellings = {letters(name): wanted for name, wanted in reversed(_spellings(known, aliases).items())}
     columns = [column_name(name) for name in names]
     present = set(columns)
     meant = [name if name in known else spellings.get(letters(name), name) for name in columns]
     return [name if wanted in present else wanted for name, wanted in zip(columns, meant, strict=True)]
 
 
+def _spellings(known: Iterable[str], aliases: Aliases | None) -> dict[str, str]:
+    """Maps the names and aliases of the known columns to their names."""
+    return {name: wanted for wanted in known for name in (wanted, *(aliases or {}).get(wanted, ()))}
+
+
 def near_misses(columns: Collection[str], known: Collection[str], aliases: Aliases | None = None) -> dict[str, str]:
     """Maps each unknown column to an absent known one that it looks like, by a slip or by one of its words."""
-    spellings = {
-        name: wanted for wanted in known if wanted not in columns for name in (wanted, *(aliases or {}).get(wanted, ()))
-    }
+    spellings = _spellings((name for name in known if name not in columns), aliases)
     misses = {}
     for column in columns:
         first, *others = re.split(r"[\W_]+", column)
@@ -252,7 +248,9 @@ def _find_header(path: Path, lines: list[str], known: Collection[str], aliases: 
             names = [cell.strip(' "') for cell in cells[:MAX_COLUMNS]]
             first_words = Counter(re.split(r"[\W_]", folded(name))[0] for name in names)
             spread = {spellings.get(word) for word, count in first_words.items() if count > 1}  # as `hand_l`, `hand_r`
-            counts[start, separator] = len(set(known) & {*_matched(names, known, spellings), *spread})
+            counts[start, separator] = len(set(known) & {*match_columns(names, known, aliases), *spread})
+            if counts[start, separator] == len(known):  # no other line can have more
+                return start, separator
     if not any(counts.values()):
         first = clean(next((line for line in lines if line.strip()), ""))[:80]
         raise UserError(f"{path} has no header row (it starts {first!r}): name its columns, from {', '.join(known)}")

@@ -27,15 +27,17 @@ _SPACE = re.compile(r"\s*")
 
 
 def read_documents(path: Path | None) -> Iterator[tuple[str, bytes]]:
-    """Each message with its place. If the first line is a whole object, lines are passed on as they arrive."""
+    """Yields each message with its place. If the first line is a whole object, lines are passed on as they arrive."""
     piped = path is None or str(path) == "-"
     name = "standard input" if piped else path
     with contextlib.nullcontext(sys.stdin.buffer) if piped or not path else path.open("rb") as file:
-        lines, by_line = iter(lambda: file.readline(MAX_TEXT_BYTES), b""), False
+        lines = iter(lambda: file.readline(MAX_TEXT_BYTES), b"")
+        by_line = False
         for number, line in enumerate(chain([next(lines, b"").removeprefix(codecs.BOM_UTF8)], lines), 1):
             if not (text := line.strip()):
                 continue
-            if not (by_line := (by_line and text not in (b"{", b"[")) or _is_object(text)):
+            by_line = (by_line and text not in (b"{", b"[")) or _is_object(text)
+            if not by_line:
                 yield from _split(f"{name}", b"\n" * (number - 1) + line + file.read(MAX_TEXT_BYTES))
                 return
             yield f"{name}, line {number}", as_utf8(text)
@@ -49,11 +51,12 @@ def _is_object(text: bytes) -> bool:
 
 
 def _split(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
-    """Objects that span lines, or lists of them."""
+    """Yields the messages of a text whose objects span lines, or stand in lists."""
     if len(data) >= MAX_TEXT_BYTES:
         raise UserError(f"{name} is over the limit of {MAX_TEXT_BYTES >> 20} MB for one document: use JSON lines")
+    text = decode(data)
+    end = count = 0
     try:
-        text, end, count = decode(data), 0, 0
         while (space := _SPACE.match(text, end)) and space.end() < len(text):
             document, end = json.JSONDecoder().raw_decode(text, space.end())
             for message in document if isinstance(document, list) else [document]:
@@ -64,25 +67,28 @@ def _split(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 class Refusals:
-    """A bad message is answered in its place with an `error`, so that the rest are not lost."""
+    """Answers each bad message with an `error`, so that the rest are not lost, and fails at the end."""
 
     def __init__(self) -> None:
-        self._first, self._count = "", 0
+        self._first = ""
+        self._count = 0
 
     def answer(self, place: str, payload: bytes, error: MessageError) -> "Error":
         from agent.messages.commands import command_id
         from agent.messages.wire import Error
 
-        self._first, self._count = self._first or f"{place}: {error}", self._count + 1
-        return Error(seq=self._count, id=command_id(payload), code=error.code, message=f"{place}: {error}")
+        cause = f"{place}: {error}"
+        self._first = self._first or cause
+        self._count += 1
+        return Error(seq=self._count, id=command_id(payload), code=error.code, message=cause)
 
     def conclude(self) -> None:
         if self._count:
-            raise UserError(self._first + f" ({self._count - 1} more refused)" * (self._count > 1))
+            raise UserError(f"{self._first} ({self._count - 1} more refused)" if self._count > 1 else self._first)
 
 
 def print_pieces(pieces: Iterable[bytes], path: Path | None) -> None:
-    """A program that writes to our pipe may want each answer before it asks again."""
+    """Prints the answers. With input from a pipe each is flushed, since the writer may wait for it."""
     waiting = path in (None, Path("-")) and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
     with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as out:
         for piece in pieces:

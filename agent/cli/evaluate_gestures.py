@@ -43,10 +43,10 @@ def command(
 
     data = read_corpus(corpus, tiers, vocabulary(model))
     several = len(data.cases.states[SPEAKER]) > 1
-    splits = [split(data, kind, seed) for kind in folds or (["5", SPEAKER] if several else ["5"])]
-    settings = [LearnerOptions(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
+    splits = [split(data, how, seed) for how in folds or (["5", SPEAKER] if several else ["5"])]
+    learners = [LearnerOptions(name.value, level, seed) for name in dict.fromkeys(learner or LearnerName)]
     rules = score_rules(data, Planner(model).formulator)
-    validations = [cross_validate(data.cases, one, settings) for one in splits]
+    validations = [cross_validate(data.cases, one, learners) for one in splits]
     tables = [*map(accuracy_table, validations), *([rule_table(rules)] if rules else [])]
     if json:
         counts = {"rows": len(data.cases), "blank_rows": data.blank_rows}
@@ -57,4 +57,4 @@ def command(
     if report:
         from agent.training.gestures.evaluation.drawings import network_plots
 
-        write_page(report, f"Gesture networks for {corpus.name}", [*tables, *network_plots(data.cases, settings)])
+        write_page(report, f"Gesture networks for {corpus.name}", [*tables, *network_plots(data.cases, learners)])

@@ -79,7 +79,7 @@ def main() -> None:
             raise
         status = _refuse('this command needs the extra `train`: in the clone, run pip install ".[train]"')
     except typer.TyperException as error:
-        status = _refuse(f"{error.format_message()} See --help.")
+        status = _refuse(f"{error.format_message()} (see --help)")
     sys.exit(status)
 
 

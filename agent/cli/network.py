@@ -48,7 +48,7 @@ def command(
 
 
 def _add_speaker(source: Path, out: Path, speaker: str | None, force: bool) -> str:
-    """Returns the name that it is stored under."""
+    """Imports the network into the folder, and returns the speaker's name as it is stored."""
     from agent.planner.gnetic.learned import SpeakersManifest
     from agent.planner.gnetic.vocabulary import AVERAGE
     from agent.tables import clean

@@ -7,21 +7,19 @@ from typing import Annotated
 import typer
 
 from agent.errors import UserError
-from agent.files import check_replaceable
+from agent.files import check_replaceable, naming
 
 
 def _writable(context: typer.Context, report: Path | None) -> Path | None:
-    """Before the long work, and without touching an earlier report."""
+    """Checks that the report can be written, before the long work and without touching an earlier one."""
     if report is None:
         return None
     if report.is_dir() or (report.exists() and report.suffix.lower() not in (".html", ".htm")):
         raise UserError(f"--report would replace {report}, which is not a web page: name a file that ends in .html")
     check_replaceable(report, bool(context.params.get("force")))
-    try:
+    with naming(report, "write"):
         report.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=report.parent).close()
-    except OSError as error:
-        raise UserError(f"cannot write {report}: {error.strerror}") from None
     return report
 
 

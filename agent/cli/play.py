@@ -11,7 +11,7 @@ from agent.config import FRAMES
 
 log = logging.getLogger(__name__)
 
-PATIENCE_MS = 2000
+SUBSCRIBER_TIMEOUT_MS = 2000
 
 
 def command(
@@ -39,6 +39,6 @@ def command(
             log.warning("%s: %s", file, warning)
     with open_socket(zmq.XPUB, to, bind=not connect) as socket:
         socket.linger = 1000
-        if not socket.poll(PATIENCE_MS):  # frames sent before a subscription arrives would be lost
+        if not socket.poll(SUBSCRIBER_TIMEOUT_MS):  # frames sent before a subscription arrives would be lost
             log.warning("no one is listening on %s yet: playing anyway", to)
         run_until_stopped(play(in_order(blocks, loop), socket))

@@ -11,7 +11,7 @@ MOTION_FILE = "BVH, C3D, TRC, a CSV table of points, JSON lines of frames, or a 
 
 
 def _axis(written: str | None) -> str | None:
-    """`z` is `+Z`."""
+    """Spells an axis with its sign and in upper case, so that `z` becomes `+Z`."""
     if written is None:
         return None
     axis = written.upper() if written.startswith(("+", "-")) else f"+{written.upper()}"

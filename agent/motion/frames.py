@@ -28,7 +28,7 @@ _NO_ROTATION = (math.nan,) * 4
 
 
 def decode_frame(payload: bytes) -> Motion:
-    """One msgpack or JSON `frame`."""
+    """Decodes one `frame` from msgpack or JSON."""
     frame = _decode(payload)
     if frame.joints is not None and None in astuple(frame.joints):
         _add_other_names(frame.joints, _decode_any_joints(payload).joints)
@@ -86,7 +86,7 @@ def _is_from_camera(frame: Frame) -> bool:
 
 
 def _subject(given: str | float | None) -> str:
-    """MATLAB and Max send every number as a float, so 7.0 is the subject 7."""
+    """Returns the name as text. MATLAB and Max send every number as a float, so 7.0 is the subject 7."""
     if isinstance(given, float) and given.is_integer():
         given = int(given)
     return DEFAULT_SUBJECT if given in (None, "") else str(given)[:128]

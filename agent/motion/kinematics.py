@@ -5,25 +5,18 @@ that it serves plain tuples, numba kernels and, through the array functions belo
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from agent.arrays import Array
-from agent.jit import kernel
-from agent.motion.vectors import Vector as Vector
-from agent.motion.vectors import cross as cross
-from agent.motion.vectors import dot as dot
-from agent.motion.vectors import middle as middle
-from agent.motion.vectors import minus as minus
-from agent.motion.vectors import on_arrays
-from agent.motion.vectors import unit as unit
+from agent.jit import Function, kernel
+from agent.motion.vectors import Vector, cross, dot, middle, minus, on_arrays, unit
 
 Indices = NDArray[np.int64]
 Quaternion = tuple[float, float, float, float]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 formula = cast(Callable[[Function], Function], register_jitable(error_model="numpy"))

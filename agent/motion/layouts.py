@@ -53,7 +53,7 @@ LAYOUTS = {
 
 
 def from_points(name: str, points: Sequence[Any]) -> tuple[list[float], Sequence[float]]:
-    """The 27 coordinates of the joints, and the head's rotation. No points at all means that nobody was found."""
+    """Returns the joints' 27 coordinates, and the head's rotation. An empty list means that nobody was found."""
     if not (layout := LAYOUTS.get(name)):
         raise MessageError(f"unknown layout {name!r}: choose from {', '.join(LAYOUTS)}")
     if not points:
@@ -80,14 +80,14 @@ def from_points(name: str, points: Sequence[Any]) -> tuple[list[float], Sequence
 
 
 def _least_confidence(layout: Layout, points: Sequence[Any]) -> float:
-    """A sender may have turned states into scores from 0 to 1. COCO's own flags are states too."""
+    """Returns the least confidence of a point that was seen: 2 for states and COCO's flags, or else a score."""
     confidences = {point[3] for point in points if point and len(point) > 3}
     has_fractions = any(0 < value < 1 for value in confidences if value)
     return 2 if 2 in confidences or (layout.states and not has_fractions) else layout.least_score
 
 
 def _is_in_image(points: Sequence[Any]) -> bool:
-    """World landmarks are measured from the hips. Image landmarks are from the top left, with depth from the hips."""
+    """Says whether x and y count from a picture's top left. World landmarks count from the hips."""
     left_shoulder, right_shoulder, left_hip, right_hip = (
         points[index] if points[index] and None not in points[index][:3] else _NOWHERE for index in (11, 12, 23, 24)
     )

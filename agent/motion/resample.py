@@ -21,9 +21,9 @@ class Resampler:
         self._state = np.zeros(ROW + 2)  # the previous row, the grid's origin, and the index of its next point
 
     def push(self, rows: Array, steps: NDArray[np.int64]) -> tuple[Array, NDArray[np.int64]]:
-        """(T, ROW) rows and what to do with each -> (N, ROW) frames, and how many there are before each row and in all.
+        """Returns the (N, ROW) frames for (T, ROW) rows, and (T + 1,) counts of the frames that come before each row.
 
-        RESTART lays a new grid from that row. A row marked CONTINUE must be later than the last one used.
+        `steps` says what to do with each row. RESTART lays a new grid, and CONTINUE needs a later time.
         """
         return _resample(rows, steps, self._state)
 

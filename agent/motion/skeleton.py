@@ -46,7 +46,7 @@ class Motion:
     recorded: bool = field(default=False, kw_only=True)  # whether the last frame is from a video, which may pause
 
     def cut(self, start: int, stop: int | None = None) -> "Motion":
-        """Some of the frames, without the warnings."""
+        """Returns some of the frames, without the warnings."""
         face = None if self.face is None else self.face[start:stop]
         return Motion(
             self.subject, self.rows[start:stop], visit=self.visit, face=face, camera=self.camera, recorded=self.recorded
@@ -54,8 +54,9 @@ class Motion:
 
 
 def joined(parts: Sequence[Motion]) -> Motion:
-    """One person's blocks of frames as one block."""
-    first, face = parts[0], None
+    """Joins one person's blocks of frames."""
+    first = parts[0]
+    face = None
     if widths := [part.face.shape[1] for part in parts if part.face is not None]:
         faces = [np.full((len(part.rows), widths[0]), np.nan) if part.face is None else part.face for part in parts]
         face = np.concatenate(faces)
@@ -66,12 +67,12 @@ def joined(parts: Sequence[Motion]) -> Motion:
 
 
 def positions(rows: Array) -> Array:
-    """A (T, 9, 3) view of the joint positions."""
+    """Returns a (T, 9, 3) view of the joint positions."""
     return rows[:, POSITIONS:ROTATION].reshape(len(rows), len(JOINTS), 3)
 
 
 def to_rows(t: Array | float, joints: Array, head_rotation: Array | None = None) -> Array:
-    """Join (T,) times, (T, 9, 3) positions and (T, 4) quaternions. One frame may leave out the first axis."""
+    """Joins (T,) times, (T, 9, 3) positions and (T, 4) quaternions. One frame may leave out the first axis."""
     flat = joints.reshape(-1, 3 * len(JOINTS))
     rows = np.empty((len(flat), ROW))
     rows[:, TIME] = t

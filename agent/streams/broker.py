@@ -25,19 +25,17 @@ log = logging.getLogger(__name__)
 PASSWORD = "GESTURE_AGENT_MQTT_PASSWORD"
 PORTS = {"mqtt": 1883, "mqtts": 8883, "mqtt+ws": 80, "mqtt+wss": 443}
 RETRY_S = 0.5
-PATIENCE_S = 5  # for an answer from the broker
+TIMEOUT_S = 5  # for an answer from the broker
 MAX_WAITING = 10_000  # messages to send; beyond it the oldest are dropped
 _READS_AT_ONCE = 256  # messages read before the event loop does other work
 _MAX_PACKET_BYTES = 1 << 28  # the protocol's own limit
-_PUBLISH_OVERHEAD_BYTES = (
-    10  # at most: a PUBLISH packet's type, its length, the topic's length, an id and no properties
-)
+_PUBLISH_OVERHEAD_BYTES = 10  # at most, for a packet's type, its length, the topic's length and an id
 # A broker says its limits only once it has accepted a connection, which it refuses if the will is beyond them.
 _PLAINER_WILL: dict[str, dict[str, Any]] = {"Retain not supported": {"retain": False}, "QoS not supported": {"qos": 0}}
 
 
-class Post(NamedTuple):
-    """A message to send."""
+class Packet(NamedTuple):
+    """Holds the arguments of paho's `publish`."""
 
     topic: str
     payload: bytes
@@ -46,13 +44,13 @@ class Post(NamedTuple):
     properties: Properties | None = None
 
 
-class Connection:
-    """One connection, which lasts from `open` until it is lost or closed. Nothing is kept for the next."""
+class BrokerConnection:
+    """A connection lasts from `open` until it is lost or closed. Nothing is kept for the next."""
 
     def __init__(self, client: paho.Client, receive: Callable[[paho.MQTTMessage], None]) -> None:
         self._client, self._receive = client, receive
         self._loop = asyncio.get_running_loop()
-        self._waiting: deque[Post] = deque(maxlen=MAX_WAITING)
+        self._waiting: deque[Packet] = deque(maxlen=MAX_WAITING)
         self._descriptor: int | None = None
         self._limits: Properties | None = None  # of an MQTT 5 broker's CONNACK
         self._received: deque[paho.MQTTMessage] = deque()
@@ -77,7 +75,7 @@ class Connection:
                 self._subscribed.set_result(None)
 
         client.on_socket_open = _send_without_delay
-        await asyncio.to_thread(client.connect, host, port, PATIENCE_S)  # the look-up and handshakes block
+        await asyncio.to_thread(client.connect, host, port, TIMEOUT_S)  # the look-up and handshakes block
         if not (opened := client.socket()):
             raise ConnectionError("the broker hung up")
         client.on_connect, client.on_subscribe = connected, subscribed
@@ -88,7 +86,7 @@ class Connection:
         self._descriptor = opened.fileno()
         self._loop.add_reader(self._descriptor, self._read)
         either = (self._subscribed, self._failure)
-        await asyncio.wait(either, timeout=PATIENCE_S, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(either, timeout=TIMEOUT_S, return_when=asyncio.FIRST_COMPLETED)
         if not self._subscribed.done():
             raise self._failure.result() if self._failure.done() else ConnectionError("the broker does not answer")
 
@@ -96,17 +94,17 @@ class Connection:
     def max_packet_bytes(self) -> int:
         return getattr(self._limits, "MaximumPacketSize", _MAX_PACKET_BYTES)
 
-    def fits(self, post: Post) -> bool:
+    def fits(self, packet: Packet) -> bool:
         """Says whether the broker takes a message of this size. It would hang up on a larger one."""
-        properties = post.properties.pack() if post.properties else b""  # type: ignore[no-untyped-call]
-        size = _PUBLISH_OVERHEAD_BYTES + len(post.topic.encode()) + len(properties) + len(post.payload)
+        properties = packet.properties.pack() if packet.properties else b""  # type: ignore[no-untyped-call]
+        size = _PUBLISH_OVERHEAD_BYTES + len(packet.topic.encode()) + len(properties) + len(packet.payload)
         return size <= self.max_packet_bytes
 
-    def send(self, post: Post) -> None:
+    def send(self, packet: Packet) -> None:
         """Queues a message that `fits`, with no higher QoS and no more retention than the broker offers."""
-        qos = min(post.qos, getattr(self._limits, "MaximumQoS", post.qos))
-        retain = post.retain and bool(getattr(self._limits, "RetainAvailable", True))
-        self._waiting.append(post._replace(qos=qos, retain=retain))
+        qos = min(packet.qos, getattr(self._limits, "MaximumQoS", packet.qos))
+        retain = packet.retain and bool(getattr(self._limits, "RetainAvailable", True))
+        self._waiting.append(packet._replace(qos=qos, retain=retain))
         self._write()
 
     async def keep_alive(self) -> None:
@@ -119,7 +117,8 @@ class Connection:
 
     def close(self) -> None:
         """Closes the socket with no DISCONNECT, so that the broker sends the last will."""
-        was_open, self._client.on_socket_close = self._descriptor is not None, None
+        was_open = self._descriptor is not None
+        self._client.on_socket_close = None
         self._unwatch()
         if was_open and (opened := self._client.socket()):
             opened.close()
@@ -167,7 +166,7 @@ class Connection:
 
 
 def _send_without_delay(_: object, __: object, opened: Any) -> None:
-    """paho's wrapper for websockets has no `setsockopt`, so this goes by the descriptor."""
+    """Turns off Nagle's algorithm. It goes by the descriptor, since paho's websockets have no `setsockopt`."""
     borrowed = socket.socket(fileno=opened.fileno())
     with contextlib.suppress(OSError):
         borrowed.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -175,16 +174,16 @@ def _send_without_delay(_: object, __: object, opened: Any) -> None:
 
 
 class Broker:
-    """Where a broker is, and how to log in, from a URL. `settings` are the further ones that its query may have."""
+    """Takes a broker's address and login from a URL. `options` names what else its query may hold."""
 
-    def __init__(self, source: Source, *settings: str) -> None:
+    def __init__(self, source: Source, *options: str) -> None:
         url = source.url
         if url.scheme not in PORTS or not url.hostname:
             raise UserError(f"{source} names no broker: write it like mqtt://127.0.0.1:1883")
         if url.password is not None:
             raise UserError(f"a password in a URL shows in process lists: put it in {PASSWORD} instead")
         self._over_websockets = "+ws" in url.scheme
-        source.allow("ca", *(["path"] if self._over_websockets else []), *settings)
+        source.allow("ca", *(["path"] if self._over_websockets else []), *options)
         self._tls = None
         if url.scheme in ("mqtts", "mqtt+wss"):
             try:
@@ -200,18 +199,19 @@ class Broker:
         self.topic = unquote(url.path).removeprefix("/")
         # With one id throughout, a new connection replaces a dead one, whose last will would otherwise come late.
         self._client_id = f"gesture{secrets.token_hex(8)}"
-        self._source, self._address = source, (url.hostname, url.port or PORTS[url.scheme])
+        self._source = source
+        self._address = (url.hostname, url.port or PORTS[url.scheme])
 
     async def stay_connected(
         self,
         topic: str,
         receive: Callable[[paho.MQTTMessage], None],
-        serve: Callable[[Connection], Awaitable[None]],
+        serve: Callable[[BrokerConnection], Awaitable[None]],
         report: Callable[[str], None],
         *,
         versions: tuple[MQTTProtocolVersion, ...] = (paho.MQTTv311,),
         qos: int = 0,
-        will: Post | None = None,
+        will: Packet | None = None,
     ) -> None:
         """Subscribes afresh on each connection, so a broker may restart with no memory of us.
 
@@ -219,7 +219,7 @@ class Broker:
         """
         while True:
             for version in versions:
-                with contextlib.closing(Connection(self._client(version, will), receive)) as connection:
+                with contextlib.closing(BrokerConnection(self._client(version, will), receive)) as connection:
                     try:
                         await connection.open(*self._address, topic, qos)
                     except (OSError, UnicodeError) as error:
@@ -238,7 +238,7 @@ class Broker:
             report(f"no connection to {self._source} ({cause}); trying again")
             await asyncio.sleep(RETRY_S)
 
-    def _client(self, version: MQTTProtocolVersion, will: Post | None) -> paho.Client:
+    def _client(self, version: MQTTProtocolVersion, will: Packet | None) -> paho.Client:
         client = paho.Client(
             CallbackAPIVersion.VERSION2,
             self._client_id,

@@ -98,7 +98,9 @@ def _find_start(lines: Lines, rig: Rig, body: Anatomy, at: int, frame_s: float, 
             else:
                 return
 
-    frames, opening, posed = usable(at, faulty), Opening(body, frame_s), 0
+    frames = usable(at, faulty)
+    opening = Opening(body, frame_s)
+    posed = 0
     if not (first := next(frames, None)):
         raise UserError(f"no usable frame ({lines.fault(faulty[0])}): export the file again")
     for block, pose in itertools.chain([first], frames):
@@ -126,7 +128,9 @@ def _read_movement(
     turning = calibration.joints[EULER_JOINTS]
     by_axis = np.argsort(lines.hierarchy.axes[turning])
     columns = POSITIONS + 3 * np.flatnonzero(calibration.joints >= 0)
-    parts, read, faulty = [], start.frame, [np.array(start.faulty, np.int64)]
+    parts = []
+    read = start.frame
+    faulty = [np.array(start.faulty, np.int64)]
     for block in lines.blocks(start.at, _BLOCK):
         t = np.arange(read, read + len(block.counts), dtype=np.float64) * frame_s
         read += len(t)
@@ -139,7 +143,8 @@ def _read_movement(
     rows, euler = map(np.concatenate, zip(*parts, strict=True))
     euler[:, turning < 0] = np.nan
 
-    unusable, too_few = np.concatenate(faulty), read < (header.frames or 0)
+    unusable = np.concatenate(faulty)
+    too_few = read < (header.frames or 0)
     # Without its line end, the last line of a file that is too short may have lost digits.
     if block.counts[-1] < len(lines.hierarchy.channels) or (too_few and not lines.data[-1:].isspace()):
         warnings.append(f"the file is truncated in frame {read - 1}: left out 1 frame")

@@ -28,7 +28,7 @@ _ITEM = re.compile(
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """J joints, end sites included, and C channels."""
+    """Describes J joints, end sites included, and C channels."""
 
     names: tuple[str, ...]
     parents: Indices  # (J,)

@@ -19,7 +19,7 @@ MAX_OPENING_LINES = 2000  # searched for a first usable frame, or for a pose tha
 
 
 class Block(NamedTuple):
-    """N lines, for J joints."""
+    """Holds the values of N lines for J joints."""
 
     values: Array  # (2, N, J, 3): POSITION and ANGLE
     starts: Indices  # (N,): where each line is in the file
@@ -46,7 +46,7 @@ class Lines:
         return forward(own.parents, own.offsets + block.values[POSITION], from_euler(block.values[ANGLE], own.axes))
 
     def settled(self, at: int) -> tuple["Lines", Rig]:
-        """Settles whether position channels replace OFFSET or add to it."""
+        """Decides whether position channels replace OFFSET or add to it, and returns the lines and rig that follow."""
         own = self.hierarchy
         moves = self._first_posed(at).values[POSITION, 0]
         moves[np.isnan(moves)] = 0

@@ -35,7 +35,7 @@ def t_pose_warning(held: int) -> str:
 
 
 class Opening:
-    """Is shown a file's frames in turn, and says when the movement has begun. It never needs a later frame."""
+    """Takes a file's frames in turn, and says when the movement has begun. It never needs a later frame."""
 
     def __init__(self, body: Anatomy, frame_s: float) -> None:
         self.t_pose: Pose | None = None

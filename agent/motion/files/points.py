@@ -1,4 +1,4 @@
-"""Named points, from any kind of file, as skeleton rows."""
+"""Named points, from any file, as skeleton rows."""
 
 import itertools
 import math

@@ -21,6 +21,7 @@ TWINS_DIFFER = 0.25  # at most, as a share of their bones' length
 HELPER_COST = 2  # of a joint whose name says that it is a twist joint, a finger or the like
 NAMED_PAIR_REWARD = 3  # for each of up to two names that say what a pair of limbs is
 LEGS_REWARD = 7  # for a reading that finds legs as well as arms
+MAX_LEG_COST = 5  # odd legs are still better evidence than none
 TIED_COST = 0.1  # two readings this close are ambiguous
 # Joints within a bone only twist it, so they are few and lie on its line.
 SKIPPED_JOINT_COST = 0.8
@@ -107,10 +108,9 @@ def arms_and_legs(rig: Rig, hints: Sequence[Hint], root: int) -> tuple[Pair | No
         choices.append((alone, arm, None))
         for leg_votes, leg in legs:
             if leg.limbs[0].chain[0] not in (limb.chain[0] for limb in arm.limbs):
-                cost = (
-                    min(leg.limbs[0].cost, 5) + _mismatch(rig, arm, leg) - NAMED_PAIR_REWARD * leg_votes - LEGS_REWARD
-                )
-                choices.append((alone + cost, arm, leg))
+                cost = min(leg.limbs[0].cost, MAX_LEG_COST) + _mismatch(rig, arm, leg)
+                reward = LEGS_REWARD + NAMED_PAIR_REWARD * leg_votes
+                choices.append((alone + cost - reward, arm, leg))
     return min(choices, key=lambda choice: choice[0], default=(0, None, None))[1:]
 
 
@@ -173,14 +173,15 @@ def _limb(rig: Rig, hints: Sequence[Hint], chain: list[int], widths: dict[int, f
         straightness = math.dist(places[start], places[end]) / (out[end] - out[start])
         return SKIPPED_JOINT_COST * (end - start - 1) + BENT_BONE_COST * (1 - straightness)
 
-    def cost_of(first: int, middle: int, last: int) -> float:
+    def total_cost(first: int, middle: int, last: int) -> float:
+        """Returns the cost of taking these three for the shoulder, elbow and wrist, or the hip, knee and ankle."""
         names = name_costs[0][first] + name_costs[1][middle] + name_costs[2][last]
         bones = bone_cost(first, middle) + bone_cost(middle, last)
         ending = IN_FINGER_COST * (last > palm) + IN_END_SITE_COST * (not rig.names[groups[last][0]])
         return names + shape_cost(first, middle, last) + bones + ending
 
     scored = sorted(
-        (cost_of(a, b, c), (groups[a][0], groups[b][0], groups[c][0]), out[c] - out[a])
+        (total_cost(a, b, c), (groups[a][0], groups[b][0], groups[c][0]), out[c] - out[a])
         for a, b, c in itertools.combinations(range(len(groups)), 3)
         if out[a] < out[b] < out[c]
     )

@@ -38,12 +38,12 @@ class Rig:
 
     @cached_property
     def lengths(self) -> list[float]:
-        """Of the bone that ends at each joint."""
+        """Gives the length of the bone that ends at each joint."""
         return [math.hypot(*offset) for offset in self.offsets]
 
     @cached_property
     def reach(self) -> list[float]:
-        """The longest way down from each joint."""
+        """Gives the length of the longest way down from each joint."""
         reach = [0.0] * len(self.names)
         for joint in reversed(range(len(reach))):
             if (parent := self.parents[joint]) >= 0:
@@ -77,7 +77,7 @@ class Rig:
 
     @cached_property
     def zero_pose(self) -> list[Vector]:
-        """Where each joint lies when no joint is turned."""
+        """Gives where each joint lies when no joint is turned."""
         places: list[Vector] = []
         for parent, (x, y, z) in zip(self.parents, self.offsets, strict=True):
             above = places[parent] if parent >= 0 else (0, 0, 0)

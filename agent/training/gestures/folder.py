@@ -23,7 +23,7 @@ TABLES = {"shape": "shapes.csv", "handshape": "depictions.csv"}  # where a lab a
 
 
 class ModelFolder:
-    """It need not exist yet. As for the planner, names that differ only in letter case are the same speaker."""
+    """Holds the speakers of a folder, which need not exist yet. Names that differ only in case are one speaker."""
 
     def __init__(self, path: Path) -> None:
         if path.exists() and not path.is_dir():

@@ -17,7 +17,7 @@ _BLOCK_CELLS = 50_000
 
 
 class Cells(NamedTuple):
-    """R lines that are not empty, of C columns."""
+    """Holds C columns of the R lines that are not empty."""
 
     values: Array  # (R, C): NaN where a cell is empty, WORD where it is no number
     starts: Indices  # (R, C + 1): where each cell starts in the file, and where one more would

@@ -25,7 +25,7 @@ class Hands(Strict):
     left: Names
 
 
-class Mapping(Strict):
+class CorpusMapping(Strict):
     version: Literal[1] = 1
     phrases: Names = ""  # the tier of noun phrases; without it, each gesture is a row
     gestures: Names = ""  # the tier that marks the gestures of either hand
@@ -40,15 +40,15 @@ class Mapping(Strict):
 
     @property
     def names_rows(self) -> bool:
-        """Whether it says what a row of an ELAN file is."""
+        """Says whether the mapping names the tiers that give an ELAN file's rows."""
         return bool(self.phrases or self.gestures or self.hands)
 
 
-def read_mapping(path: Path | None) -> Mapping:
+def read_mapping(path: Path | None) -> CorpusMapping:
     """Reads the file, and keys its columns by their `column_name`."""
     if path is None:
-        return Mapping()
-    mapping = read_toml(path, Mapping)
+        return CorpusMapping()
+    mapping = read_toml(path, CorpusMapping)
     mapping.columns = {column_name(column): names for column, names in mapping.columns.items()}
     mapping.values = {column_name(column): labels for column, labels in mapping.values.items()}
     mapping.patterns = {column_name(column): labels for column, labels in mapping.patterns.items()}
@@ -81,9 +81,9 @@ def matching(patterns: Iterable[str], labels: Iterable[str]) -> set[str]:
 
 
 class Renames:
-    """One column's new values: by whole label, then by the first pattern that fits, and by the default `*` last."""
+    """Renames a column's values: by whole label, then by the first pattern that fits, and by `*` last."""
 
-    def __init__(self, mapping: Mapping, column: str) -> None:
+    def __init__(self, mapping: CorpusMapping, column: str) -> None:
         self._labels = {clean(old).casefold(): clean(new) for old, new in mapping.values.get(column, {}).items()}
         patterns = sorted(mapping.patterns.get(column, {}).items(), key=lambda entry: entry[0] == "*")
         self._patterns = [(wildcard(pattern), clean(new)) for pattern, new in patterns]

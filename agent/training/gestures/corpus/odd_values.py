@@ -1,8 +1,7 @@
 """Values that a column doesn't allow, gathered so that one message lists them all."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 
 from agent.errors import UserError
 from agent.training.gestures.corpus.mapping import quoted
@@ -11,36 +10,31 @@ MAX_LISTED = 500  # in each column
 MAX_SHOWN_LENGTH = 80
 
 
-@dataclass
-class _Column:
-    allowed: Collection[str]
-    first_place: str
-    counts: Counter[str] = field(default_factory=Counter)
-
-    def listing(self) -> str:
-        listed = [f"{text[:MAX_SHOWN_LENGTH]!r} ({count})" for text, count in self.counts.most_common(MAX_LISTED)]
-        more = len(self.counts) - len(listed)
-        return ", ".join(listed) + (f" and {more} more" if more else "")
+def counted(values: Counter[str], most: int = 40, quote: Callable[[str], str] = repr) -> str:
+    """Lists the commonest values, each with how often it occurs."""
+    listed = ", ".join(f"{quote(text[:MAX_SHOWN_LENGTH])} ({count})" for text, count in values.most_common(most))
+    return listed + (f" and {len(values) - most} more" if len(values) > most else "")
 
 
 class OddValues:
     def __init__(self) -> None:
-        self._columns: dict[str, _Column] = {}
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._firsts: dict[str, tuple[str, Collection[str]]] = {}  # each column's first place, and what it allows
 
     def add(self, place: str, column: str, text: str, allowed: Collection[str]) -> None:
-        self._columns.setdefault(column, _Column(allowed, place)).counts[text] += 1
+        self._firsts.setdefault(column, (place, allowed))
+        self._counts[column][text] += 1
 
     def refuse(self) -> None:
-        """Raises if there are any."""
-        if not self._columns:
-            return
+        """Raises a UserError that lists the odd values, if there are any."""
         complaints = [
-            f"{column.first_place}: `{name}` has {column.listing()}: choose from {', '.join(column.allowed)}."
-            for name, column in self._columns.items()
+            f"{place}: `{name}` has {counted(self._counts[name], MAX_LISTED)}: choose from {', '.join(allowed)}."
+            for name, (place, allowed) in self._firsts.items()
         ]
-        name, column = next(iter(self._columns.items()))
-        label = quoted(next(iter(column.counts))[:MAX_SHOWN_LENGTH])
-        raise UserError(
-            f"{' '.join(complaints)} Rename them in the TOML file of --renames or --tiers: under `[values.{name}]`, "
-            f'write a line such as `{label} = "VALUE"` for each, with "" for missing'
-        )
+        if complaints:
+            name, counts = next(iter(self._counts.items()))
+            label = quoted(next(iter(counts))[:MAX_SHOWN_LENGTH])
+            raise UserError(
+                f"{' '.join(complaints)} Rename them in the TOML file of --renames or --tiers: under "
+                f'`[values.{name}]`, write a line such as `{label} = "VALUE"` for each, with "" for missing'
+            )

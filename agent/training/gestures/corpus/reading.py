@@ -15,7 +15,7 @@ from agent.training.gestures.corpus.elan.documents import is_elan, read_document
 from agent.training.gestures.corpus.elan.export import tier_columns
 from agent.training.gestures.corpus.elan.rows import elan_rows
 from agent.training.gestures.corpus.encoding import encode
-from agent.training.gestures.corpus.mapping import Mapping, Renames, each, read_mapping
+from agent.training.gestures.corpus.mapping import CorpusMapping, Renames, each, read_mapping
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def read_annotations(path: Path, tiers: Path | None) -> CsvTable:
     return table
 
 
-def _is_table(path: Path, mapping: Mapping) -> bool:
+def _is_table(path: Path, mapping: CorpusMapping) -> bool:
     """Says whether the file is a table. An export whose tiers are named as the choices are is one too."""
     if not is_elan(path):
         return True
@@ -79,7 +79,7 @@ def _is_table(path: Path, mapping: Mapping) -> bool:
     return not set(CHOICES).isdisjoint([*match_columns(tiers, CHOICES), *mapping.columns])
 
 
-def _respell_columns(mapping: Mapping) -> None:
+def _respell_columns(mapping: CorpusMapping) -> None:
     """Folds the names that a mapping gives to columns, as those in a table's header are folded."""
 
     def respelled(names: list[str]) -> list[str]:
@@ -92,7 +92,7 @@ def _respell_columns(mapping: Mapping) -> None:
         log.warning("the column `%s` looks like `%s`: rename it to have it read as that", name, wanted)
 
 
-def _read_renamed(path: Path, mapping: Mapping) -> CsvTable:
+def _read_renamed(path: Path, mapping: CorpusMapping) -> CsvTable:
     sources = {column: [column_name(name) for name in each(names)] for column, names in mapping.columns.items()}
     taken = {name for names in sources.values() for name in names}
     table = read_columns(path, [*(name for name in COLUMNS if name not in sources), *sorted(taken)], ALIASES)

@@ -18,7 +18,7 @@ _LINES = {0.001: (3.0, "-"), 0.01: (1.6, "-"), 0.05: (1.2, "--"), None: (0.5, ":
 
 def network_plots(cases: Cases, learners: list[LearnerOptions]) -> Iterator[Plot]:
     """Draws the networks that each learner finds in the whole corpus."""
-    fitted = {settings.learner: Learner(cases, settings) for settings in learners}
+    fitted = {options.learner: Learner(cases, options) for options in learners}
     for speaker in (AVERAGE, *cases.states[SPEAKER]):
         networks = {name: learner.links(speaker, learner.style(speaker)) for name, learner in fitted.items()}
         yield Plot(f"The networks of {speaker}", _figure(networks, cases.situation, cases.choices))

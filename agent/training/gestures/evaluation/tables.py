@@ -8,7 +8,8 @@ from agent.training.report import Table
 def accuracy_table(validation: Validation) -> Table:
     columns = [*validation.cases, *([TOTAL] if len(validation.cases) > 1 else [])]
     rows = {"uniform chance": validation.chance, "commonest value": validation.commonest}
-    rows |= {f"{name}, {kind}": row for name, kinds in validation.accuracy.items() for kind, row in kinds.items()}
+    for learner, variants in validation.accuracy.items():
+        rows |= {f"{learner}, {variant}": row for variant, row in variants.items()}
     return Table(
         f"Accuracy in %, {validation.split}",
         ["", *columns],

@@ -60,17 +60,17 @@ def cross_validate(cases: Cases, split: Split, learners: list[LearnerOptions]) -
     """Predicts each held-out choice from the situation and the network's own earlier choices."""
     speakers = cases.codes[SPEAKER]
     individual = speakers.max() > 0 and not split.by_speaker
-    kinds = [INDIVIDUAL, COMBINED] if individual else [COMBINED]
+    variants = [INDIVIDUAL, COMBINED] if individual else [COMBINED]
     commonest = _no_guesses(cases)
-    guesses = {settings.learner: {kind: _no_guesses(cases) for kind in kinds} for settings in learners}
+    guesses = {options.learner: {variant: _no_guesses(cases) for variant in variants} for options in learners}
     folds = int(split.fold.max()) + 1
     for held_out in progress(range(folds), split.description):
         training, tested = cases.take(split.fold != held_out), np.flatnonzero(split.fold == held_out)
         shares = frequencies(training)
         for choice, guess in commonest.items():
             guess[tested] = shares[choice].argmax()
-        for settings in learners:
-            learner, own_guesses = Learner(training, settings), guesses[settings.learner]
+        for options in learners:
+            learner, own_guesses = Learner(training, options), guesses[options.learner]
             average = Network(learner.style(AVERAGE))
             _predict(average, cases, tested, own_guesses[COMBINED])
             for speaker in np.unique(speakers[tested]) if individual else ():
@@ -90,7 +90,7 @@ def cross_validate(cases: Cases, split: Split, learners: list[LearnerOptions]) -
         cases=counts,
         chance=_percent({choice: count / len(cases.states[choice]) for choice, count in counts.items()}, counts),
         commonest=accuracy(commonest),
-        accuracy={name: {kind: accuracy(own[kind]) for kind in kinds} for name, own in guesses.items()},
+        accuracy={name: {variant: accuracy(own[variant]) for variant in variants} for name, own in guesses.items()},
     )
 
 

@@ -19,7 +19,7 @@ KEPT_STRATIFICATIONS = 32  # each takes as much memory as a column
 
 
 class Independence(NamedTuple):
-    """Pearson's test."""
+    """Holds the result of Pearson's test."""
 
     p: float
     z: float  # its statistic in standard deviations, which still ranks links once `p` has underflowed
@@ -33,7 +33,7 @@ class _Strata(NamedTuple):
 
 
 class Family:
-    """One choice's rows. Each statistic uses the rows in which all of its variables are known."""
+    """Scores the possible parents of one choice. Each statistic uses the rows in which its variables are known."""
 
     def __init__(self, cases: Cases, choice: str, planner_states: States) -> None:
         known = cases.codes[choice] != MISSING

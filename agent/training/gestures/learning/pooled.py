@@ -24,7 +24,7 @@ HYPER_VARIANCE, HYPER_WEIGHT = 0.05, 0.2  # a weak prior on each term's variance
 
 
 class PooledTable:
-    """One choice's weights for all the speakers. A term sits out the rows in which one of its cells is missing."""
+    """Fits one choice's weights for all the speakers. A term is left out of the rows that lack one of its cells."""
 
     def __init__(self, family: Family) -> None:
         cases, choice = family.cases, family.choice
@@ -95,7 +95,7 @@ def _design(
 
 
 def _fit(design: sparse.csr_array, chosen: Array, term: Codes) -> Array:
-    """Alternate between the most probable weights and the prior variances that best explain them.
+    """Alternates between the most probable weights and the prior variances that best explain them.
 
     `design` is (situations, cells), and `term` has each cell's term. The weights are (cells, values of the choice).
     """

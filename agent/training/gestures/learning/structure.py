@@ -19,7 +19,7 @@ CHAINS, BURN_IN, SAMPLES = 5, 5, 30  # the last two for each variable
 
 
 def k2(family: Family) -> list[str]:
-    """Add the parent that raises the BIC most, until none does."""
+    """Adds the parent that raises the BIC most, until none does."""
     parents: list[str] = []
     while True:
         others = [name for name in family.candidates if name not in parents and family.fits([*parents, name])]
@@ -30,8 +30,9 @@ def k2(family: Family) -> list[str]:
 
 
 def mcmc(family: Family, seed: int) -> list[str]:
-    """Metropolis chains from the empty graph, under the BIC. The set of parents that they visit most often wins."""
-    draw, names = random.Random(seed), family.candidates
+    """Runs Metropolis chains from the empty graph, under the BIC. The set of parents that they visit most wins."""
+    draw = random.Random(seed)
+    names = family.candidates
 
     @cache  # a chain mostly proposes moves that it has weighed before
     def gain(name: str, parents: frozenset[str]) -> float:
@@ -41,7 +42,8 @@ def mcmc(family: Family, seed: int) -> list[str]:
 
     visited = []
     for _ in range(CHAINS):
-        parents, chain = frozenset[str](), []
+        parents = frozenset[str]()
+        chain = []
         for name in draw.choices(names, k=(BURN_IN + SAMPLES) * len(names)):
             if gain(name, parents) > math.log(1 - draw.random()):
                 parents ^= {name}

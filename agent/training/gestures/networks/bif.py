@@ -5,14 +5,7 @@ import math
 import numpy as np
 
 from agent.arrays import Array
-from agent.training.gestures.networks.syntax import (
-    Declaration,
-    NetworkText,
-    WrittenNetwork,
-    WrittenTable,
-    located,
-    numbers,
-)
+from agent.training.gestures.networks.syntax import Declaration, NetworkText, Potential, WrittenNetwork, numbers
 
 ROUNDING = 0.02  # how far a row's sum may be from 1
 
@@ -23,18 +16,16 @@ _COMMENT = r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?<=[{;])\s*+property\b(?:"[^"\n]*+"|[^;]
 def read_bif(text: str) -> WrittenNetwork:
     source, network = NetworkText(text, _COMMENT), WrittenNetwork()
     declarations = source.declarations(("variable", "probability"))
-    for declaration in sorted(declarations, key=lambda declaration: declaration.kind != "variable"):
-        try:
-            if declaration.kind == "variable":
+    for declaration in sorted(declarations, key=lambda declaration: declaration.keyword != "variable"):
+        with declaration.naming_errors():
+            if declaration.keyword == "variable":
                 network.add_node(declaration.names[0], source.words(declaration.body.partition("{")[2]))
             else:
                 network.tables[declaration.names[0]] = _table(source, declaration, network)
-        except ValueError as error:
-            raise located(declaration, error) from None
     return network
 
 
-def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwork) -> WrittenTable:
+def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwork) -> Potential:
     """Reads a `table`, whose first axis is the node's own, or else a `default` row and rows for parents' values."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
@@ -59,7 +50,7 @@ def _table(source: NetworkText, declaration: Declaration, network: WrittenNetwor
     sums = weights.sum(-1)
     if not (np.isclose(sums, 1, atol=ROUNDING) | (sums == 0)).all():  # aGrUM writes zeros for what it never saw
         raise ValueError("each row must be probabilities that add up to 1")
-    return WrittenTable(parents, weights)
+    return Potential(parents, weights)
 
 
 def _fill_rows(

@@ -6,14 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agent.training.gestures.networks.syntax import (
-    Declaration,
-    NetworkText,
-    WrittenNetwork,
-    WrittenTable,
-    located,
-    numbers,
-)
+from agent.training.gestures.networks.syntax import Declaration, NetworkText, Potential, WrittenNetwork, numbers
 
 log = logging.getLogger(__name__)
 
@@ -25,19 +18,17 @@ _OTHER_NODES = ("decision", "utility", "continuous", "function", "instance")
 def read_net(text: str) -> WrittenNetwork:
     source, network = NetworkText(text, _COMMENT), WrittenNetwork()
     declarations = source.declarations((*_NODES, *_OTHER_NODES, "potential"))
-    for declaration in sorted(declarations, key=lambda declaration: declaration.kind == "potential"):
+    for declaration in sorted(declarations, key=lambda declaration: declaration.keyword == "potential"):
         attributes = _attributes(declaration)
-        try:
-            if declaration.kind == "potential":
+        with declaration.naming_errors():
+            if declaration.keyword == "potential":
                 network.tables[declaration.names[0]] = _table(declaration, attributes, network)
-            elif declaration.kind in _OTHER_NODES or set(declaration.names[:-1]) & set(_OTHER_NODES):
+            elif declaration.keyword in _OTHER_NODES or set(declaration.names[:-1]) & set(_OTHER_NODES):
                 raise ValueError("only discrete chance nodes can be read: remove the others")
             else:
                 node = declaration.names[-1]
                 network.add_node(node, _states(source, attributes))
                 network.labels[node] = " ".join(source.words(attributes.get("label", "")))
-        except ValueError as error:
-            raise located(declaration, error) from None
     return network
 
 
@@ -61,15 +52,15 @@ def _states(source: NetworkText, attributes: dict[str, str]) -> list[str]:
     raise ValueError("give each of its states a name")
 
 
-def _table(declaration: Declaration, attributes: dict[str, str], network: WrittenNetwork) -> WrittenTable:
+def _table(declaration: Declaration, attributes: dict[str, str], network: WrittenNetwork) -> Potential:
     """Reads a table. As in HUGIN, a row may be on any scale, such as counts, and one with no `data` is uniform."""
     node, *parents = declaration.names
     shape = network.reserve_table(node, parents)
     if "data" in attributes:
-        return WrittenTable(parents, numbers(attributes["data"], math.prod(shape)).reshape(shape))
+        return Potential(parents, numbers(attributes["data"], math.prod(shape)).reshape(shape))
     if "model_data" in attributes:
         raise ValueError("it has expressions but no `data`: have HUGIN generate the table, and save it again")
     log.warning(
         "line %d: the potential of `%s` has no `data`, so its values are equally likely", declaration.line, node
     )
-    return WrittenTable(parents, np.ones(shape))
+    return Potential(parents, np.ones(shape))

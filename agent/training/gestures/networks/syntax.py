@@ -7,6 +7,7 @@ with spaces. Its BIF reader stops at a `default` row beside other rows, and at r
 import math
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ _WORD = re.compile(r"[^\s,|(){};]+")
 _STRING_MARK = "\0"  # followed by a number, it stands for a quoted string
 
 
-class WrittenTable(NamedTuple):
+class Potential(NamedTuple):
     parents: list[str]
     weights: Array  # an axis for each parent, then one for the node
 
@@ -33,7 +34,7 @@ class WrittenNetwork:
     """A network under the names that its file uses."""
 
     states: States = field(default_factory=dict)
-    tables: dict[str, WrittenTable] = field(default_factory=dict)
+    tables: dict[str, Potential] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)  # what an editor shows in place of a node's name
     _cells: int = 0
 
@@ -61,9 +62,16 @@ class WrittenNetwork:
 
 class Declaration(NamedTuple):
     line: int
-    kind: str
+    keyword: str
     names: list[str]
     body: str
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(f"line {self.line}, `{self.keyword} {self.names[0][:80]}`: {error}") from None
 
 
 class NetworkText:
@@ -84,8 +92,8 @@ class NetworkText:
     def words(self, text: str) -> list[str]:
         return [self._strings[int(w[1:])] if w[0] == _STRING_MARK else clean(w) for w in _WORD.findall(text)]
 
-    def declarations(self, kinds: Collection[str]) -> Iterator[Declaration]:
-        """Finds each `KIND NAMES { BODY }`, whatever is around it. A body ends at the first closing brace."""
+    def declarations(self, keywords: Collection[str]) -> Iterator[Declaration]:
+        """Finds each `KEYWORD NAMES { BODY }`, whatever is around it. A body ends at the first closing brace."""
         *blocks, rest = self._text.split("}")
         line = 1
         for block in blocks:
@@ -94,10 +102,10 @@ class NetworkText:
             for head in heads:
                 offset += len(head) + 1
                 statement = head.rpartition(";")[2].lstrip()
-                kind, *names = self.words(statement) or [""]
-                if kind.lower() in kinds and names:
+                keyword, *names = self.words(statement) or [""]
+                if keyword.lower() in keywords and names:
                     first_line = line + block.count("\n", 0, offset) - statement.count("\n")
-                    yield Declaration(first_line, kind.lower(), names, block[offset:])
+                    yield Declaration(first_line, keyword.lower(), names, block[offset:])
                     break
             line += block.count("\n")
         if "{" in rest:
@@ -112,7 +120,3 @@ def numbers(text: str, count: int) -> Array:
     if not (np.isfinite(read).all() and (read >= 0).all()):
         raise ValueError("its numbers must be finite, and not below 0")
     return read
-
-
-def located(declaration: Declaration, error: ValueError) -> ValueError:
-    return ValueError(f"line {declaration.line}, `{declaration.kind} {declaration.names[0][:80]}`: {error}")

@@ -19,7 +19,7 @@ class Tier(NamedTuple):
 
 
 class Document(NamedTuple):
-    """The annotations of one recording."""
+    """A document holds the annotations of one recording."""
 
     place: str  # for messages
     stem: str  # the name of its .eaf file, without the ending

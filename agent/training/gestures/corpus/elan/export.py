@@ -40,7 +40,7 @@ Record = list[str]
 
 
 class _Layout(NamedTuple):
-    """Which column holds what."""
+    """Says which column holds what."""
 
     time_format: str
     begin: int
@@ -134,7 +134,7 @@ def _document(path: Path, file: str, tiers: dict[str, Tier], layout: _Layout) ->
                 f"{path}: annotations of the tier {tier.name!r} overlap, as if several files were exported: "
                 "export them again with a column for the file's name"
             )
-    name = PureWindowsPath(file or path.name)  # it splits at either kind of slash
+    name = PureWindowsPath(file or path.name)  # it splits at either slash
     place = f"{path}, {clean(name.name)}" if file else str(path)
     return Document(place, clean(name.stem), tiers, lists_empty_tiers=layout.has_header)
 

@@ -14,7 +14,8 @@ from agent.training.gestures.corpus.cases import SPEAKER
 from agent.training.gestures.corpus.elan.annotations import Annotation, Document, Tier
 from agent.training.gestures.corpus.elan.overlaps import longest, merged, outside, overlapped
 from agent.training.gestures.corpus.encoding import MAX_NAME
-from agent.training.gestures.corpus.mapping import PERSON, Mapping, Names, Renames, each, matching
+from agent.training.gestures.corpus.mapping import PERSON, CorpusMapping, Names, Renames, each, matching
+from agent.training.gestures.corpus.odd_values import counted
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +29,10 @@ _HANDEDNESS = {(True, True): "2h", (True, False): "rh", (False, True): "lh", (Fa
 _GESTURE_SPELLINGS = spellings(FIXED_STATES["gesture"])
 
 
-def elan_rows(documents: Iterable[Document], mapping: Mapping) -> list[Row]:
+def elan_rows(documents: Iterable[Document], mapping: CorpusMapping) -> list[Row]:
     extraction = _Extraction(mapping)
     rows = [row for document in documents for row in extraction.rows(document)]
-    extraction.account()
+    extraction.report()
     return rows
 
 
@@ -41,8 +42,8 @@ def non_gestures(labels: set[str]) -> set[str]:
     return matching([*NON_GESTURES, *ADAPTORS, *phases], labels)
 
 
-class _Person:
-    """One person's tiers in one document."""
+class _PersonTiers:
+    """Finds one person's tiers in one document."""
 
     def __init__(self, document: Document, tiers: dict[str, Tier], mark: str) -> None:
         self.document = document
@@ -73,7 +74,7 @@ class _Person:
 class _Extraction:
     """Applies a mapping to one document after another, and keeps count of what is left out."""
 
-    def __init__(self, mapping: Mapping) -> None:
+    def __init__(self, mapping: CorpusMapping) -> None:
         self._mapping = mapping
         self._hands = [mapping.hands.right, mapping.hands.left] if mapping.hands else []
         self._row_tiers = [mapping.phrases or mapping.gestures] if mapping.phrases or mapping.gestures else self._hands
@@ -92,7 +93,7 @@ class _Extraction:
             self._check_tiers(person)
             yield from _with_previous(self._rows_of(person))
 
-    def account(self) -> None:
+    def report(self) -> None:
         """Says what was left out. A tier that no file has is a slip in the mapping."""
         if self._never_found:
             name = next(iter(self._never_found))
@@ -100,16 +101,16 @@ class _Extraction:
         for column, places in self._lacking.items():
             log.warning("`%s` is missing where there is no tier for it: %s", column, listed(places))
         if self._skipped:
-            log.info("Passed over as no gestures: %s. `keep` in the mapping changes that.", _counted(self._skipped))
+            log.info("Passed over as no gestures: %s. `keep` in the mapping changes that.", counted(self._skipped))
         if self._beside_strokes:
             log.warning(
                 'Counted as gestures beside the strokes: %s. `keep = ["stroke"]` in the mapping leaves them out.',
-                _counted(self._beside_strokes),
+                counted(self._beside_strokes),
             )
         if self._instants:
             log.warning("%d annotations are left out, because they have no length.", self._instants)
 
-    def _people(self, document: Document) -> list[_Person]:
+    def _people(self, document: Document) -> list[_PersonTiers]:
         """Returns everyone who has a tier that gives rows."""
         folded = {name.casefold(): tier for name, tier in document.tiers.items()}
         templates = [name for names in self._row_tiers for name in each(names) if PERSON in name]
@@ -123,9 +124,9 @@ class _Extraction:
             raise _no_tier(document, templates[0])
         wanted = matching(each(self._mapping.people), marks.values())
         people = [mark for mark in marks.values() if mark in wanted and not _extends_another(mark, marks)]
-        return [_Person(document, folded, mark) for mark in people]
+        return [_PersonTiers(document, folded, mark) for mark in people]
 
-    def _check_tiers(self, person: _Person) -> None:
+    def _check_tiers(self, person: _PersonTiers) -> None:
         """Refuses a document that lacks a tier without which its other rows would be labelled wrongly."""
         mapping, document = self._mapping, person.document
         self._never_found = {name: None for name in self._never_found if not person.tier(name)}
@@ -141,7 +142,7 @@ class _Extraction:
             if not person.tiers(names):
                 self._lacking.setdefault(column, []).append(f"{document.place} {person.mark}".strip())
 
-    def _rows_of(self, person: _Person) -> Iterator[Row]:
+    def _rows_of(self, person: _PersonTiers) -> Iterator[Row]:
         mapping = self._mapping
         hand_labels = {note.label for names in self._hands for note in _annotations(person.tiers(names))}
         gesture_labels = {note.label for note in _annotations(person.tiers(mapping.gestures))}
@@ -200,7 +201,7 @@ class _Extraction:
                 self._instants += 1
         return marked
 
-    def _speaker(self, person: _Person) -> str:
+    def _speaker(self, person: _PersonTiers) -> str:
         """Names the speaker. A mark such as `A` is one person within its file, and a participant is one everywhere."""
         tiers = [tier for names in self._row_tiers for tier in person.tiers(names)]
         participant = next((tier.participant for tier in tiers if tier.participant), "")
@@ -209,10 +210,6 @@ class _Extraction:
         if unknown := set(re.findall(r"\{\w*\}", template)) - set(fields):
             raise UserError(f"`speaker` in the mapping has {min(unknown)}: choose from {', '.join(fields)}")
         return self._rename[SPEAKER](clean(re.sub(r"\{\w*\}", lambda field: fields[field[0]], template)))
-
-
-def _counted(labels: Counter[str]) -> str:
-    return listed([f"{label[:80]!r} ({count})" for label, count in labels.most_common()])
 
 
 def _extends_another(mark: str, marks: Collection[str]) -> bool:

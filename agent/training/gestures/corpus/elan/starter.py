@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, spellings
-from agent.tables import column_name
+from agent.tables import column_name, letters
 from agent.training.gestures.corpus.elan.annotations import Document
 from agent.training.gestures.corpus.elan.rows import non_gestures
 from agent.training.gestures.corpus.encoding import MAX_NAME
 from agent.training.gestures.corpus.mapping import PERSON, quoted
+from agent.training.gestures.corpus.odd_values import counted
 
 MAX_LISTED_VALUES = 30
-MAX_LISTED_LENGTH = 60
 
 _WORD = re.compile(r"[A-Z]{2,}\d*(?![a-z])|[A-Z]?[^\W_A-Z]+|[A-Z]")  # `RightHand` is two words, and `RH` is one
 _PERSON_MARK = re.compile(r"[A-Z]|[A-Za-z]{0,12}\d+")
@@ -32,7 +32,7 @@ _COLUMN_HINTS = {
 
 @dataclass
 class _Summary:
-    """One tier, over all the documents."""
+    """Sums up one tier over all the documents."""
 
     labels: Counter[str] = field(default_factory=Counter)
     participants: set[str] = field(default_factory=set)
@@ -71,11 +71,8 @@ def _listing(name: str, tier: _Summary, documents: int) -> Iterator[str]:
     if tier.documents < documents:
         facts.append(f"in {tier.documents} of {documents} files")
     yield f"#   {quoted(name)} ({'; '.join(facts)})"
-    commonest = tier.labels.most_common(MAX_LISTED_VALUES)
-    if commonest:
-        more = len(tier.labels) - len(commonest)
-        values = ", ".join(f"{quoted(label[:MAX_LISTED_LENGTH])} ({count})" for label, count in commonest)
-        yield f"#       {values}" + (f" and {more} more" if more else "")
+    if tier.labels:
+        yield f"#       {counted(tier.labels, MAX_LISTED_VALUES, quoted)}"
 
 
 def _by_template(tiers: dict[str, _Summary]) -> Labels:
@@ -105,16 +102,16 @@ def _replaced(found: re.Match[str], text: str) -> str:
 
 
 def _row_settings(labels: Labels) -> Iterator[str]:
-    def promise(name: str) -> tuple[bool, ...]:
+    def likelihood(name: str) -> tuple[bool, ...]:
         return bool(labels[name]), *(hint in name.casefold() for hint in _GESTURE_HINTS)
 
     pairs = _hand_pairs(list(labels))
     if pairs:
-        right, left = max(pairs, key=lambda pair: max(map(promise, pair)))
+        right, left = max(pairs, key=lambda pair: max(map(likelihood, pair)))
         marking = labels[right] + labels[left]
         yield f"hands = {{ right = {quoted(right)}, left = {quoted(left)} }}"
     else:
-        name = max(labels, key=promise, default="")
+        name = max(labels, key=likelihood, default="")
         marking = labels.get(name, Counter())
         yield f"gestures = {quoted(name)}"
         yield '# hands = { right = "TIER", left = "TIER" }  # in its place, if each hand has a tier'
@@ -139,11 +136,10 @@ def _hand_pairs(names: list[str]) -> list[tuple[str, str]]:
 
 
 def _column_settings(labels: Labels) -> Iterator[str]:
-    letters = {name: re.sub(r"[\W_]", "", name.casefold()) for name in labels}
     columns = {
         column: names
         for column, hints in _COLUMN_HINTS.items()
-        if (names := [name for name in labels if any(hint in letters[name] for hint in hints)])
+        if (names := [name for name in labels if any(hint in letters(name) for hint in hints)])
     }
     yield ""
     yield f"[columns]  # the choices ({', '.join(CHOICES[1:])}), and evidence under any other name"
