@@ -45,10 +45,6 @@ class Track(NamedTuple):
     begin: float
     states: Array
 
-    @property
-    def end(self) -> float:
-        return self.begin + (len(self.states) - 1) / FPS
-
     def at(self, times: Array) -> Array:
         place = ((times - self.begin) * FPS).clip(0, len(self.states) - 1)
         low, high = self.states[place.astype(int)], self.states[np.ceil(place).astype(int)]
