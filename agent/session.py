@@ -2,10 +2,10 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, assert_never
+from typing import Any, Self
 
 import msgspec
 
@@ -43,10 +43,11 @@ MAX_WAITING = 10_000  # commands behind a marker
 class Outcome:
     """What one entry caused."""
 
-    published: Sequence[Output] = ()
+    entry: Entry | None = None
+    published: list[Output] = field(default_factory=list)
     reply: Output | None = None  # to a command, unless it waits for the voice
-    late_replies: Sequence[tuple[Command, Output]] = ()  # to earlier commands that waited
-    unpublished: Sequence[Strategy] = ()  # the changes of stance that it would have made, were stances on
+    late_replies: list[tuple[Command, Output]] = field(default_factory=list)  # to earlier commands that waited
+    unpublished: list[Output] = field(default_factory=list)  # the changes of stance while stances are off
     newcomer: Person | None = None
     problem: str | None = None  # for `status` and the log
 
@@ -81,6 +82,7 @@ class Session:
         self.greeting = behaviour.greet
         self._waiting: deque[tuple[Command, float]] = deque()  # from a marker on, each with the time that it came
         self._numbering = Numbering()
+        self._outcome = Outcome()  # of the entry that is being applied
         self._now = 0.0  # the latest that `handle` was given
 
     @classmethod
@@ -105,20 +107,22 @@ class Session:
 
     def apply(self, entry: Entry, now: float) -> Outcome:
         """As `handle`, for an entry that has been checked, on a clock that never runs backwards."""
+        outcome = self._outcome = Outcome(entry)
         if isinstance(entry, Motion):
-            outputs, newcomer = self.people.feed(entry)
-            outcome = self._of_people(outputs)
-            outcome.newcomer = newcomer
+            outputs, outcome.newcomer = self.people.feed(entry)
+            self._publish_sensed(outputs)
         elif isinstance(entry, StoredLessons):
-            outcome = self._recall(entry)
-        elif isinstance(entry, (Tick, Sound)):
-            outcome = self._answer_waiting(self._pass_time(entry, now), entry, now)
-        elif isinstance(entry, Teach) or not (self._waiting or isinstance(entry, Marker)):
-            outcome = self._answer(entry, now)
+            self._recall(entry)
+        elif isinstance(entry, Teach):  # it is about the last seconds, so it cannot wait
+            self._answer(entry, now)
         else:
-            self._waiting.append((entry, now))
-            outcome = self._answer_waiting(Outcome(), entry, now)
-        return self._numbered(outcome)
+            if isinstance(entry, (Tick, Sound)):
+                self._pass_time(entry, now)
+            else:
+                self._waiting.append((entry, now))
+            self._answer_waiting(entry, now)
+        self._numbering.stamp(outcome.published)
+        return outcome
 
     def tick(self, now: float) -> Outcome:
         """Lets time pass: utterances finish, queued ones begin, and people who are no longer seen leave."""
@@ -128,143 +132,128 @@ class Session:
         """Applies a recording's entries. Frames that cannot be sensed are passed over, as they were in the run."""
         for moment in moments:
             try:
-                outcome = self.apply(moment.entry, moment.elapsed_s)
+                yield moment, self.apply(moment.entry, moment.elapsed_s)
             except MessageError:
                 continue
             except Exception:
                 log.exception("the frames at %.1f s could not be sensed", moment.elapsed_s)
-                continue
-            yield moment, outcome
 
     def refuse(self, id: Id | None, error: Exception) -> Outcome:
-        return self._numbered(Outcome(reply=Error.of(id, error)))
+        self._numbering.stamp([reply := Error.of(id, error)])
+        return Outcome(reply=reply)
 
-    def _pass_time(self, entry: Tick | Sound, now: float) -> Outcome:
-        outcome = Outcome()
+    def _pass_time(self, entry: Tick | Sound, now: float) -> None:
         try:
             self.floor.advance(now)
             if isinstance(entry, Sound):
                 self.floor.add_sound(entry, now)
             else:
-                outcome = self._of_people(self.people.tick(entry.now))
+                self._publish_sensed(self.people.tick(entry.now))
         except Exception:  # it may be the late work of some command, which must not end the agent either
             log.exception("the work that was due at %.1f s failed", now)
-        return self._with_events(outcome, entry)
+        self._take_events()
 
-    def _answer_waiting(self, outcome: Outcome, entry: Entry, now: float) -> Outcome:
-        """A marker keeps its place after speech that the voice is still making, and later commands keep theirs.
+    def _answer_waiting(self, entry: Entry, now: float) -> None:
+        """Answers commands in order. A marker, and all behind it, waits for speech that the voice is still making.
 
         A `cancel` or a `reset` cannot wait, so all that came before it is answered at once.
         """
-        is_urgent = isinstance(entry, Cancel | Reset) or len(self._waiting) > MAX_WAITING
-        published, late_replies = list(outcome.published), list(outcome.late_replies)
+        is_urgent = isinstance(entry, (Cancel, Reset)) or len(self._waiting) > MAX_WAITING
         while self._waiting:
             command, came = self._waiting[0]
             if isinstance(command, Marker) and self.floor.awaits_sound and not is_urgent and now < came + MARKER_WAIT_S:
                 break
             self._waiting.popleft()
-            answered = self._answer(command, now)
-            published += answered.published
-            late_replies += answered.late_replies
-            outcome.unpublished = [*outcome.unpublished, *answered.unpublished]
-            outcome.problem = answered.problem or outcome.problem
-            if command is entry:
-                outcome.reply = answered.reply
-            elif answered.reply:
-                late_replies.append((command, answered.reply))
-        outcome.published, outcome.late_replies = published, late_replies
-        return outcome
+            self._answer(command, now)
 
-    def _answer(self, command: Command, now: float) -> Outcome:
+    def _answer(self, command: Command, now: float) -> None:
         """Obeys a command. Whatever goes wrong, the client is told and the session goes on."""
         try:
-            outcome = self._obey(command, now)
+            reply = self._obey(command, now)
         except Exception as error:
-            outcome = Outcome(reply=Error.of(command.id, error))
-        return self._with_events(outcome, command)
+            reply = Error.of(command.id, error)
+        self._take_events()
+        if reply:
+            self._reply(command, reply)
 
-    def _with_events(self, outcome: Outcome, entry: Entry) -> Outcome:
+    def _take_events(self) -> None:
         published, replies = self.floor.take_events()
-        outcome.published = [*published, *outcome.published]
-        if replies:
-            outcome.reply = next((reply for command, reply in replies if command is entry), outcome.reply)
-            outcome.late_replies = [(command, reply) for command, reply in replies if command is not entry]
-        return outcome
+        self._outcome.published += published
+        for command, reply in replies:
+            self._reply(command, reply)
 
-    def _of_people(self, outputs: list[Output], reply: Output | None = None) -> Outcome:
-        """While stances are off, a `strategy` changes nothing, and so is not published."""
-        if self.people.answered:
-            return Outcome(outputs, reply)
-        published = [output for output in outputs if not isinstance(output, Strategy)]
-        return Outcome(published, reply, unpublished=[output for output in outputs if isinstance(output, Strategy)])
+    def _reply(self, command: Command, reply: Output) -> None:
+        if isinstance(reply, Error):
+            self._numbering.stamp([reply])
+        if command is self._outcome.entry:
+            self._outcome.reply = reply
+        else:
+            self._outcome.late_replies.append((command, reply))
 
-    def _numbered(self, outcome: Outcome) -> Outcome:
-        self._numbering.stamp(outcome.published)
-        if isinstance(outcome.reply, Error):
-            self._numbering.stamp([outcome.reply])
-        if outcome.late_replies:
-            self._numbering.stamp(reply for _, reply in outcome.late_replies if isinstance(reply, Error))
-        return outcome
+    def _publish(self, reply: Output) -> Output:
+        self._take_events()
+        self._outcome.published.append(reply)
+        return reply
 
-    def _recall(self, lessons: StoredLessons) -> Outcome:
+    def _publish_sensed(self, outputs: list[Output]) -> None:
+        """Withholds each `strategy` while stances are off, since it then changes nothing."""
+        for output in outputs:
+            is_withheld = not self.people.answered and isinstance(output, Strategy)
+            (self._outcome.unpublished if is_withheld else self._outcome.published).append(output)
+
+    def _recall(self, lessons: StoredLessons) -> None:
         try:
             if person := self.people.get(lessons.subject):
                 person.subject.load_lessons(lessons.data)
         except UserError as error:
-            return Outcome(problem=f"what {lessons.subject} taught earlier is not used: {error}")
-        return Outcome()
+            self._outcome.problem = f"what {lessons.subject} taught earlier is not used: {error}"
 
-    def _obey(self, command: Command, now: float) -> Outcome:
+    def _obey(self, command: Command, now: float) -> Output | None:
         match command:
             case Request():
-                user, problem = self._addressee(command.subject)
-                return Outcome(reply=self.floor.request(command, user, now), problem=problem)
+                return self.floor.request(command, self._addressee(command.subject), now)
             case Utterance():
-                user, problem = self._addressee(command.subject)
-                return Outcome(reply=self.floor.say(command, user, now), problem=problem)
+                return self.floor.say(command, self._addressee(command.subject), now)
             case Perform():
-                return Outcome(reply=self.floor.perform(command, now))
+                return self.floor.perform(command, now)
             case Cancel():
-                return Outcome(reply=self.floor.cancel(command.id, now))
+                return self.floor.cancel(command.id, now)
             case Reset():
                 return self._reset(command, now)
             case Attend():
-                attending = Attending(id=command.id, state=command.state, subject=command.subject)
-                return Outcome([attending], attending)
+                return self._publish(Attending(id=command.id, state=command.state, subject=command.subject))
             case Teach():
-                return self._teach(command)
+                return self._publish(self._teach(command))
             case Marker():
-                marked = Marked(id=command.id, text=command.text)
-                return Outcome([marked], marked)
+                return self._publish(Marked(id=command.id, text=command.text))
             case Configure():
                 return self._configure(command)
-            case _:
-                assert_never(command)
 
-    def _addressee(self, name: str | None) -> tuple[User | None, str | None]:
-        """Gives whose emotion to answer, or else what is wrong with the name."""
+    def _addressee(self, name: str | None) -> User | None:
+        """Gives whose emotion to answer, and notes a name that nobody has."""
         if person := self.people.find(name):
-            return person.as_user(self.planner.align), None
-        return None, f"a request got the neutral stance, because {self._not_found(name)}" if name else None
+            return person.as_user(self.planner.align)
+        if name:
+            self._outcome.problem = f"a request got the neutral stance, because {self._not_found(name)}"
+        return None
 
-    def _reset(self, command: Reset, now: float) -> Outcome:
+    def _reset(self, command: Reset, now: float) -> Output:
         found = self.people.find(command.subject) if command.subject else None
         self.floor.reset(command.conversation, found.name if found else command.subject, now)
-        reply = Done(id=command.id, subject=command.subject, conversation=command.conversation)
-        outputs: list[Output] = [reply]
+        reply = self._publish(Done(id=command.id, subject=command.subject, conversation=command.conversation))
         for person in list(self.people.values()):
             if person is found or not (command.subject or command.conversation):
                 stays = command.keep_taught or command.keep_visit
-                outputs += person.restart(bool(command.keep_taught)) if stays else self.people.forget(person.name)
-        return self._of_people(outputs, reply)
+                outputs = person.restart(bool(command.keep_taught)) if stays else self.people.forget(person.name)
+                self._publish_sensed(outputs)
+        return reply
 
-    def _teach(self, command: Teach) -> Outcome:
+    def _teach(self, command: Teach) -> Taught:
         if not (person := self.people.find(command.subject)):
             raise MessageError(self._not_found(command.subject), "unknown")
-        reply = Taught(id=command.id, subject=person.name, seconds=person.subject.teach(command.label, command.seconds))
-        return Outcome([reply], reply)
+        return Taught(id=command.id, subject=person.name, seconds=person.subject.teach(command.label, command.seconds))
 
-    def _configure(self, command: Configure) -> Outcome:
+    def _configure(self, command: Configure) -> Output:
         if command.narration and not self.has_scene:
             raise MessageError("there is nothing to narrate: start the agent with --scene")
         self.planner.configure(speaker=command.speaker, gestures=command.gestures, align=command.align)
@@ -273,8 +262,9 @@ class Session:
         if command.greet is not None:
             self.greeting = command.greet
         strategies = [] if command.stances is None else self.people.answer(command.stances)
-        reply = self.configured(command.id)
-        return Outcome([reply, *strategies], reply)
+        reply = self._publish(self.configured(command.id))
+        self._outcome.published += strategies
+        return reply
 
     def configured(self, id: Id | None = None) -> Configured:
         """Gives the settings that hold now."""

@@ -6,9 +6,8 @@ import gc
 import itertools
 import logging
 import time
-from collections.abc import Callable, Coroutine
-from functools import partial
-from typing import Any
+
+from numba.core import event
 
 from agent.config import Settings
 from agent.errors import MessageError
@@ -21,7 +20,7 @@ from agent.live.recorded import RecordedSession
 from agent.live.status import StatusReporter
 from agent.live.subjects import Names
 from agent.live.voice import Voice
-from agent.live.warming import WarmUp
+from agent.loop import exiting_on_signal
 from agent.motion.skeleton import Motion
 from agent.motion.timeouts import ABSENT_S
 from agent.planner.scene import load_scene
@@ -35,8 +34,6 @@ TICKS_PER_S = 10  # so `finished` comes within a tenth of a second
 OPENING_S = 0.02  # in which a source that cannot open says so, before the agent claims to be ready
 COMPILING = "sensing is being compiled, as after every install: commands are answered, but no frames are read yet"
 
-Job = Callable[[], Coroutine[Any, Any, None]]
-
 
 class Agent:
     """Build it on the running loop, then await `run`. It answers commands at once, and reads frames when `ready`."""
@@ -44,34 +41,32 @@ class Agent:
     def __init__(self, settings: Settings, publisher: Socket, router: Socket) -> None:
         self.ready = asyncio.Event()
         self._settings = settings
-        self._sockets = publisher, router
+        self._router = router
+        self._endpoints = bound_endpoint(publisher), bound_endpoint(router)
         self._notices = Notices()
         scene = load_scene(settings.scene_file, settings.model) if settings.scene else None
         self._recorded = RecordedSession(settings, scene, self._notices)
         self.session = self._recorded.session
-        self._warm_up = WarmUp(self.session.warm_up)
+        self._compiled = event.RecordingListener()  # numba tells it of each kernel that was not in the cache
         self._status = StatusReporter(self.session, self._notices, settings.speaks)
         self._names = Names(settings.subjects)
         self._backlog = Backlog(self._sense)
         self._feeds = [Feed(Source.parse(url), self._names, self._backlog) for url in settings.source]
         self._publisher = Publisher(publisher)
         self._recorded.listeners.append(self._publisher.publish)
-        commands = CommandServer(self._recorded, self._status, self._names.serves)
-        self._jobs: list[Job] = [partial(commands.serve, router), self._keep_time]
+        self._commands = CommandServer(self._recorded, self._status, self._names.serves)
         self._mirror = None
         if settings.mqtt:
             from agent.streams.mqtt import Mirror
 
-            self._mirror = Mirror(settings.mqtt, self._status.run_id, commands.answer_shared, settings.subjects)
+            self._mirror = Mirror(settings.mqtt, self._status.run_id, self._commands.answer, settings.subjects)
             self._publisher.mirror = self._mirror.publish
-            self._jobs.append(self._mirror.run)
         self._voice = None
         if settings.speaks:
             synthesiser = Synthesiser(settings.voice_model, self._notices.add)
             plays = settings.dashboard is None  # or else the page does
             self._voice = Voice(synthesiser, plays, self._recorded, self._notices)
             self._recorded.listeners.append(self._voice.follow)
-            self._jobs.append(self._voice.run)
 
     async def run(self) -> None:
         """Serves until it is cancelled."""
@@ -79,8 +74,11 @@ class Agent:
         try:
             with contextlib.closing(self._recorded), contextlib.closing(self._backlog):
                 async with asyncio.TaskGroup() as tasks:
-                    for job in self._jobs:
-                        tasks.create_task(job())
+                    tasks.create_task(self._commands.serve(self._router))
+                    tasks.create_task(self._keep_time())
+                    for part in (self._mirror, self._voice):
+                        if part:
+                            tasks.create_task(part.run())
                     tasks.create_task(self._get_ready(tasks))
         except Exception:
             if self._settings.record and not self.ready.is_set():
@@ -88,7 +86,9 @@ class Agent:
             raise
 
     async def _get_ready(self, tasks: asyncio.TaskGroup) -> None:
-        await self._warm_up.run()
+        with exiting_on_signal(), event.install_listener("numba:compile", self._compiled):
+            await asyncio.to_thread(self.session.warm_up)
+        self._compiled.buffer.clear()
         if self._voice:
             await self._voice.loaded.wait()
         for feed in self._feeds:
@@ -96,7 +96,7 @@ class Agent:
         await asyncio.sleep(OPENING_S)
         gc.freeze()  # or each full collection would walk all the imported modules, and hold up a frame
         self.ready.set()
-        log.info("ready: publishing on %s, requests on %s", *map(bound_endpoint, self._sockets))
+        log.info("ready: publishing on %s, requests on %s", *self._endpoints)
         self._report()
 
     def _sense(self, motion: Motion, arrived: float) -> None:
@@ -120,13 +120,15 @@ class Agent:
             # Counted, not read from the clock: if this process is held up, its subjects have not gone.
             self._recorded.tick(ticks / TICKS_PER_S)
             self._publisher.follow_subscriptions()
-            if self._status.is_due and (self.ready.is_set() or self._warm_up.is_compiling):
+            if self._compiled.buffer and not self._status.has_reported:
+                log.info("compiling the numerical kernels, once")
+            if self._status.is_due and (self.ready.is_set() or self._compiled.buffer):
                 self._report()
 
     def _report(self) -> None:
         self._names.expire(time.perf_counter() - ABSENT_S)
         problems = [part.problem for part in (self._recorded.recorder, self._mirror) if part]
-        if self._warm_up.is_compiling:
+        if self._compiled.buffer:
             problems.append(COMPILING)
         status = self._status.report(self._feeds, self._backlog.dropped, problems, self.ready.is_set())
         self._publisher.publish([status])

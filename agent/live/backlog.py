@@ -32,9 +32,7 @@ class Backlog:
             self._sense(motion, arrived)
             self._next_slice = self._call_soon(self._sense_slice)
             return
-        queue = self._queues.get(motion.subject)
-        if queue is None:
-            queue = self._queues[motion.subject] = deque()
+        queue = self._queues.setdefault(motion.subject, deque())
         queue.append((arrived, motion))
         self._waiting += 1
         if self._waiting > MAX_WAITING:

@@ -25,18 +25,15 @@ class CommandServer:
     async def serve(self, router: Socket) -> None:
         """Answers REQ and DEALER clients, each in its own encoding, until cancelled."""
 
-        def answer(envelope: list[bytes], payload: bytes) -> None:
+        def answer_peer(envelope: list[bytes], payload: bytes) -> None:
             encode = to_json if is_json(payload) else pack
-            self._answer(payload, lambda reply: inbox.reply(envelope, encode(reply)), shared=False)
+            self.answer(payload, lambda reply: inbox.reply(envelope, encode(reply)), shared=False)
 
-        inbox = Inbox(router, answer)
+        inbox = Inbox(router, answer_peer)
         await inbox.run()
 
-    def answer_shared(self, payload: bytes, respond: Respond) -> None:
-        """Every agent on an MQTT prefix hears every command, and only one that it concerns answers."""
-        self._answer(payload, respond, shared=True)
-
-    def _answer(self, payload: bytes, send: Respond, shared: bool) -> None:
+    def answer(self, payload: bytes, send: Respond, shared: bool = True) -> None:
+        """A `shared` command is one that every agent on an MQTT prefix hears, and only one that it concerns answers."""
         arrived = time.perf_counter()
         answered = False
 

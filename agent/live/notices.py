@@ -8,6 +8,7 @@ from agent.files import printable
 log = logging.getLogger(__name__)
 
 REMEMBERED_S = 10.0  # a problem that comes again within this time is not logged again
+STATE_SHOWN_S = 0.5  # for a problem that is added again at every `status` for as long as it lasts
 MOST_HELD = 16  # a flood of different problems shows its newest few, and logs its first few
 
 

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 
 from agent.live.feed import Feed
-from agent.live.notices import Notices
+from agent.live.notices import STATE_SHOWN_S, Notices
 from agent.messages.status import Percentiles, Status, SubjectStatus
 from agent.messages.wire import Numbering
 from agent.people import BAD_TIMES, Person
@@ -18,6 +18,7 @@ class StatusReporter:
     def __init__(self, session: Session, notices: Notices, has_voice: bool) -> None:
         self.run_id = uuid.uuid4().hex[:12]
         self.rejected = 0
+        self.has_reported = False
         self.frame_s: list[float] = []
         self.request_s: list[float] = []
         self._session = session
@@ -29,14 +30,13 @@ class StatusReporter:
 
     @property
     def is_due(self) -> bool:
-        """The first report is due at once."""
-        return self._reported == self._started or time.perf_counter() - self._reported >= STATUS_S
+        return not self.has_reported or time.perf_counter() - self._reported >= STATUS_S
 
     def report(self, feeds: Sequence[Feed], dropped: int, problems: Sequence[str | None], ready: bool) -> Status:
         """Rates and latencies cover the time since the last call."""
         now, session = time.perf_counter(), self._session
         elapsed_s = max(now - self._reported, 1e-3)
-        self._reported = now
+        self._reported, self.has_reported = now, True
         if session.people.refused > self._refused:
             self._refused = session.people.refused
             self._notices.add("some frames' `t` is " + BAD_TIMES)
@@ -71,7 +71,7 @@ class StatusReporter:
     def _subject(self, person: Person, elapsed_s: float) -> SubjectStatus:
         frames, person.frames = person.frames, 0
         if problem := self._session.people.trouble(person):
-            self._notices.add(f"{person.name}: {problem}", shown_s=0.5)
+            self._notices.add(f"{person.name}: {problem}", shown_s=STATE_SHOWN_S)
         return SubjectStatus(
             subject=person.name,
             tracking="ok" if person.tracked else "lost",

@@ -34,7 +34,7 @@ GREETINGS = ("[wave] Hello! It is good to see you.", "[wave] Hi there, and welco
 FAREWELLS = ("[wave] Goodbye, and thank you for coming!", "[wave] Bye! Come back soon.")
 WAVE = "[wave]"
 REMARKS = {
-    "lively": "You move as if you were in high spirits. [thumbs_up] Wonderful!",
+    "lively": "You seem to be in high spirits. [thumbs_up] Wonderful!",
     "calming": "There is no hurry at all. Let us take it slowly, together.",
     "gentle": "Take your time. I am here with you.",
 }
@@ -92,7 +92,6 @@ class Memory:
                 self.attention, self.attention_since = message, now
 
     def note_client(self, now: float) -> None:
-        """Notes that a client makes the agent speak or gesture."""
         self.client_spoke, self.line = now, None
 
     def note_line(self, line: Line, now: float) -> None:
