@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agent.arrays import Array
 from agent.motion.rigs.calibration import RigMotion
+from agent.motion.rigs.head import SYMMETRIC_DEG
 from agent.motion.rigs.mapping import Anatomy
 from agent.motion.rigs.rig import Pose
 from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER
@@ -15,7 +16,6 @@ CUT_DEG = 40  # arms that turn this far in one frame were cut, not eased
 EASING_DEG_PER_S = 15
 EASED_OUT = 0.15  # of the fastest step: the easing is over
 MAX_EASING_S = 2
-SYMMETRIC_DEG = 0.3  # no person's arms are so alike
 MIRRORED = "the body is a mirror image (its knees and elbows bend backwards): reflected it"
 
 

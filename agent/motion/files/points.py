@@ -24,6 +24,7 @@ from agent.motion.vectors import dot
 
 MAX_POINTS = 2000
 MAX_PEOPLE = 128
+BODY_POINTS = 15  # fewer under one prefix are taken for a prop
 SAMPLED_POSES = 50  # from the whole take, to decide its unit, up axis and handedness
 SURE_OF_MIRROR = 0.6  # the median of `space.facing`, which one odd pose does not move
 POSSIBLE_ARM_M = (0.25, 1.0)
@@ -58,7 +59,8 @@ def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -
     check_points(len(points.names))
     # A layout's joints come from the same points as they do live, however seldom those are seen.
     shares = [1.0] * len(points.names) if points.layout else is_seen(points.places).mean(axis=0).tolist()
-    people, refusals = {}, []
+    people = {}
+    refusals = []
     for prefix, group in sorted(find_groups(points.names).items(), key=lambda item: -len(item[1]))[:MAX_PEOPLE]:
         try:
             parts = find_parts(prefix, group, shares, choices)
@@ -71,7 +73,7 @@ def to_motions(points: Points, subject: str, choices: Choices, up: str | None) -
     if len(motions) == 1:
         motions[0].subject = subject
     motions[0].warnings += points.warnings + tuple(
-        f"left out the points of `{prefix}`: {error}" for prefix, count, error in refusals if prefix and count >= 15
+        f"left out the points of `{name}`: {error}" for name, count, error in refusals if name and count >= BODY_POINTS
     )
     return motions
 

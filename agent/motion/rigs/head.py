@@ -13,6 +13,11 @@ HeadAxes = tuple[Vector, Vector]  # the head's left and up
 
 UNKNOWN: HeadAxes = ((math.nan,) * 3,) * 2
 _WORLD: HeadAxes = ((1, 0, 0), (0, 1, 0))
+MAX_TURN_DEG = 60  # of the head from the torso, in the first pose
+NEAR_WORLD_DEG = 37  # between the torso and the world's axes, as the head sees them
+CROWN_DEG = 35  # between the head's up and a bone that leads to its crown
+SQUARE_DEG = 6  # between a zero pose's shoulders and an axis
+SYMMETRIC_DEG = 0.3  # no person's arms are so alike
 
 
 def find_head_axes(
@@ -25,14 +30,14 @@ def find_head_axes(
     to_head = conjugate(shown.turns[head])
     torso = turned(to_head, across(body, shown.places)), turned(to_head, trunk(body, shown.places))
     square = _square_axes(rig, body)
-    if square and (rest_is_body or _both_within(square, torso, 60)):
+    if square and (rest_is_body or _both_within(square, torso, MAX_TURN_DEG)):
         left, up = square
         wrists = unit(minus(shown.places[body.joints[LEFT_WRIST]], shown.places[body.joints[RIGHT_WRIST]]))
-        if t_pose and _within(turned(to_head, wrists), torso[0], 0.3):
-            left = torso[0]  # no person is so symmetric: the exporter made this pose, and it looks straight ahead
+        if t_pose and _within(turned(to_head, wrists), torso[0], SYMMETRIC_DEG):
+            left = torso[0]  # the exporter made this pose, and it looks straight ahead
     elif t_pose:
         left, up = torso
-    elif square and _both_within(_WORLD, torso, 37):  # Rokoko Studio gives the head alone the world's axes
+    elif square and _both_within(_WORLD, torso, NEAR_WORLD_DEG):  # Rokoko Studio gives the head alone the world's axes
         left, up = _WORLD
     else:
         contradicted = usual is None or any(dot(own, seen) < 0.2 for own, seen in zip(usual, torso, strict=True))
@@ -40,7 +45,7 @@ def find_head_axes(
     # The bone to the crown turns with the rest pose, so it gives the same answer in all of them.
     tips = rig.children[head]
     crown = unit(rig.offsets[tips[0]]) if len(tips) == 1 and not rig.names[tips[0]] else up
-    return left, crown if _within(crown, up, 35) else up
+    return left, crown if _within(crown, up, CROWN_DEG) else up
 
 
 def _square_axes(rig: Rig, body: Anatomy) -> HeadAxes | None:
@@ -53,7 +58,7 @@ def _square_axes(rig: Rig, body: Anatomy) -> HeadAxes | None:
     gap = next((unit(gap) for gap in gaps if math.hypot(*gap) > 0.01 * rig.reach[to_left[-1]]), (0, 0, 0))
     spine = minus(rig.zero_pose[body.joints[HEAD]], rig.zero_pose[max(rig.parents[chest], 0)])
     left, up = AXES[nearest_axis(gap)][1], AXES[nearest_axis(spine)][1]
-    return (left, up) if _within(gap, left, 6) and dot(left, up) == 0 else None
+    return (left, up) if _within(gap, left, SQUARE_DEG) and dot(left, up) == 0 else None
 
 
 def _within(a: Vector, b: Vector, degrees: float) -> bool:

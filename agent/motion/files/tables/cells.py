@@ -41,7 +41,7 @@ def read_cells(data: bytes, at: int, separator: str, width: int) -> Iterator[Cel
 def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, counts: Indices) -> tuple[int, int]:
     """Fills the arrays of a Cells from `at` on, and returns how many lines it read and where the next starts."""
     end, width = len(text), values.shape[1]
-    line, column, count = 0, 0, 0
+    line = column = count = 0
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
         letter = letter_at(text, at)

@@ -15,6 +15,7 @@ from agent.tables import letters, to_number
 LATEST_START_S = 600  # a clock that starts later is the tracker's own, and is moved to start at 0
 ROUNDING_S = 0.006  # times that are this near to the header's rate were only rounded
 AGREEING_SHARE = 0.05  # of their length, by which two clocks of one take may differ
+LEAST_RISES_PER_FALL = 4  # a clock may slip or restart, but seldom
 MAX_FRAME_STEP = 10  # a column that rises faster does not count frames
 
 _HALF_DAY_S = 12 * 3600
@@ -95,7 +96,7 @@ def _read(times: Array, title: str) -> Array | None:
     if len(times) == 1:
         return np.zeros(1)
     steps = np.diff(times)
-    if np.count_nonzero(steps > 0) <= 4 * np.count_nonzero(steps < 0):  # a clock may slip or restart, but seldom
+    if np.count_nonzero(steps > 0) <= LEAST_RISES_PER_FALL * np.count_nonzero(steps < 0):
         return None
     times = _spread_repeats(times)
     step = float(np.median(np.diff(times)))
