@@ -1,20 +1,11 @@
 """`gesture-agent frames`."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
+from agent.cli.reading import Fps, Mapping, MotionFile, Up
 
 
-def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=MOTION_FILE)],
-    fps: Fps = None,
-    mapping: Mapping = None,
-    up: Up = None,
-) -> None:
+def command(file: MotionFile, fps: Fps = None, mapping: Mapping = None, up: Up = None) -> None:
     """Print a motion file as `frame` messages, one JSON line each."""
     import heapq
 

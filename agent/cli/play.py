@@ -1,12 +1,11 @@
 """`gesture-agent play`."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agent.cli.reading import MOTION_FILE, Fps, Mapping, Up
+from agent.cli.reading import Fps, Mapping, MotionFile, Up
 from agent.config import FRAMES
 
 log = logging.getLogger(__name__)
@@ -15,7 +14,7 @@ SUBSCRIBER_TIMEOUT_MS = 2000
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=MOTION_FILE)],
+    file: MotionFile,
     to: Annotated[str, typer.Option(metavar="ENDPOINT", help="Where to publish.")] = FRAMES,
     loop: Annotated[bool, typer.Option("--loop", help="Start again at the end.")] = False,
     connect: Annotated[bool, typer.Option("--connect", help="Connect to a source that binds (@), instead.")] = False,

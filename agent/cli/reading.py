@@ -20,6 +20,7 @@ def _axis(written: str | None) -> str | None:
     return axis
 
 
+MotionFile = Annotated[Path, typer.Argument(metavar="FILE", help=MOTION_FILE)]
 Fps = Annotated[
     float | None,
     typer.Option("--fps", min=1, max=2000, help="The true frame rate of a file whose own is wrong or missing."),

@@ -24,9 +24,9 @@ from agent.motion.skeleton import LEFT_SHOULDER, RIGHT_SHOULDER, TIME, positions
 LEAST_SCORE = 0.5
 KINECT_TRACKED = 2  # its state 1 is a guess
 KINECT_FPS = 30
-JUMP_M, JUMP_S = 0.3, 0.04  # nobody moves so far so soon
 RETURN_M, RETURN_S = 0.01, 0.15  # nobody's shoulders go to and fro so far, so often
 RETURN_RATIO = 3  # of a step, to the distance from an earlier row that counts as the same pose
+RETURNING_SHARE = 0.1  # of the rows
 MAX_BODIES = 6  # that take turns, as in a Kinect's table
 
 _NEXUS_SECTION = re.compile(rb'[\r\n]"?(Devices|Events|Joints|Model Outputs|Segments)"?[,;\t\r\n]')
@@ -96,19 +96,14 @@ def _separator(head: list[bytes]) -> str:
 
 
 def _check_one_person(rows: Array) -> None:
-    """Refuses rows of several bodies that take turns. Not every script says whose a row is."""
+    """Refuses the rows of several bodies that take turns, in which the shoulders keep returning to where they were."""
     shoulders = positions(rows)[:, [LEFT_SHOULDER, RIGHT_SHOULDER]]
-    steps_s = np.diff(rows[MAX_BODIES - 1 :, TIME])
     later = np.arange(MAX_BODIES, len(rows))
-    # How far the shoulders are from where they were 1, 2, ... rows before.
-    steps_m, *others_m = (
-        np.linalg.norm(shoulders[later] - shoulders[later - back], axis=2).mean(axis=1)
-        for back in range(1, MAX_BODIES + 1)
-    )
-    jumps = (steps_m > JUMP_M) & (steps_s < JUMP_S)
-    # Landmarks that are measured from the hips put everyone in one place, so there the sign is a pose that returns.
-    returns = (steps_m > np.maximum(RETURN_M, RETURN_RATIO * np.fmin.reduce(others_m))) & (steps_s < RETURN_S)
-    if jumps.sum() > max(10, 0.1 * len(later)) or returns.sum() > max(10, 0.5 * len(later)):
+    offsets = shoulders[later] - shoulders[later - np.arange(1, MAX_BODIES + 1)[:, None]]
+    steps_m, *others_m = np.linalg.norm(offsets, axis=3).mean(axis=2)  # from 1, 2, ... rows before
+    is_quick = rows[later, TIME] - rows[later - 1, TIME] < RETURN_S
+    returns = is_quick & (steps_m > np.maximum(RETURN_M, RETURN_RATIO * np.fmin.reduce(others_m)))
+    if returns.sum() > max(10, RETURNING_SHARE * len(later)):
         raise UserError("the body jumps from row to row, as if several people took turns: add a column `person`")
 
 
