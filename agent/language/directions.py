@@ -38,7 +38,6 @@ class Context(NamedTuple):
 
 
 class Rule(NamedTuple):
-    name: str
     cue: Cue | None  # a point with no other direction goes the way of the word itself
     strength: float
     conditions: list[tuple[int, Callable[..., bool]]]  # each with the field of `Context` that it tests
@@ -59,7 +58,7 @@ class Directions:
                 if row.cells[column]
             ]
             strength = probability(row, "strength") if row.cells["strength"] else DIRECTION_STRENGTH
-            rule = Rule(row.cells["rule"], next(iter(cues.of_row(row, shipped)), None), strength, conditions)
+            rule = Rule(next(iter(cues.of_row(row, shipped)), None), strength, conditions)
             for word in entries(row, "words"):
                 self._rules.setdefault(word, []).append(rule)
         self._words = frozenset(self._rules)

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from agent.language import numbers
 from agent.language.numbers import digits, ordinal
 
-Replacement = str | Callable[[re.Match[str]], str]
-Rules = dict[str, tuple[str, Replacement]]  # by name, in the order in which they apply
+Rules = dict[str, tuple[str, str | Callable[[re.Match[str]], str]]]  # named patterns and replacements, in order
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(_MONTHS)

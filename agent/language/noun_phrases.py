@@ -106,8 +106,6 @@ class Grammar:
 
     def changes_after(self, bare: list[str], end: int, changes: Changes) -> list[Change]:
         """As in "a table about two metres wide" and "a house shaped like an L"."""
-        if not changes:
-            return []
         start = end + 1
         while start < end + 3 and (bare[start] in self._is["degree"] or bare[start] == COMMA):
             start += 1

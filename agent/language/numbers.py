@@ -10,15 +10,11 @@ MIN_CODE_DIGITS = 6  # so is one this long that has no commas and is not round
 YEARS = range(1100, 2100)
 NUMBER = r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 _PARTS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
-
-
-@cache
-def _engine() -> RbnfEngine:
-    return RbnfEngine.for_language("en")
+_engine = cache(RbnfEngine.for_language)  # it is loaded at the first number
 
 
 def _named(number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> str:
-    return _engine().format_number(number, purpose).text.replace("oh-", "oh ")
+    return _engine("en").format_number(number, purpose).text.replace("oh-", "oh ")
 
 
 def digits(written: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent.errors import UserError
 from agent.language import numbers
-from agent.language.notation import CALENDAR, DIGIT_RULES, SIGN_RULES, Replacement, Rules
+from agent.language.notation import CALENDAR, DIGIT_RULES, SIGN_RULES, Rules
 from agent.language.numbers import NUMBER, cardinal, ordinal
 from agent.language.tables import Classes, layers
 
@@ -34,9 +34,8 @@ class Speller:
         names = self._names
         self._units = names["suffix"] | names["unit"] | names["currency"]
         self._short_forms = frozenset(names["abbreviation"] | names["title"] | names["unit"])
-        self._sign_rules = _compiled(SIGN_RULES)
-        self._number_rules = _compiled(DIGIT_RULES | self._amount_rules())
-        self._last_rules = _compiled(self._leftover_rules())
+        self._number_rules = DIGIT_RULES | self._amount_rules()
+        self._last_rules = self._leftover_rules()
 
     def _amount_rules(self) -> Rules:
         currency, magnitude = _any_of(self._names["currency"]), _any_of(self._names["magnitude"])
@@ -77,9 +76,8 @@ class Speller:
         """What is said for each word, with its punctuation. For an emoji or a list's bullet, that has no letters."""
         text = "\t".join(map(self._expanded, ["", *words], words, [*words[1:], ""]))
         text = unicodedata.normalize("NFC", text)
-        has_signs = _HAS_SIGNS.search(text)
-        if has_signs:
-            text = _apply(self._sign_rules, text)
+        if has_signs := _HAS_SIGNS.search(text):
+            text = _apply(SIGN_RULES, text)
         if has_digits := _HAS_DIGITS.search(text):
             text = _apply(self._number_rules, text)
         if has_signs or has_digits:
@@ -147,13 +145,9 @@ def _any_of(forms: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
 
 
-def _compiled(rules: Rules) -> list[tuple[re.Pattern[str], Replacement]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules.values()]
-
-
-def _apply(rules: list[tuple[re.Pattern[str], Replacement]], text: str) -> str:
-    for pattern, replacement in rules:
-        text = pattern.sub(replacement, text)
+def _apply(rules: Rules, text: str) -> str:
+    for pattern, replacement in rules.values():
+        text = re.sub(pattern, replacement, text)
     return text
 
 

@@ -51,10 +51,8 @@ class Things:
         """A thing's gesture shows its size too, so it replaces what `intents` has for "huge" in "a huge ball"."""
         changes = self._grammar.changes(words)
         landmarks = {end: (start, landmark) for start, end, landmark in self._landmarks.within(words)}
-        places = words.find(self._lexicon.noun_ends)
-        if landmarks or changes:
-            within = {i for end, (start, _) in landmarks.items() for i in range(start, end)}
-            places = sorted({*places, *landmarks, *changes} - within)
+        within = {i for end, (start, _) in landmarks.items() for i in range(start, end)}
+        places = sorted({*words.find(self._lexicon.noun_ends), *landmarks, *changes} - within)
         last_end = None
         for end in places:
             if end in changes and (described := self._description(words, end, changes, last_end)):
