@@ -16,7 +16,6 @@ from agent.messages.gestures import Reset
 from agent.messages.wire import MAX_OUTPUT_BYTES, StoredLessons
 from agent.motion.subject_names import is_anonymous, name_key
 from agent.people import Person
-from agent.sensing.subject import no_lessons
 from agent.session import Outcome, Session
 from agent.streams.recording import Entry
 
@@ -129,7 +128,7 @@ class LessonKeeper:
             return str(error)
         if data == self._in_file.get(person):
             return None
-        lessons = no_lessons(self._session.model) if data is None else data
+        lessons = self._session.model.lessons().to_bytes() if data is None else data
         problem = self._handle(StoredLessons(person.name, lessons)).problem
         if problem:
             self._folder.set_aside(person.name)

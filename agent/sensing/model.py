@@ -10,7 +10,7 @@ import numpy as np
 from agent import models
 from agent.errors import UserError
 from agent.sensing import released
-from agent.sensing.evidence.label import LIVELY_ACTIVATION, USUAL_THRESHOLD, LabelRule, with_few_classes
+from agent.sensing.evidence.label import LIVELY_ACTIVATION, USUAL_SETTLE_S, USUAL_THRESHOLD, LabelRule, with_few_classes
 from agent.sensing.evidence.lessons import Lessons
 from agent.sensing.manifest import EmotionManifest
 from agent.sensing.salient.channels import CHANNEL_FEATURES
@@ -25,6 +25,8 @@ PART = "emotion"
 FORMAT_VERSION = 3
 LESSONS = "lessons"  # the array of an adapted model that holds them, as bytes
 THRESHOLDS = "thresholds"  # the array that holds those of the label, from format 3 on
+HYSTERESIS, FORMAT_2_HYSTERESIS = 0.08, 0.05
+NEUTRAL_SETTLE_S = 5.0  # a still moment in any mood looks neutral. An emotion has waited for its movements already
 
 # The model that 0.2.0 shipped. One that learned from the same data has the same units, and so takes its lessons.
 _EARLIER_FINGERPRINT = "cfc2642dd148be0c"
@@ -68,7 +70,7 @@ class EmotionModel:
         classes, discriminant = len(self.manifest.classes), self.window.discriminant
         has_same_units = self.manifest.calm_competes and _EARLIER_DATA.items() <= self.manifest.data.items()
         earlier = _EARLIER_FINGERPRINT if has_same_units else None
-        lessons = Lessons(classes, len(discriminant.columns), self.window.start().width, self.fingerprint, earlier)
+        lessons = Lessons(classes, len(discriminant.columns), self.window.width, self.fingerprint, earlier)
         if LESSONS in self.arrays:
             lessons.load(self.arrays[LESSONS].tobytes())
         return lessons
@@ -123,9 +125,10 @@ def _read_label_rule(stored: Stored, manifest: EmotionManifest, conditions: tupl
     lively = [n for n, (activation, _) in enumerate(manifest.classes.values()) if activation > LIVELY_ACTIVATION]
     if THRESHOLDS not in stored.arrays:
         thresholds = np.full((*conditions, classes), with_few_classes(USUAL_THRESHOLD, classes), np.float32)
-        return LabelRule(thresholds, lively, hysteresis=0.05)
+        return LabelRule(thresholds, [USUAL_SETTLE_S] * classes, FORMAT_2_HYSTERESIS, lively)
     gesturing = [n for n, name in enumerate(manifest.classes) if name in manifest.gesturing]
-    return LabelRule(stored.floats(THRESHOLDS, *conditions, classes), lively, gesturing)
+    settle_s = [NEUTRAL_SETTLE_S if n == manifest.neutral else 0.0 for n in range(classes)]
+    return LabelRule(stored.floats(THRESHOLDS, *conditions, classes), settle_s, HYSTERESIS, lively, gesturing)
 
 
 def _read_profile_weights(stored: Stored, classes: int, size: int) -> ProfileWeights | None:

@@ -11,7 +11,7 @@ from agent.sensing.evidence.label import LabelRule
 from agent.sensing.salient.profile import Background
 from agent.sensing.salient.scorer import Channel, Classifier
 from agent.sensing.salient.viterbi import Patterns
-from agent.sensing.window.scorer import ScorerSource
+from agent.sensing.window.scorer import WindowScorer
 
 MOST_KINDS = 1024
 
@@ -19,7 +19,7 @@ MOST_KINDS = 1024
 class Scorers(NamedTuple):
     """The parts in which the formats of a model differ. Each format has one function that reads them."""
 
-    window: ScorerSource
+    window: WindowScorer
     classifier: Classifier | None  # of the salient profile
     label_rule: LabelRule
     skips_moving: bool  # whether whole-body movement is kept out of the evidence

@@ -35,11 +35,6 @@ Sensed = Segment | Emotion | Cue
 _NO_FRAMES = np.empty((0, 2, SIGNALS), np.float32), np.empty(0, np.int64), None
 
 
-def no_lessons(model: EmotionModel) -> bytes:
-    """The lessons of someone who has taught nothing."""
-    return Recogniser("", model).save_lessons()
-
-
 class Subject:
     """Senses the frames of one name. Any way of cutting the same frames into blocks gives the same messages."""
 
@@ -98,23 +93,23 @@ class Subject:
                 yield from self._respond(events, row, rows.item(row, TIME), verdicts)
 
     def read(self, t: float | None = None) -> Emotion:
-        """The emotion as of the latest frame."""
+        """Gives the emotion as of the latest frame."""
         self._recogniser.push(*_NO_FRAMES, reading_due=True)
         return self._emotion(self.t if t is None else t)
 
     def lose(self, t: float | None = None) -> list[Emotion]:
-        """The one message that says that tracking is lost, unless that has been said."""
+        """Gives the one message that says that tracking is lost, unless that has been said."""
         if self._lost:
             return []
         self._lost = True
         return [self.read(t)]
 
     def manner(self) -> tuple[float, float]:
-        """The size and tempo of the last seconds' hand movements, as factors on those usual in training."""
+        """Gives the size and tempo of the last seconds' hand movements, as factors on those usual in training."""
         return (1.0, 1.0) if self.problem else self._recogniser.manner()
 
     def teach(self, label: str, seconds: float) -> dict[str, float]:
-        """The last `seconds` were of this class. Gives the seconds that are now held of each class."""
+        """Learns that the last `seconds` were of this class. Gives the seconds that are now held of each class."""
         if self.problem:
             raise MessageError(f"nothing can be learned from {self.name}'s frames: {self.problem}")
         held_s = self._recogniser.teach(label, seconds, self._front.judge.t)
@@ -123,14 +118,13 @@ class Subject:
 
     def forget_lessons(self) -> None:
         if self.has_lessons:
-            self._recogniser.load_lessons(no_lessons(self._model))
+            self._recogniser.load_lessons(self._model.lessons().to_bytes())
             self.has_lessons = False
 
     def save_lessons(self) -> bytes:
         return self._recogniser.save_lessons()
 
     def load_lessons(self, data: bytes) -> None:
-        """Replaces the lessons. Raises `UserError` for those that are damaged or were taught to another model."""
         self._recogniser.load_lessons(data)
         self.has_lessons = True
 

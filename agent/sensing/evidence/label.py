@@ -1,6 +1,6 @@
 """Decides when the probabilities are good enough to act on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from agent.sensing.front.activity import GESTURING, MOVING
 from agent.sensing.window.ticks import TICK_S
 
 NEVER = 2.0  # the threshold of a class that cannot be told
-USUAL_THRESHOLD = 0.63  # for a class that was taught or that the face shows, and in models of format 2
+USUAL_THRESHOLD = 0.63  # for a class that was taught, and in models of format 2
+USUAL_SETTLE_S = 1.0  # likewise
 LIVELY_ACTIVATION = 0.25
 MOVEMENTS = 3  # an emotion needs this many, because raising a cup and lowering it again are two
 MOVEMENT_TICKS = round(2.5 / TICK_S)  # gesturing that goes on for longer counts as another movement
@@ -26,10 +27,10 @@ class LabelRule:
     """What a model asks before it shows each of its C classes."""
 
     thresholds: Floats  # (V, L, C) the probability at which a label appears, in each view and at each level of noise
+    settle_s: Sequence[float]  # (C,) how long each class must stay above its threshold first
+    hysteresis: float  # a label stays until its probability is this far below its threshold
     lively: Collection[int] = ()  # these classes need MOVEMENTS, unless the face shows them
     gesturing: Collection[int] = ()  # and so do these, until the person has taught them
-    hysteresis: float = 0.03  # a label stays until its probability is this far below its threshold
-    settle_s: float = 1.0  # a class must stay above its threshold for this long first
 
 
 class Support(NamedTuple):
@@ -74,18 +75,24 @@ class Label:
         """Gives the class to show, if any."""
         top = max(probabilities)
         best = probabilities.index(top)
-        threshold = self._thresholds[support.view][support.level][best]
-        if best in support.taught or best in support.smiled:
-            threshold = min(threshold, self._usual_threshold)
+        threshold, settle_s = self._demands(best, support)
         lacks_movement = self._movements < MOVEMENTS and self._needs_movement(best, support)
         if best != self._shown or top < threshold - self._rule.hysteresis or lacks_movement:
             self._shown = None
         if top < threshold or best != self._candidate:
             self._candidate, self._since_s = best, support.evidence_s
-        has_settled = best in support.smiled or support.evidence_s - self._since_s >= self._rule.settle_s
-        if top >= threshold and has_settled and not lacks_movement:
+        if top >= threshold and support.evidence_s - self._since_s >= settle_s and not lacks_movement:
             self._shown = best
         return self._shown
+
+    def _demands(self, label: int, support: Support) -> tuple[float, float]:
+        """Gives the probability that a class must reach, and for how many seconds."""
+        threshold = self._thresholds[support.view][support.level][label]
+        if label in support.smiled:
+            return min(threshold, self._usual_threshold), 0.0
+        if label in support.taught:
+            return min(threshold, self._usual_threshold), USUAL_SETTLE_S
+        return threshold, self._rule.settle_s[label]
 
     def _needs_movement(self, label: int, support: Support) -> bool:
         if label in support.in_face or label in support.smiled:

@@ -1,7 +1,8 @@
 """A discriminant on the window's features, and a small network pooled over its ticks. Together they cast one vote."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -44,27 +45,23 @@ class NetworkModel:
     resting: Floats  # (C,) the scores of a body that is quite still
     gains: Floats  # (L, 4): of the discriminant, the network, the salient profile and the vote
 
-    def start(self) -> "NetworkScorer":
-        return NetworkScorer(self)
-
-
-class NetworkScorer:
-    def __init__(self, model: NetworkModel) -> None:
-        self.width = len(model.resting)
-        self._model = model
-        self._units = np.zeros((WINDOW_TICKS, model.hidden.shape[1]))
-        self._ones = np.ones(model.discriminant.levels.shape, np.float32)
+    def __post_init__(self) -> None:
+        self.width = len(self.resting)
+        self._units = np.zeros((WINDOW_TICKS, self.hidden.shape[1]))
         self._salient_gain = 0.0
 
+    def start(self) -> Self:
+        return replace(self)
+
     def score(self, windows: Windows) -> Votes:
-        model, scored = self._model, self._model.discriminant.score(windows, self._ones, 0.0)
+        scored = self.discriminant.score(windows, np.ones_like(self.discriminant.levels), softness=0.0)
         votes = np.empty((len(windows.ages), self.width))
         for n, age in enumerate(windows.ages.tolist()):
             level, (classes, person) = scored.levels.item(n), scored.outputs[n].reshape(2, -1)
-            discriminant_gain, network_gain, self._salient_gain, vote_gain = _between(model.gains, level).tolist()
+            discriminant_gain, network_gain, self._salient_gain, vote_gain = _between(self.gains, level).tolist()
             moving = discriminant_gain * classes + network_gain * self._network(windows.ticks[n], age, level)
             still = _stillness(windows.features[n])
-            scores = (1 - still) * moving + still * model.resting + person
+            scores = (1 - still) * moving + still * self.resting + person
             odds = np.exp(scores - scores.max())
             votes[n] = vote_gain * odds / odds.sum()
         return Votes(scored.standard, votes, (0, 0))
@@ -76,15 +73,14 @@ class NetworkScorer:
         return [confidence * vote for vote in votes]
 
     def _network(self, tick: Floats, age: int, level: float) -> Array:
-        model = self._model
         changes = squash(tick[_CHANGES] / _CHANGE_UNITS)
         parts = tick[LOG_ENERGY:ACTIVITY], tick[VALUE + LEVELS], abs(tick[VALUE + ASIDE]), np.ravel(changes)
-        mean, scale = _between(model.scalers[int(age > OPENING_TICKS)], level)
+        mean, scale = _between(self.scalers[int(age > OPENING_TICKS)], level)
         inputs = ((np.concatenate(parts, dtype=np.float32) - mean) * scale).clip(-CLIP, CLIP)
         inputs[np.isnan(inputs)] = 0
-        self._units[(age - 1) % WINDOW_TICKS] = np.maximum(inputs @ model.hidden[:-1] + model.hidden[-1], 0)
+        self._units[(age - 1) % WINDOW_TICKS] = np.maximum(inputs @ self.hidden[:-1] + self.hidden[-1], 0)
         units = self._units[:age]
-        scores: Array = model.output @ np.concatenate([units.sum(0) / len(units), units.max(0), [1]])
+        scores: Array = self.output @ np.concatenate([units.sum(0) / len(units), units.max(0), [1]])
         return scores
 
 

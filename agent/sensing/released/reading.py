@@ -16,7 +16,7 @@ THRESHOLD, HYSTERESIS, SETTLE_S = 0.66, 0.1, 1.5  # of the label, which asked fo
 def read_scorers(stored: Stored, manifest: EmotionManifest, profile_size: int) -> Scorers:
     classes = len(manifest.classes)
     thresholds = np.full((1, 1, classes), with_few_classes(THRESHOLD, classes), np.float32)
-    rule = LabelRule(thresholds, hysteresis=HYSTERESIS, settle_s=SETTLE_S)
+    rule = LabelRule(thresholds, [SETTLE_S] * classes, HYSTERESIS)
     return Scorers(_read_network(stored, manifest), _read_svm(stored, classes, profile_size), rule, skips_moving=False)
 
 

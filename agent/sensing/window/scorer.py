@@ -25,7 +25,12 @@ class Votes(NamedTuple):
 
 
 class WindowScorer(Protocol):
-    """Scores one person's windows, and may remember the earlier ones."""
+    """Scores windows. Each format of model has its own."""
+
+    discriminant: Discriminant
+
+    def start(self) -> Self:
+        """Gives the scorer for one person, which may remember their earlier windows."""
 
     @property
     def width(self) -> int:
@@ -38,14 +43,6 @@ class WindowScorer(Protocol):
 
     def log_odds(self, votes: Sequence[float], confidence: float) -> list[float]:
         """Gives those of each class, up to a constant. At a confidence of 0 all classes are equally likely."""
-
-
-class ScorerSource(Protocol):
-    """The part of a model that makes a `WindowScorer` for each person."""
-
-    discriminant: Discriminant
-
-    def start(self) -> WindowScorer: ...
 
 
 @dataclass

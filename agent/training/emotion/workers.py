@@ -15,6 +15,7 @@ from agent.training.emotion.corpus import Corpus
 from agent.training.progress import hidden, progress
 
 Result = TypeVar("Result")
+Shared = tuple[object, ...]  # the arguments that every item's step gets
 
 WAIT_S = 10
 
@@ -27,9 +28,7 @@ class Workers:
         """Runs `step(item, *shared)` for each item, in order, under one progress bar."""
         return list(progress(self._results(step, items, shared), description, len(items)))
 
-    def _results(
-        self, step: Callable[..., Result], items: Sequence[Any], shared: tuple[object, ...]
-    ) -> Iterator[Result]:
+    def _results(self, step: Callable[..., Result], items: Sequence[Any], shared: Shared) -> Iterator[Result]:
         # joblib replaces a worker that has grown large, which loses nothing, and warns that it did.
         warnings.filterwarnings("ignore", "A worker stopped while", UserWarning)
         # Kernels would compile again for the read-only maps that joblib makes of large arrays.
@@ -47,15 +46,13 @@ class _Cluster(Workers):
     def __init__(self, client: Any) -> None:
         self._client = client
 
-    def _results(
-        self, step: Callable[..., Result], items: Sequence[Any], shared: tuple[object, ...]
-    ) -> Iterator[Result]:
+    def _results(self, step: Callable[..., Result], items: Sequence[Any], shared: Shared) -> Iterator[Result]:
         sent, *each = self._client.scatter([shared, *items], hash=False)
         for future in [self._client.submit(_run_step, step, item, sent) for item in each]:
             yield future.result()
 
 
-def _run_step(step: Callable[..., Result], item: object, shared: tuple[object, ...]) -> Result:
+def _run_step(step: Callable[..., Result], item: object, shared: Shared) -> Result:
     with hidden():
         return step(item, *shared)
 

@@ -10,7 +10,7 @@ from tests.sensing.motions import emotions, rows_of, sipping, standing
 
 def new_label(*thresholds, **needs):
     """The thresholds are those of the first class, in each view."""
-    return Label(LabelRule(np.float32([[[first, 0.6, 0.6]] for first in thresholds]), **needs))
+    return Label(LabelRule(np.float32([[[first, 0.6, 0.6]] for first in thresholds]), [1, 1, 1], 0.03, **needs))
 
 
 def settled(label, probability=1.0, **support):

@@ -21,7 +21,7 @@ def thresholds(votes_of_class):
 
 def test_a_threshold_lies_just_above_the_probability_that_a_class_gets_wrongly():
     votes = [[0.9, 0.05, 0.05], [0.745, 0.2, 0.055], [0.05, 0.05, 0.9]]
-    assert thresholds(votes) == pytest.approx([0.75, NEVER, 0.6])
+    assert thresholds(votes) == pytest.approx([0.75, NEVER, 0.65])
 
 
 def test_classes_that_look_alike_are_never_shown_however_sure_the_model_is():

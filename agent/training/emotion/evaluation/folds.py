@@ -32,7 +32,7 @@ def by_subject(corpus: Corpus, subjects: Sequence[str], grouped: bool = True) ->
 
 def by_corpus(corpus: Corpus, names: Iterable[str]) -> list[Fold]:
     """Someone who is in two corpora is left out of both."""
-    folds = [_fold(corpus, name, subjects_of(corpus, name)) for name in names]
+    folds = [_fold(corpus, name, only(corpus, name).subjects) for name in names]
     return [fold._replace(test=only(fold.test, fold.name)) for fold in folds]
 
 
@@ -44,10 +44,6 @@ def only(corpus: Corpus, name: str) -> Corpus:
             f"no row's `corpus` is {name}: " + (f"name one of {', '.join(known)}" if known else "add that column")
         )
     return replace(corpus, recordings=own)
-
-
-def subjects_of(corpus: Corpus, name: str) -> list[str]:
-    return only(corpus, name).subjects
 
 
 def _fold(corpus: Corpus, name: str, subjects: Sequence[str]) -> Fold:

@@ -35,9 +35,8 @@ def sections(figures: Figures, plots: bool) -> Iterator[Table | Plot]:
     gaps, eased = stream_tests(eased=False), stream_tests(eased=True)
     main = some(CLIP, *gaps, *eased, NOISY_STEADY)
     if main:
-        yield _accuracy_table(
-            "Balanced accuracy", "test", main, _main_note(main, len(classes), "given_model" in figures)
-        )
+        note = _main_note(main, len(classes), "given_model" in figures)
+        yield _accuracy_table("Balanced accuracy", "test", main, note)
         yield _subject_table(some(CLIP, *gaps) or main)
         if plots:
             yield _subject_plot("Each test and subject", main, len(classes))

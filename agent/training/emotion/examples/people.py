@@ -127,7 +127,7 @@ class _Stream:
         self._front, self._bank, self._window = Front(), FilterBank(), Window()
         self._start_s = 0.0
         self.features = np.empty(0, np.float32)
-        self.is_usable, self.has_gesture = False, False
+        self.is_usable = self.has_gesture = False
         self.manner = self._window.manner
 
     def push(self, rows: Array) -> "_Stream":

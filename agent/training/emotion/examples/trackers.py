@@ -59,7 +59,8 @@ def filmed(
     bursts: float = CAMERA_BURSTS,
 ) -> Array:
     """Gives the motion as MediaPipe would, with `size` times the usual error."""
-    rows = pinned(slowed(rows, fps))
+    rows = slowed(rows, fps)
+    positions(rows)[:] -= np.nan_to_num(positions(rows)[:, [HIPS]])  # its hips stay at the origin
     pole = np.exp(-1 / (fps * CAMERA_TIME_S))
     unit_gain = np.sqrt((1 - pole**2) ** 3 / (1 + pole**2))
     shocks = rng.standard_normal((len(rows) + _SETTLING_FRAMES, len(JOINTS) + 2, 3))
@@ -70,13 +71,6 @@ def filmed(
     crown = np.nan_to_num(rotate(rows[:, ROTATION:], (0, 1, 0)))
     turn = CAMERA_TURN_ERROR * error[:, len(JOINTS)] + (nod_share - 1) * np.cross(crown.mean(0), crown)
     rows[:, ROTATION:] = multiply(Rotation.from_rotvec(turn).as_quat(), rows[:, ROTATION:])
-    return rows
-
-
-def pinned(rows: Array) -> Array:
-    """Gives a copy whose hips stay at the origin, as in MediaPipe's world landmarks."""
-    rows = rows.copy()
-    positions(rows)[:] -= np.nan_to_num(positions(rows)[:, [HIPS]])
     return rows
 
 

@@ -93,9 +93,8 @@ def _gain(model: EmotionModel, pieces: dict[str, list[Array]]) -> tuple[float, f
     right = []
     for part in range(PARTS):
         bounds = {name: (len(own) * part // PARTS, len(own) * (part + 1) // PARTS) for name, own in pieces.items()}
-        subject = _taught(
-            model, {name: pieces[name][:start] + pieces[name][end:] for name, (start, end) in bounds.items()}
-        )
+        others = {name: pieces[name][:start] + pieces[name][end:] for name, (start, end) in bounds.items()}
+        subject = _taught(model, others)
         for name, (start, end) in bounds.items():
             left_out = pieces[name][start:end]
             subject.restart()

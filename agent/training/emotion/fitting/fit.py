@@ -99,9 +99,8 @@ def fit(corpus: Corpus, described: Sequence[PersonExamples], seed: int, without:
     }
     thresholds = np.array([[one.thresholds for one in conditions] for conditions in views], np.float32)
     parts = {"hands": hands, "head": head, "window": window, "profile": profile, THRESHOLDS: thresholds}
-    return EmotionModel(
-        manifest, {name: array for key, part in parts.items() for name, array in flatten(key, part).items()}
-    )
+    arrays = {name: array for key, part in parts.items() for name, array in flatten(key, part).items()}
+    return EmotionModel(manifest, arrays)
 
 
 def _people_of(corpus: Corpus, described: Sequence[PersonExamples], seed: int) -> list[PersonExamples]:

@@ -33,13 +33,13 @@ def fit_channel(runs: Sequence[Floats], patterns: int, seed: int, most_frames: i
     pieces = pieces[: np.searchsorted(np.cumsum([len(piece) for piece in pieces]), most_frames) + 1]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # a small corpus has fewer distinct points than clusters
-        return Channel(fit_patterns(pieces, patterns, seed), fit_background(np.concatenate(pieces), COMPONENTS, seed))
+        return Channel(fit_patterns(pieces, patterns, seed), fit_background(np.concatenate(pieces), seed))
 
 
-def fit_background(frames: Floats, components: int, seed: int) -> Background:
+def fit_background(frames: Floats, seed: int) -> Background:
     centre, scale = frames.mean(0), frames.std(0) + 1e-3
     sample = (frames[:: len(frames) // 20_000 + 1] - centre) / scale
-    fit = GaussianMixture(components, covariance_type="diag", reg_covar=_VARIANCE_FLOOR, random_state=seed)
+    fit = GaussianMixture(COMPONENTS, covariance_type="diag", reg_covar=_VARIANCE_FLOOR, random_state=seed)
     fit.fit(sample.astype(np.float64))
     parts = fit.weights_.clip(1e-6), centre + scale * fit.means_, scale**2 * fit.covariances_
     return Background(*(part.astype(np.float32) for part in parts))

@@ -18,7 +18,7 @@ PRECISION, STRICT_PRECISION = 0.8, 0.85
 LEAST_RECALL = 0.05  # a class that is shown more seldom than this is right by luck
 # A few people cannot show that lower thresholds are safe. A quiet class needs more, because someone who is quiet by
 # habit looks like it all the time. So does `neutral`, because any unfamiliar motion closes the gates.
-LEAST_THRESHOLD, LEAST_QUIET_THRESHOLD, LEAST_NEUTRAL_THRESHOLD = 0.6, 0.75, 0.8
+LEAST_THRESHOLD, LEAST_QUIET_THRESHOLD, LEAST_NEUTRAL_THRESHOLD = 0.65, 0.8, 0.9
 STREAM_PIECES = (3, 6)
 STREAMS = 2000  # of each class
 EVERYDAY = -1  # in place of a class, for neutral motion that is not calm talk
