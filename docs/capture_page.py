@@ -24,7 +24,7 @@ from agent.streams.frame_source import play
 from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
 
 SENTENCE = "Hello! Go past the round window, and turn left at the tall tower."
-SECONDS, STEP_MS, STEPS_PER_PICTURE = 8, 40, 2
+LENGTH_MS, STEP_MS, STEPS_PER_PICTURE = 6400, 40, 2
 SIZE = {"width": 1000, "height": 560}
 GIF = Path(__file__).with_name("page.gif")
 
@@ -76,11 +76,11 @@ def photograph(page: Page, url: str, folder: Path) -> None:
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
     page.emulate_media(reduced_motion="no-preference")
     holding.set()
-    page.locator("#text").evaluate("text => { text.form.requestSubmit(); text.setSelectionRange(0, 0); }")
-    page.wait_for_timeout(1000 * (SECONDS + 2))
+    page.locator("#text").evaluate("text => { text.form.requestSubmit(); text.value = ''; text.blur(); }")
+    page.wait_for_timeout(LENGTH_MS + 2000)
 
     start = next(moment for moment, message in held if '"animation"' in message)
-    for step in range(1000 * SECONDS // STEP_MS):
+    for step in range(LENGTH_MS // STEP_MS):
         while held and held[0][0] <= start + step * STEP_MS / 1000:
             sockets[-1].send(held.pop(0)[1])
         page.clock.fast_forward(STEP_MS)
@@ -95,7 +95,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         photograph(browser.new_page(viewport=SIZE), url, Path(folder))
         pictures = ["-framerate", str(1000 / STEP_MS / STEPS_PER_PICTURE), "-i", f"{folder}/%04d.png"]
-        palette = "split[a][b];[a]palettegen=max_colors=200[p];[b][p]paletteuse=dither=bayer:bayer_scale=5"
+        palette = "split[a][b];[a]palettegen=max_colors=128[p];[b][p]paletteuse=dither=bayer:bayer_scale=5"
         subprocess.run(["ffmpeg", "-v", "error", "-y", *pictures, "-vf", palette, GIF], check=True)
     print(f"{GIF}: {GIF.stat().st_size / 1e6:.2f} MB")
 

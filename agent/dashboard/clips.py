@@ -62,14 +62,9 @@ def clip(animator: Animator, now: float, seconds: float = AHEAD_S) -> Json:
 
 def traces(animator: Animator, now: float, seconds: float = AHEAD_S) -> list[Json]:
     """Gives the lines that the fingertips begin to draw in the next seconds."""
-    drawn = [timed for timed in animator.gestures() if now <= timed.stroke_start < now + seconds and _draws(timed)]
+    due = [timed for timed in animator.gestures() if now <= timed.stroke_start < min(now + seconds, timed.stroke_end)]
+    drawn = [timed for timed in due if timed.gesture.kind == "iconic" and timed.gesture.movement_type]
     return [trace for timed in drawn for trace in _traces(animator, timed, now)]
-
-
-def _draws(timed: ClockedGesture) -> bool:
-    return (
-        timed.gesture.kind == "iconic" and bool(timed.gesture.movement_type) and timed.stroke_end > timed.stroke_start
-    )
 
 
 def _traces(animator: Animator, timed: ClockedGesture, now: float) -> list[Json]:

@@ -1,7 +1,6 @@
 """Keeps each person's last half minute, so that a page can turn to anyone and show their history at once."""
 
 from collections import deque
-from collections.abc import Container
 from dataclasses import dataclass, field
 
 from agent.messages.sensing import Emotion, Segment, Skeleton, Strategy
@@ -42,20 +41,6 @@ class History:
             self.emotions.popleft()
         while self.segments and self.segments[0].end < emotion.t - HISTORY_S:
             self.segments.popleft()
-
-
-class Histories(dict[str, History]):
-    """Holds the history of each subject."""
-
-    def add(self, message: Personal) -> None:
-        subject = subject_of(message)
-        if subject not in self:
-            self[subject] = History()
-        self[subject].add(message)
-
-    def keep_only(self, subjects: Container[str]) -> None:
-        for subject in [subject for subject in self if subject not in subjects]:
-            del self[subject]
 
 
 def subject_of(message: Personal) -> str:

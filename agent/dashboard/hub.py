@@ -6,6 +6,7 @@ import logging
 import secrets
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -17,7 +18,7 @@ from agent.animation.handshapes import Handshapes
 from agent.animation.strokes import is_repeat
 from agent.body.proportions import Body
 from agent.dashboard import clips
-from agent.dashboard.history import Histories, Personal
+from agent.dashboard.history import History, Personal, subject_of
 from agent.dashboard.pauses import Pauses
 from agent.dashboard.takes import Takes
 from agent.dashboard.uploads import read_avatar
@@ -64,7 +65,7 @@ class Hub:
         self._uploads.mkdir()
         self.handshapes = Handshapes(model)
         self.landmarks = landmark_requests(load_scene(scene, model))
-        self.histories = Histories()
+        self.histories: defaultdict[str, History] = defaultdict(History)
         self.attention: Attending | None = None
         self.frames_endpoint = frames
         self.sender = open_socket(zmq.PUB, frames)
@@ -77,8 +78,7 @@ class Hub:
         self._idle_timer: asyncio.TimerHandle | None = None
         self._run_id: str | None = None
         self._ongoing: list[_Ongoing] = []
-        self._unfinished: set[Id | None] = set()
-        self._unanswered: set[Id] = set()  # what pages have asked the agent to say
+        self._unfinished: set[Id | None] = set()  # utterances, from when a page asks for one or it is performed
 
     async def run(self) -> None:
         """Ends the pauses that a killed server left behind. Then it follows `attend`, which is published only once."""
@@ -113,20 +113,20 @@ class Hub:
         """What a visitor asks for takes the place of what is playing. With a voice, the reply may take long."""
         await self.stop()
         command.id = command.id or f"page-{secrets.token_hex(4)}"
-        self._unanswered.add(command.id)
+        if isinstance(command, Utterance):
+            self._unfinished.add(command.id)
         try:
             await self.client.send(command, ANSWER_S + len(command.text or "") / SPOKEN_PER_S)
         except MessageError as error:
+            self._unfinished.discard(command.id)
             if error.code != "cancelled":
                 raise
-        finally:
-            self._unanswered.discard(command.id)
 
     async def stop(self) -> None:
         """An utterance is under way until it has `finished`. A lone gesture has no such message."""
         now = time.monotonic()
         gestures = {message.id for message, _, end in self._ongoing if isinstance(message, Gesture) and end > now}
-        for id in gestures | self._unfinished | self._unanswered:
+        for id in gestures | self._unfinished:
             if id is not None:
                 await self.client.cancel(id)
 
@@ -174,11 +174,12 @@ class Hub:
         if isinstance(message, Emotion) and message.tracking == "ok" and self.takes.release(message.subject):
             self.histories.pop(message.subject, None)
         if isinstance(message, Personal):
-            self.histories.add(message)
+            self.histories[subject_of(message)].add(message)
         elif isinstance(message, Status):
             same_run = self._run_id in (None, message.run_id)
             known = {person.subject for person in message.subjects} | self.takes.by_subject.keys()
-            self.histories.keep_only(known if same_run else ())
+            for subject in self.histories.keys() - (known if same_run else set()):
+                del self.histories[subject]
             self._run_id = message.run_id
         elif isinstance(message, Done):
             if message.subject:

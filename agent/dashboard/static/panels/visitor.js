@@ -64,9 +64,7 @@ function caveat({ activity, view, label }, take) {
     return "It shows only head and shoulders, which tell less than the arms.";
   if (view === "head" && !isMine(state.shown))
     return "It sees only head and shoulders. Step back to show your arms, and it reads you better.";
-  return label
-    ? "That is what face and body express, not what the person feels."
-    : WATCHING;
+  return label ? "That is what face and body express, not what the person feels." : WATCHING;
 }
 
 function finalVerdict(take) {
