@@ -25,7 +25,7 @@ def to_bvh(blocks: Iterable[Frames], body: Body = STANDARD) -> Iterator[str]:
     offsets = body.offsets * _centimetres(body)
     offsets[_ON_UPPER_CHEST] += offsets[_UPPER_CHEST]
     offsets[0] = 0  # the root's place is in its channels
-    with tempfile.TemporaryFile("w+") as motion:
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as motion:
         count = 0
         for frames in blocks:
             motion.write(motion_lines(frames, body))

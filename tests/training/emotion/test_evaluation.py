@@ -68,9 +68,9 @@ def fed(monkeypatch):
     """For each subject that is taught: the frames that it learned from, and those that it was scored on."""
     subjects, feed, teach, restart = {}, Subject.feed, Subject.teach, Subject.restart
 
-    def noting_feed(self, rows):
+    def noting_feed(self, rows, *faces):
         subjects.setdefault(self, {"taught": set(), "scored": set()})["latest"] = set(rows[:, 16].tolist())
-        return feed(self, rows)
+        return feed(self, rows, *faces)
 
     def noting_teach(self, *arguments):
         subjects[self]["taught"] |= subjects[self].pop("latest")
