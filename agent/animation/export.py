@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def export(
-    gestures: Iterable[Gesture | Performance],
+    messages: Iterable[Gesture | Performance],
     format: str,
     model: Path | None = None,
     handshapes: str | None = None,
@@ -40,10 +40,10 @@ def export(
         from agent.animation import animator, bvh, timeline  # only poses need numba
 
         moving = animator.Animator(table, body, seed)
-        yield from bvh.to_bvh(timeline.animate(moving, timeline.one_after_another(_whole(gestures))), body)
+        yield from bvh.to_bvh(timeline.animate(moving, timeline.one_after_another(_whole(messages))), body)
         return
     writer = BmlWriter(table, vocabulary, character)
-    for number, message in enumerate(_whole(gestures), 1):
+    for number, message in enumerate(_whole(messages), 1):
         if format == "bml":
             yield writer.block(message, xml_id(f"bml{number}", message.id))
             continue

@@ -213,7 +213,7 @@ def test_an_avatars_bvh_has_its_proportions_in_centimetres_under_the_same_names(
     body = parse_avatar(character(size=size, upper=0.22, without=["Ring"])).body
     takes = []
     for options in ({}, {"body": body}):
-        (tmp_path / "take.bvh").write_text("".join(export(gestures=[make()], format="bvh", **options)))
+        (tmp_path / "take.bvh").write_text("".join(export(messages=[make()], format="bvh", **options)))
         takes.append(pybvh.read_bvh_file(tmp_path / "take.bvh"))
     standard, own = takes
     assert own.joint_names == standard.joint_names
