@@ -20,11 +20,13 @@ UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 WESTERN, JAPANESE = "cp1252", "cp932"
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Kana or kanji that are no part of a Latin word, as an accent or a curly quote is when it is misread as Shift-JIS.
-_JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff]++(?![a-z])")
+# Kana or kanji. A single one inside a Latin word is an accent or a curly quote that was misread as Shift-JIS.
+_JAPANESE_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2,}|(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff](?![a-z])")
 _LAST_COMMON_LEAD = 0x9F  # Shift-JIS starts only rare kanji with the later bytes, which are Windows-1252's accents
-# Cyrillic, Greek or Chinese, misread as Western, has four accents in a row, or a word that consists of accents.
-_FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}|\b[\xc0-\xff]{2,3}\b")
+# Cyrillic, Greek or Chinese, misread as Western, has four accents in a row, a word that consists of accents, a
+# sign such as `±` before an accent, or a byte that has no letter.
+FOREIGN_WORD = re.compile(r"(?=.{0,3}[\xc0-\xff])[\xa1-\xff]{4}|\b[\xc0-\xff]{2,3}\b|[¢-ª¯-±¶][À-Ö\xd8-ÿ]|\ufffd")
+_OFFICE_FILES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .docx start, and how .xls and .doc do
 _NOT_ASCII = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
 
 
@@ -87,9 +89,11 @@ def read_text(path: Path) -> str:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
+    if data.startswith(_OFFICE_FILES):
+        raise UserError(f"{path} is a workbook, a document or an archive: save it as CSV or plain text")
     encoding = _encoding(data)
     text = decode(data, encoding)
-    if encoding == WESTERN and (word := _FOREIGN_WORD.search(text)):
+    if encoding == WESTERN and (word := FOREIGN_WORD.search(text)):
         line = text.count("\n", 0, word.start()) + 1
         raise UserError(f"{path}, line {line}: cannot tell the encoding of {word[0]!r}: save the file as UTF-8")
     if encoding in (WESTERN, JAPANESE) and (word := _NOT_ASCII.search(text)):  # no byte names a code page

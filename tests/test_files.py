@@ -3,6 +3,7 @@ import logging
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -19,7 +20,10 @@ WESTERN = ["João", "Größe", "5°", "Åsa", "\u201cbig\u201d", "café €"]
     [
         *((word, encoding) for word in WESTERN for encoding in ("cp1252", "utf-8", "utf-8-sig", "utf-16")),
         ("Søren", "latin-1"),
-        *((word, "cp932") for word in ("左ひじ,右手首", "林", "さくら", "田中\r\nb.bvh,鈴木", "被験者A", "髙橋")),
+        *(
+            (word, "cp932")
+            for word in ("左ひじ,右手首", "林", "さくら", "田中\r\nb.bvh,鈴木", "話者a", "被験者A", "髙橋")
+        ),
         *((word, "cp1252") for word in ("Müller", "éléphant", "l\u2019école", "ANNA\u2019S", "Jörg\r\nb.bvh,Renée")),
     ],
 )
@@ -29,7 +33,11 @@ def test_text_as_editors_save_it(tmp_path, word, encoding):
 
 
 @pytest.mark.parametrize(
-    ("word", "encoding"), [("Ольга", "cp1251"), ("Ян", "cp1251"), ("张伟", "gbk"), ("李", "gbk"), ("Ελένη", "cp1253")]
+    ("word", "encoding"),
+    [
+        *[("Ольга", "cp1251"), ("Ян", "cp1251"), ("张伟", "gbk"), ("李", "gbk"), ("Ελένη", "cp1253")],
+        *[("林志", "big5"), ("김", "cp949"), ("Müller", "cp850")],
+    ],
 )
 def test_names_in_another_code_page_get_a_message(tmp_path, word, encoding):
     (tmp_path / "a.csv").write_bytes(f"file,subject\na.bvh,{word}\n".encode(encoding))
@@ -43,6 +51,13 @@ def test_a_code_page_is_never_guessed_in_silence(tmp_path, caplog, word, encodin
     (tmp_path / "a.csv").write_bytes(f"file,subject\na.bvh,{word}\n".encode(encoding))
     name = read_text(tmp_path / "a.csv").split(",")[-1].strip()
     assert f"read as cp1252, which gives {name!r}" in caplog.text
+
+
+def test_a_workbook_is_named_as_one(tmp_path):
+    with zipfile.ZipFile(tmp_path / "labels.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(UserError, match=r"workbook.*save it as CSV"):
+        read_text(tmp_path / "labels.xlsx")
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

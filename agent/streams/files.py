@@ -68,6 +68,8 @@ def _read_take(path: Path, fps: float | None, mapping: Path | None, up: str | No
             return [*to_motions(parse_c3d(data, fps), subject, choices, up)]
         if suffix in _TABLES and b"HIERARCHY" not in data[:100]:  # BVH is also passed around as .txt
             return [*parse_table(data, subject, fps=fps, choices=choices, up=up)]
+        if suffix != ".bvh" and b"ROOT" not in as_utf8(data[:10_000]).upper():
+            raise UserError(f"this kind of file holds no motion that can be read: export one of {', '.join(SUFFIXES)}")
         return [parse_bvh(data, subject, fps=fps, choices=choices, up=up)]
 
 

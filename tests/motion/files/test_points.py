@@ -310,6 +310,38 @@ def test_one_person_however_the_name_is_spelled(read, spellings):
     assert len(motion.rows) == 40
 
 
+@pytest.mark.parametrize("blank", ["", "NA", "nan"])
+def test_frames_that_name_nobody_are_pointed_out(read, blank):
+    motions = read(kinect_table({"time": T, "person": ["1.0"] * 35 + [blank] * 5}))
+    assert "read 5 frames that name nobody" in motions[0].warnings[0]
+
+
+def test_names_in_an_unknown_code_page_are_pointed_out(read):
+    table = kinect_table({"time": np.repeat(T, 2), "Subject name": ["Анна", "Борис"] * 40}, bodies=2)
+    assert "save the file as UTF-8" in read(table.encode("cp1251"))[0].warnings[0]
+    assert [(motion.subject, motion.warnings) for motion in read(table)] == [("Анна", ()), ("Борис", ())]
+
+
+@pytest.mark.parametrize(
+    "note", ['"sits\ndown"', '"a, ""b""\r\n\r\nc"', '"ends\n"', 'a 5" step', "a; b; c; d", "a|b|c|d|e|f|g"]
+)
+def test_a_note_beside_the_points_moves_none_of_them(read, note):
+    (plain,) = read(kinect_table({"time": T}))
+    (noted,) = read(kinect_table({"note": [""] * 7 + [note] * 2 + [""] * 31, "time": T}))
+    np.testing.assert_array_equal(noted.rows, plain.rows)
+
+
+def test_a_quotation_mark_that_is_never_closed_hides_no_later_line(read):
+    rows = kinect_table({"time": T}).splitlines()
+    (motion,) = read("".join(row + (',"wait\n' if at in (5, 9) else ",note\n") for at, row in enumerate(rows)))
+    assert len(motion.rows) == 40
+
+
+def test_a_file_of_another_kind_is_told_which_kinds_are_read(read):
+    with pytest.raises(UserError, match=r"export one of \.bvh, \.c3d"):
+        read(b"Kaydara FBX Binary  \0\x1a\0", ".fbx")
+
+
 def test_bodies_are_told_apart_beside_a_column_that_names_the_participant(read):
     motions = read(kinect_table({"subject": ["P1"] * 80, "time": np.repeat(T, 2), "body_id": [4, 7] * 40}, bodies=2))
     assert [(motion.subject, len(motion.rows)) for motion in motions] == [("4", 40), ("7", 40)]
@@ -470,6 +502,7 @@ def in_picture():
         (lambda: wide(JOINTS | {"left_wrist_pos": JOINTS["Head"]}), "two columns are named `LeftWrist_x`"),
         (lambda: kinect_table({"time": T, "time ": SLOW_T}), "0.65 s by `time` and 3.9 s by `time`"),
         (lambda: kinect_table({"time_s": 1000 * T}), "no usable times in `time_s`"),
+        (lambda: kinect_table({"time": T, "track": range(40)}), "only one frame: rename any column"),
         (lambda: kinect_table({"zeit": SLOW_T}), "no column of times"),
         (lambda: kinect_table({"kinect_time": np.arange(40) * 66}), "no column of times"),
         (lambda: kinect_table({"time_ms": T}), "no usable times in `time_ms`"),

@@ -14,6 +14,7 @@ WORD = np.inf  # stands for a cell that holds text which is no number
 
 _QUOTE = ord('"')
 _BLOCK_CELLS = 50_000
+_MAX_NOTE_BYTES = 5000  # after a line break in a quoted cell
 
 
 class Cells(NamedTuple):
@@ -45,7 +46,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
     start, value, quoted = at, np.nan, False  # of the cell that is being read
     while line < len(counts) and at <= end:
         letter = letter_at(text, at)
-        ends_line = letter in (LINE_FEED, RETURN)
+        ends_line = letter in (LINE_FEED, RETURN) and not (quoted and _closes_soon(text, at, separator))
         blank = letter <= SPACE  # between cells, a run of blanks is one separator
         separates = blank and not np.isnan(value) if separator == SPACE else letter == separator
         if ends_line or (separates and not quoted):
@@ -64,7 +65,7 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
                 line += 1
             if ends_line:
                 column, count = 0, 0
-        elif letter == _QUOTE:
+        elif letter == _QUOTE and (quoted or np.isnan(value) or text[at - 1] == _QUOTE):  # not the inches of `5" up`
             quoted = not quoted
             at += 1
         elif blank or value == WORD:
@@ -74,3 +75,12 @@ def _scan(text: Bytes, at: int, separator: int, values: Array, starts: Indices, 
             value = number if np.isnan(value) and np.isfinite(number) else WORD
             at = max(stop, at + 1)
     return line, at
+
+
+@kernel
+def _closes_soon(text: Bytes, at: int, separator: int) -> bool:
+    """Says whether a quoted cell goes on past a line break. If it does not, its quotation mark was a stray one."""
+    for mark in range(at, min(at + _MAX_NOTE_BYTES, len(text))):
+        if text[mark] == _QUOTE:
+            return letter_at(text, mark + 1) in (separator, _QUOTE, LINE_FEED, RETURN)
+    return False

@@ -28,8 +28,8 @@ CLOCK = re.compile(
 _FRAME = re.compile(r"frames?(number|num|no|nr|id|index|idx|count)?")
 _RATE = re.compile(r"fps|framerate")
 _PERSON = re.compile(
-    r"(body|person|user|track|skeleton|subject|participant|player|actor|performer)(id|index|idx|no|nr|num|number)?"
-    r"|(pose|tracking)(id|index|idx|no|nr|num|number)|id"
+    r"(body|person|user|track|skeleton|subject|participant|player|actor|performer)(name|{0})?"
+    r"|(pose|tracking)({0})|id".format("id|index|idx|no|nr|num|number")
 )
 _POINT_WORD = "(landmark|lm|joint|keypoint|marker|point|bodypart)"
 _POINT = [re.compile(title) for title in (f"{_POINT_WORD}?name", f"{_POINT_WORD}(type|id|index|idx)?", "id|index")]

@@ -14,6 +14,7 @@ from agent.motion.kinematics import Indices
 from agent.tables import clean, folded, letters, to_number, whole
 
 _EXACT_IN_A_FLOAT = 2**53  # a Kinect's ids are larger
+_NO_NAME = ("unnamed", "nan", "na", "n/a", "none", "null")
 
 
 class PersonFrames(NamedTuple):
@@ -45,7 +46,11 @@ def by_person(records: Records, columns: Columns) -> tuple[list[str], dict[str, 
         if len(person_names) > 1 and len(lines) == 1:
             records.warnings.append(f"left out {person}, who is in only one frame")
             continue
+        if len(person_names) > 1 and person.casefold() in _NO_NAME:
+            records.warnings.append(f"read {len(lines)} frames that name nobody as `{person}`: fill in who they show")
         people[person] = PersonFrames(lines, places)
+    if not people and records.warnings:
+        raise UserError(f"{records.warnings[-1]}: rename any column that looks like `person` but is something else")
     if not people:
         raise UserError("no line shows a body: record while someone is tracked")
     return point_names or list(columns.points), people

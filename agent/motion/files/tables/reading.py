@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.errors import UserError
-from agent.files import as_utf8
+from agent.files import FOREIGN_WORD, as_utf8
 from agent.motion.files.bvh_header import MAX_HEADER_BYTES
 from agent.motion.files.numbers import MAX_VALUE
 from agent.motion.files.opening import FileMotion
@@ -35,7 +35,8 @@ _NEXUS_SECTION = re.compile(rb'[\r\n]"?(Devices|Events|Joints|Model Outputs|Segm
 def parse_table(
     data: bytes, subject: str, *, fps: float | None = None, choices: Choices = (), up: str | None = None
 ) -> list[FileMotion]:
-    data, start = _trajectories(as_utf8(data))
+    saved = data
+    data, start = _trajectories(as_utf8(saved))
     head = data[start : start + MAX_HEADER_BYTES].splitlines(keepends=True)[:MAX_HEADER_LINES]
     separator = _separator(head)
     columns = find_columns([line.decode(errors="replace").rstrip("\r\n") for line in head], separator)
@@ -44,6 +45,8 @@ def parse_table(
     check_points(len(columns.points))
     records = read_records(data, start + sum(map(len, head[: columns.header_lines])), separator, columns)
     names, people = by_person(records, columns)
+    if garbled := next((name for name in people if FOREIGN_WORD.search(name) and name.encode() not in saved), None):
+        records.warnings.append(f"cannot tell the encoding of the name {garbled!r}: save the file as UTF-8")
 
     numbered = tracker = None
     if not any(joint in ARMS for joint, _ in choices):
@@ -90,9 +93,15 @@ def _trajectories(data: bytes) -> tuple[bytes, int]:
 
 
 def _separator(head: list[bytes]) -> str:
-    """Returns the sign between the cells. A comma is the last choice, since it is also a decimal sign."""
+    """Returns the sign between the cells. A comma is the last choice, since it is also a decimal sign.
+
+    A sign that is much rarer than commas only occurs in a note.
+    """
     lines = sorted(head, key=len)[-2:]
-    return next((sign for sign in "\t;|," if any(line.count(sign.encode()) >= len(XYZ) for line in lines)), " ")
+    for sign in "\t;|,":
+        if any(line.count(sign.encode()) >= max(len(XYZ), line.count(b",") / 3) for line in lines):
+            return sign
+    return " "
 
 
 def _check_one_person(rows: Array) -> None:
