@@ -116,6 +116,8 @@ def filled(where, otherwise="", seed=0):
     [
         ({"why_not": filled(~MADE)}, "`why_not` is no evidence for `gesture`"),
         ({"size": filled(MADE)}, "`size` is no evidence for `gesture`"),
+        ({"shape": np.where(MADE, "round2d", "-")}, "`shape` is no evidence for `gesture`"),
+        ({"excuse": np.where(~MADE & (np.cumsum(~MADE) == 1), "cough", "")}, "`excuse` is no evidence for `gesture`"),
         ({"mirrored": filled(MADE & BOTH)}, "`mirrored` is no evidence for `handedness`"),
         ({f"coder_{n}": MADE ^ (np.random.default_rng(n + 1).random(ROWS) < 0.1) for n in range(5)}, "were shifted"),
         ({f"left_{n}": filled(MADE & BOTH, "no", n + 1) for n in range(4)}, ""),
@@ -144,3 +146,11 @@ def test_a_column_that_names_the_speaker_again_does_not_hide_the_speaker(write_c
     columns = {"speaker": ["Ann", "Bo"] * 100, "dyad": ["1", "2"] * 100, "handedness": ["lh", "rh"] * 100}
     styles = train(write_csv(columns), tmp_path).styles
     assert styles.network("Ann").posterior("handedness", {})["lh"] > 0.95
+
+
+@pytest.mark.parametrize("titles", [("both", "right"), ("Both hands", "Right hand"), ("handedness2h", "handednessrh")])
+def test_columns_that_are_named_after_a_choices_values_teach_that_choice(write_csv, tmp_path, titles):
+    marks = dict(zip(titles, (1 * (MADE & BOTH), 1 * (MADE & ~BOTH)), strict=True))
+    planner = train(write_csv({"gesture": BASE["gesture"]} | marks), tmp_path)
+    posteriors = planner.plan(Request(referent=Referent(shape="round2d"))).why.posteriors
+    assert posteriors["handedness"]["2h"] == pytest.approx(BOTH[MADE].mean(), abs=0.03)

@@ -8,7 +8,7 @@ from pathlib import Path
 from agent.errors import UserError
 from agent.planner.gnetic.shapes import load_handshapes, load_shapes
 from agent.planner.gnetic.speakers import listed
-from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States
+from agent.planner.gnetic.vocabulary import CHOICES, FIXED_STATES, FORM, NO_PREVIOUS, States, spellings
 from agent.tables import CsvTable, column_name, map_distinct, match_columns, near_misses, read_columns
 from agent.training.gestures.corpus.cases import GROUP, SPEAKER, Corpus
 from agent.training.gestures.corpus.elan.documents import is_elan, read_documents
@@ -120,8 +120,10 @@ def _join_indicators(columns: dict[str, list[str]]) -> None:
     indicators = [name for name, cells in columns.items() if set(map(str.lower, set(cells))) <= {*_MARKED, *_UNMARKED}]
     for column in COLUMNS:
         starts = (column, *ALIASES.get(column, ())) if column in CHOICES else (column,)
-        pattern = re.compile(rf"(?:{'|'.join(starts)})[\W_]+(.+?)\)?")
-        values = {name: found[1] for name in indicators if (found := pattern.fullmatch(name))}
+        pattern = rf"(?:{'|'.join(starts)})[\W_]+(.+?)\)?"
+        if column in ("technique", "handedness"):  # their values are known, so `is_drawing` and `left_hand` are clear
+            pattern += rf"|(?:is_|{column})?({'|'.join(spellings(FIXED_STATES[column]))})(?:_hand|_hands|_handed)?"
+        values = {name: found[1] or found[2] for name in indicators if (found := re.fullmatch(pattern, name))}
         if column in columns or len(values) < 2:
             continue
         rows = zip(*map(columns.__getitem__, values), strict=True)

@@ -22,6 +22,8 @@ FOLLOW_UP_LEVEL = 0.01  # the significance level at which a column's blanks coun
 MAX_SHIFTS = 12  # of one choice's odds
 LEAST_SHARE = 0.01  # keeps a shift finite where a value was never chosen
 
+_DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}", "/", ".")
+
 
 class Gap(NamedTuple):
     """A choice whose shares under a network, as first learned, differ from its shares of the rows."""
@@ -36,14 +38,21 @@ def find_follow_ups(cases: Cases) -> dict[str, list[str]]:
     given = [SPEAKER] if cases.states[SPEAKER] else []  # a column may simply be annotated for only some speakers
 
     def follows(column: str, choice: str) -> bool:
-        filled = cases.codes[column] != MISSING
+        filled = np.isin(cases.codes[column], real := _real_values(cases.states[column]))
         overall, where_filled = (_shares(cases, choice, rows) for rows in (slice(None), np.flatnonzero(filled)))
         if not where_filled.any() or np.abs(where_filled - overall).max() <= MAX_GAP:
             return False
+        if len(real) == 1:  # however few rows have it, a network would take that value for granted
+            return True
         blanks = Cases(cases.states | {column: ("blank", "filled")}, cases.codes | {column: filled.astype(np.intp)})
         return Family(blanks, choice, {}).independence(column, given).p < FOLLOW_UP_LEVEL
 
     return {choice: [name for name in cases.situation if follows(name, choice)] for choice in cases.choices}
+
+
+def _real_values(values: tuple[str, ...]) -> list[int]:
+    """Returns the codes of the values that are not typed in place of a blank. Beside a plus, a minus is a value."""
+    return [code for code, value in enumerate(values) if value not in _DASHES or "+" in values]
 
 
 def close_gaps(cases: Cases, style: Style) -> list[Gap]:
