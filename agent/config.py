@@ -17,6 +17,8 @@ REQUESTS = "tcp://127.0.0.1:5557"
 EMOTION_RATE = 10.0
 TOWN = Path("town")  # as a scene: the built-in one
 
+_BACKSLASHES = "A backslash starts an escape: write paths with / or in 'single quotes'"
+
 
 def check_emotion_rate(rate_hz: float) -> None:
     if not 0.001 <= rate_hz <= 1000:
@@ -75,12 +77,13 @@ def load_settings(path: Path | None, **options: Any) -> Settings:
 
 def _read(path: Path) -> Settings:
     def beside(_: type, text: str) -> Path:
+        if isinstance(text, str) and not text.isprintable():
+            raise UserError(f"{path}: the path {text!r} has a control character. {_BACKSLASHES}")
         return TOWN if Path(text) == TOWN else path.parent / Path(text).expanduser()
 
+    written = read_text(path)
     try:
-        fields = {
-            re.sub("[- ]", "_", name.lower()): value for name, value in msgspec.toml.decode(read_text(path)).items()
-        }
+        fields = {re.sub("[- ]", "_", name.lower()): value for name, value in msgspec.toml.decode(written).items()}
         if isinstance(version := fields.get("format_version"), int) and version > FORMAT_VERSION:
             raise UserError(f"{path} has format {version}, newer than this version reads: upgrade gesture-agent")
         for name in ("source", "publish", "subjects"):
@@ -92,4 +95,5 @@ def _read(path: Path) -> Settings:
     except msgspec.ValidationError as error:
         raise UserError(f"{path}: {error}; the settings are {', '.join(Settings.__struct_fields__)}") from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not TOML: {error}") from None
+        advice = f". {_BACKSLASHES}" if "\\" in written else ""
+        raise UserError(f"{path} is not TOML: {error}{advice}") from None

@@ -20,6 +20,8 @@ def test_options_win_over_the_file_and_its_paths_are_beside_it(tmp_path):
         ("model = 3", "model"),
         ("format_version = 2", "newer"),
         ("source = vmc://", "not TOML"),
+        (r'model = "C:\Users\ada"', "not TOML.*single quotes"),
+        (r'record = "runs\tuesday.rec"', "control character.*single quotes"),
     ],
 )
 def test_a_bad_file_is_refused_by_cause(tmp_path, text, cause):

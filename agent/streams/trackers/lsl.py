@@ -140,7 +140,7 @@ async def listen(source: Source, sink: Sink) -> None:
     try:
         import pylsl
     except (ImportError, RuntimeError):
-        raise UserError("lsl:// needs pylsl and its liblsl: install gesture-agent with the extra [lsl]") from None
+        raise UserError('lsl:// needs the extra `lsl`, and liblsl: in the clone, run pip install ".[lsl]"') from None
     bodies, resolver = Bodies(sink), pylsl.ContinuousResolver()
     places: dict[str, str] = {}  # by uid, of the streams that have answered
 
