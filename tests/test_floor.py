@@ -181,6 +181,20 @@ def test_a_long_text_starts_on_its_first_clause_and_its_reply_is_the_whole(voice
     assert [start for start, _ in sounds] == pytest.approx([0.2, *ends[:-1]], abs=0.002)
 
 
+def test_a_clause_of_large_numbers_is_said_in_short_phrases_and_loses_nothing(voiced):
+    text = "123,456,789 " * 20 + "is on your left."
+    voiced.say(text, id="u1")
+    while phrase := voiced.session.floor.next_phrase():
+        assert len(" ".join(phrase.spoken)) < 250
+        voiced.voice(1)
+    [(_, reply)] = voiced.replies
+    assert (reply.text, [word.word for word in reply.words]) == (text, text.split())
+    assert [reply.words[gesture.word].word for gesture in reply.gestures if gesture.name == "point"] == ["left."]
+    voiced.wait(reply.words[4].end + 0.1)
+    voiced.handle({"type": "cancel", "id": "u1"})
+    assert voiced.finished() == [("u1", True, " ".join(text.split()[:5]))]
+
+
 def test_with_a_voice_there_is_one_mouth_and_a_cancel_does_not_wait_for_it(voiced):
     voiced.say(LONG, id="a", conversation="one")
     voiced.voice(1)

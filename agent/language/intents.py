@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from agent.messages.gestures import Discourse, Referent, Vector
 
@@ -61,3 +62,17 @@ class Clause(msgspec.Struct, gc=False):
     @property
     def spoken(self) -> str:
         return " ".join([token.spoken for token in self.tokens if token.spoken])
+
+    def split(self, at: int) -> tuple["Clause", "Clause"]:
+        """Cuts it before the token `at`. A gesture is not held across the cut."""
+        offset = self.tokens[at - 1].end
+        head = replace(self, text=self.text[:offset], tokens=self.tokens[:at], intents=[], closes_sentence=False)
+        tokens = [replace(token, end=token.end - offset) for token in self.tokens[at:]]
+        tail = replace(self, text=self.text[offset:], tokens=tokens, intents=[], opens_sentence=False)
+        for intent in self.intents:
+            until = intent.until or intent.word
+            if intent.word < at:
+                head.intents.append(replace(intent, until=min(until, at - 1)))
+            else:
+                tail.intents.append(replace(intent, word=intent.word - at, until=until - at, first=None))
+        return head, tail

@@ -12,7 +12,6 @@ from agent.messages.utterances import Speech
 from agent.messages.voicing import Phrase, Sound
 from agent.messages.wire import Id, Output
 from agent.voice.loudspeaker import Loudspeaker
-from agent.voice.synthesis import short_parts
 from agent.voice.synthesiser import Synthesiser
 
 
@@ -43,8 +42,7 @@ class Voice:
                 tasks.create_task(self._synthesiser.watch())
                 while await self._has_work.wait():
                     while phrase := self._floor.next_phrase():
-                        if sound := await self._say(phrase, rate_hz):
-                            self._recorded.handle(sound)
+                        self._recorded.handle(await self._say(phrase, rate_hz))
                     self._has_work.clear()
 
     def follow(self, published: Sequence[Output]) -> None:
@@ -60,15 +58,10 @@ class Voice:
             elif isinstance(message, Cancelled) and message.id == self._playing:
                 self._loudspeaker.stop()
 
-    async def _say(self, phrase: Phrase, rate_hz: int) -> Sound | None:
-        """Gives up as soon as the floor wants another phrase. The sound is empty if the voice failed."""
-        sound = Sound(phrase.number, rate_hz)
+    async def _say(self, phrase: Phrase, rate_hz: int) -> Sound:
+        """The sound is empty if the voice failed."""
         try:
-            for part in short_parts(phrase):
-                if self._floor.next_phrase() is not phrase:
-                    return None
-                sound.extend(await self._synthesiser.speak(part))
+            return await self._synthesiser.speak(phrase)
         except UserError as error:
             self._notices.add(str(error))
             return Sound(phrase.number, rate_hz)
-        return sound

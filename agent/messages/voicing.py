@@ -28,9 +28,3 @@ class Sound(msgspec.Struct):
     @property
     def seconds(self) -> float:
         return len(self.samples) / SAMPLE_BYTES / self.rate_hz
-
-    def extend(self, following: "Sound") -> None:
-        start = self.seconds
-        self.words += [Word(word.word, start + word.start, start + word.end) for word in following.words]
-        self.mouth += [Viseme(shape.shape, start + shape.start, start + shape.end) for shape in following.mouth]
-        self.samples += following.samples

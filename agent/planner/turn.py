@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
 import msgspec
@@ -19,6 +20,7 @@ from agent.planner.utterance_planner import UtterancePlanner
 
 SPEECH_S = 5  # of sound in one `speech` message
 SHORT_TEXT = 160  # characters that the voice says at once; a longer piece starts with its first clause
+LONG_CLAUSE = 220  # characters that are said; few clauses of ordinary words have as many
 
 
 class Context(NamedTuple):
@@ -132,7 +134,7 @@ def cut_phrases(clauses: list[Clause]) -> list[list[Clause]]:
         return [clauses]
     phrases: list[list[Clause]] = [[]]
     length = 0
-    for clause in clauses:
+    for clause in chain.from_iterable(map(_short_parts, clauses)):
         is_full = len(phrases) == 1 or clause.opens_sentence or length + len(clause.spoken) > SHORT_TEXT
         if length and clause.tokens and is_full:
             phrases.append([])
@@ -140,3 +142,12 @@ def cut_phrases(clauses: list[Clause]) -> list[list[Clause]]:
         phrases[-1].append(clause)
         length += len(clause.spoken)
     return phrases
+
+
+def _short_parts(clause: Clause) -> Iterator[Clause]:
+    """Cuts up a clause that takes long to say, as one of large numbers does. Synthesis cannot be stopped midway."""
+    while len(clause.spoken) > LONG_CLAUSE and len(clause.tokens) > 1:
+        fitting = sum(end <= SHORT_TEXT for end in accumulate(len(token.spoken) + 1 for token in clause.tokens))
+        part, clause = clause.split(max(fitting, 1))
+        yield part
+    yield clause

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 HUB_REPOSITORY = "rhasspy/piper-voices"
 SENTENCE_GAP_S = 0.2
-LONGEST_PART = 200  # characters
 HEARTBEAT_S = 0.25
 
 
@@ -72,24 +71,6 @@ def _answer(name: str, phrase: Phrase) -> Sound | str:
 def speak(name: str | None, phrase: Phrase) -> Sound:
     """Synthesises a phrase. The same phrase always gives the same sound."""
     voice = _load(name or DEFAULT_VOICE)
-    sound = Sound(phrase.number, voice.config.sample_rate)
-    for part in short_parts(phrase):
-        sound.extend(_synthesise(voice, part))
-    return sound
-
-
-def short_parts(phrase: Phrase) -> Iterator[Phrase]:
-    """Cuts a phrase up, since synthesis takes memory by the square of its length and cannot be stopped midway."""
-    spoken = [word[:LONGEST_PART] for word in phrase.spoken]
-    first = length = 0
-    for end, word in enumerate(spoken, 1):
-        length += len(word) + 1
-        if end == len(spoken) or length > LONGEST_PART:
-            yield Phrase(phrase.number, phrase.words[first:end], spoken[first:end], phrase.pace)
-            first, length = end, 0
-
-
-def _synthesise(voice: "PiperVoice", phrase: Phrase) -> Sound:
     from piper import SynthesisConfig
 
     # Piper's noise cannot be seeded, so there is none.

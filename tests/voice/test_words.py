@@ -1,13 +1,6 @@
 """From the times of phonemes to those of words and lips."""
 
-from agent.messages.voicing import Phrase
 from agent.voice.alignment import ONSET_S, Phoneme, as_heard, lips, sounds, time_words
-from agent.voice.synthesis import short_parts
-
-
-def test_a_long_phrase_is_said_in_parts_that_hold_every_word():
-    parts = list(short_parts(Phrase(1, ["77"] * 40, ["seventy-seven"] * 40)))
-    assert ([word for part in parts for word in part.words], len(parts)) == (["77"] * 40, 3)
 
 
 def test_sounds_begin_early_but_the_last_before_a_pause_is_not_cut_short():
