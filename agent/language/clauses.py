@@ -22,6 +22,9 @@ MAX_TAGS = 256  # in an utterance; their gestures then take about five minutes
 
 _PART = re.compile(rf"([^\s{UNSPACED_STOPS}]*[{UNSPACED_STOPS}]?)(\s?)")  # some of a word, and one space
 _END = re.compile(r"[.!?…;:,—।؟][^\w\s]{0,8}+_{0,2}\Z")
+_LEADING_GROUPS = re.compile(r"[^\w+]*[1-9]\d{0,2}(?:\s\d{3})*")
+_THOUSANDS = re.compile(r"\d{3}(?![\d-])")
+_NUMBER_GAPS = ("\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}", "\N{THIN SPACE}")
 _CONJUNCTIONS = frozenset("and but then so because which where when while until once if or".split())  # noqa: SIM905
 _LEADING_MARKS = "\"'([*_\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"
 
@@ -125,12 +128,24 @@ class Cutter:
         if not self._in_word:
             return False
         self._in_word = False
+        self._join_thousands()
         words = self._clause.words
         if len(words) > LONG_WORDS and words[-1] in _CONJUNCTIONS:
             self._cut_before_last_word()
             return False
         mark = None if words[-1][-1].isalnum() else _END.search(words[-1], max(len(words[-1]) - 12, 0))
         return (mark is not None and self._mark_ends_clause(mark)) or len(words) >= MAX_WORDS
+
+    def _join_thousands(self) -> None:
+        """Makes one word of "21 000", and of any number whose groups are parted by narrow or no-break spaces."""
+        clause = self._clause
+        words, gap = clause.words, clause.text[self._word_start - 1 : self._word_start]
+        if len(words) < 2 or not _THOUSANDS.match(words[-1]) or not _LEADING_GROUPS.fullmatch(words[-2]):
+            return
+        in_phone_number = len(words) > 2 and words[-3][0] in "+0("
+        if gap in _NUMBER_GAPS or (gap == " " and words[-1].startswith("000") and not in_phone_number):
+            words[-2:] = [gap.join(words[-2:])]
+            del clause.ends[-2]
 
     def _mark_ends_clause(self, mark: re.Match[str]) -> bool:
         words = self._clause.words

@@ -51,6 +51,8 @@ class Scope:
             end, effect = listed[0] if listed else (i + 1, None)
             if effect is Effect.DENIES_BEFORE or (effect is Effect.DENIES and self._follows_gerund(bare, segment, i)):
                 denied.update(range(segment, i))
+            if bare[i] in self._is["verdict"] and bare[segment] in self._is["doing"] and bare[i - 1] != "there":
+                denied.update(range(segment, i))  # "Going upstairs would be ..." only talks about it
             if effect in (Effect.DENIES, Effect.DENIES_BEFORE):
                 self._open = True
                 self._in_denied_list |= is_heading

@@ -19,6 +19,7 @@ _SHORT_MONTHS = {month[:3]: month for month in _MONTHS}
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _DAYS = rf"{_DAY}(?:st|nd|rd|th)?(?:[-\N{{EN DASH}}]{_DAY}(?:st|nd|rd|th)?)?"
 _AM_PM = r"\t?[AaPp]\.?[Mm]\b"
+_EXTENT = r"\t?(?:\N{MULTIPLICATION SIGN}|(?:wide|tall|high|thick|long|deep)\b)"
 CALENDAR = rf"(?:{_MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
 
 
@@ -58,6 +59,16 @@ def _dash(match: re.Match[str]) -> str:
     return f"{match[1]} {'minus' if is_sum or asked else 'to'} {match[2]}"
 
 
+def _plurals(match: re.Match[str]) -> str:
+    return re.sub(r"'?(\d+)'?s", lambda number: numbers.plural(number[1]), match[0])
+
+
+def _inches(match: re.Match[str]) -> str:
+    """The mark after a number closes a quotation if one is open."""
+    is_quoted = re.search(r'(?<![\w.,!?])["“][^"”]*\Z', match.string[: match.start()])
+    return match[0] if is_quoted else "\N{DOUBLE PRIME}"
+
+
 def _days(days: str) -> str:
     """One day of a month, or a range of them."""
     return " to ".join(map(ordinal, re.findall(r"\d+", days)))
@@ -65,11 +76,14 @@ def _days(days: str) -> str:
 
 SIGN_RULES: Rules = {
     "apostrophe": ("[\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}]", "'"),
+    "hyphen of another width": (r"[\u2010-\u2012\ufe63\uff0d]", "-"),
+    "space within a number": (r"(?<=\d)\s(?<!\t)(?=\d{3})", ","),
     "mark of a list item, quotation or heading": (
         r"^(?:[-+*>•|#\N{EN DASH}]+\t)+",
         lambda marks: "\t" * marks[0].count("\t"),
     ),
-    "emoticon": (r"(?<![^\t])(?:[:;]-?[()DP]|<3(?=\Z))(?![^\t.])", ""),
+    "emoticon": (r"(?<![^\t])(?:[:;]-?[()DP]|<3(?=\Z)|\^_*\^|:[a-z_]{3,}:)(?![^\t.])", ""),
+    "heart": (r"(?<=\bI\t)<3\b", "love"),
     "tick in a table": (r"(?<=\|\t)[✓✔✅]\W?(?=\t\|)", "yes"),
     "cross in a table": (r"(?<=\|\t)[✗✘❌](?=\t\|)", "no"),
     "stars": ("([★⭐]{2,5})☆*|(★)☆+", lambda stars: f"{len(stars[1] or stars[2])} out of 5 stars"),
@@ -125,7 +139,10 @@ DIGIT_RULES: Rules = {
         lambda price: price[0].replace(".", "").replace(",", "."),
     ),
     "phone number with letters": (r"\b1-(?=8\d\d-[A-Z])", "1, "),
-    "code with letters": (r"(?<=[A-Z])-?\d{4,}\b|\b911\b", lambda code: f" {digits(code[0])}"),
+    "code with letters": (
+        r"(?<=[A-Z])(?:\d{0,3}-)?\d{4,}\b|(?<=number )\d{4,}\b|\b911\b",
+        lambda code: f" {digits(code[0])}",
+    ),
     "North American phone number": (
         r"(?:\+\d{1,3}[\t-]?|\b1-)?(?:\(\d{3}\)\t?|\b\d{3}[-.])\d{3}[-.]\d{4}\b|\b\d{3}-\d\d(?!00)\d\d\b",
         _phone,
@@ -135,9 +152,16 @@ DIGIT_RULES: Rules = {
         r"(?i)\b((?:call|dial|ring|phone|text|code|pin|extension|zip)(?:\tis|\ton|:)?\t)(\d{3,})\b(?![.,]\d)",
         lambda code: code[1] + digits(code[2]),
     ),
+    "reference number": (
+        r"(?i)\b((?:order|booking|reference|ref|ticket|account|invoice|id|ending(?:\tin|\twith)?)"
+        r"(?:\tnumber)?(?:\tis|:)?\t)(?!20\d\d\b)(\d{4,}(?:-\d+)*)\b(?<!00)(?![.,]\d|\t[a-z]{3,}s\b)",
+        lambda code: code[1] + digits(code[2]),
+    ),
+    "pension plan": (r"\b(40[13])\(?([kb])\b\)?", lambda plan: f"four oh {digits(plan[1][2])} {plan[2].upper()}"),
+    "aperture": (r"\bf/(?=\d)", "f "),
     "range or difference": (
         r"(?:(?<=\d)|(?<=\d[%°])|(?<=\t[ap]m)|(?<=\d[a-z])|(?<=\d[a-z]{2})|(?<=\.m\.))"
-        r"(\t?)[-\N{EN DASH}](\1)(?=[$€£¥]?\d)",
+        r"(\t?)[-\N{EN DASH}](\1)(?=\N{MINUS SIGN}?[$€£¥]?\d)",
         _dash,
     ),
     "negative number": (r"(?<![\w)%°])[-\N{EN DASH}](?=[$€£¥]?\.?\d)", " minus "),
@@ -160,15 +184,17 @@ DIGIT_RULES: Rules = {
     ),
     "oven temperature": (r"\b([1-4]\d[05])([CF])\b", r"\1°\2"),
     "pence": (r"\b(\d\d?)p\b", r"\1 pence"),
-    "decade": (r"'?\b(\d\d\d0|[2-9]0)'?s\b", lambda decade: numbers.decade(decade[1])),
+    "decades and ages": (
+        r"(?:(?i:\b(?:the|his|her|their|my|your|our|early|late|mid|low|high|upper)[\t-]|\b(?:under|over)-)"
+        r"|(?='|\b\d\d\d0|\b[78]0s|\b\d+'s))(?<!\d)'?\d{1,4}'?s\b(?:(?:-|\t(?:and|or|to)\t)'?\d{1,4}'?s\b)*",
+        _plurals,
+    ),
     "rank": (r"\b(\d{1,15})(?:st|nd|rd|th)\b", lambda rank: ordinal(rank[1])),
     "feet and inches": (r"(?<=\d)['\N{PRIME}](\t?)(\d\d?)[\"\N{DOUBLE PRIME}]?", r" foot \1\2"),
     "dimensions": (r"(?<=[\d\"])(\t?)x(\1)(?=\d)", "\\1\N{MULTIPLICATION SIGN}\\2"),
-    "inches": (
-        r"(?<=\d)\"(?=\t?(?:\N{MULTIPLICATION SIGN}|wide|tall|thick|long|deep|screen))"
-        r"|(\N{MULTIPLICATION SIGN}\t?[\d.]+)\"",
-        r"\1 inches",
-    ),
+    "inches": (rf"(?<=\d)[\"”]|(?<=\d)in\b(?={_EXTENT})", _inches),
+    "inches in two letters": (rf"(?<=\d\t)in\b\.?(?={_EXTENT})", "inches"),
+    "feet": (rf"(?<=\d)'(?={_EXTENT})", " ft"),
     "fraction in one character": (
         r"[¼-¾⅐-⅞]",
         lambda part: " " + unicodedata.normalize("NFKC", part[0]).replace("\N{FRACTION SLASH}", "/"),

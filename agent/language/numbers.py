@@ -64,9 +64,9 @@ def clock(hours: str, minutes: str | None, half_day: str | None) -> str:
     return " ".join([*said, f"{half_day.upper()}-M"] if half_day else said)
 
 
-def decade(written: str) -> str:
-    """ "1990" is "nineteen nineties"."""
-    return re.sub("y$", "ie", unexplained(written)) + "s"
+def plural(written: str) -> str:
+    """ "1990" is "nineteen nineties", and "6" is "sixes"."""
+    return re.sub("x$", "xe", re.sub("y$", "ie", unexplained(written))) + "s"
 
 
 def roman(numeral: str) -> str:

@@ -40,6 +40,8 @@ class Senses:
         opens_compound = bare[start - 1] in PAUSES and bare[end] in objects and bare[end + 1] in is_["auxiliary"]
         if bare[start - 1] in is_["noun_marker"] or bare[end] == "of" or opens_compound:  # "Tap water is safe"
             return False
+        if self._is_said_of_idea(bare, start):
+            return False
         has_recipient = bare[end] in is_["recipient"] and bare[end + 1] in is_["determiner"]  # "throw me the ball"
         opener = end + (has_recipient or bare[end] in is_["particle"] or bare[end] in is_["manner"])
         if bare[opener] in ("it", "them") or (
@@ -52,6 +54,12 @@ class Senses:
             return False
         by_itself = ITSELF in objects and self._has_subject(bare, start, end, objects)
         return by_itself or (ALONE in objects and self._instructs(bare, start, end))
+
+    def _is_said_of_idea(self, bare: list[str], start: int) -> bool:
+        """As "around" is in "the deadline is just around the corner"."""
+        copula = start - 1 - (bare[start - 1] in self._is["degree"] or bare[start - 1] == "right")
+        is_place = bare[start] in self._is["preposition"]
+        return is_place and bare[copula] in self._is["copula"] and self._is_abstract(bare[copula - 1])
 
     def _stands_for_one_of(self, bare: list[str], pronoun: int, objects: frozenset[str]) -> bool:
         """As "it" does in "The gate is stiff, so push it", and in an opening "Push it" but not in "Wrap it up"."""

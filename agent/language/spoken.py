@@ -86,9 +86,12 @@ class Speller:
 
     def _expanded(self, previous: str, word: str, following: str) -> str:
         """Writes out abbreviations and Roman numerals. A unit after a number waits for that number's rule."""
+        if following[:1].islower() and word.endswith(".") and word[:-1] in self._units:  # "2 tsp. salt"
+            word = word[:-1]
         core = word.rstrip(",;:!?)").lstrip("(")
         if core in self._short_forms:
             ends_sentence = core[-1] == word[-1] == "." and self._opens_sentence(following)
+            following = following if word.endswith(core) else ""  # a comma parts a street from the next name
             return word.replace(core, self._long_form(core, previous, following)) + "." * ends_sentence
         if (core.isalpha() and not core.isupper()) or word[:1].isdigit():
             return word

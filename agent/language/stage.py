@@ -8,6 +8,7 @@ from agent.language.tables import Classes, PhraseTable, layers, spellings
 
 MAX_MANNER_WORDS = 4  # a longer parenthesis that starts with a manner is part of the text
 _WORD = re.compile(r"[^\W\d_]+")
+_COUNT = re.compile(r"\d(?![\d.]* ?(?:m?s|sec|seconds?)\Z)")  # any number but that of "pauses for 2 seconds"
 _LOOKS_LIKE_ONE = re.compile(r"[a-z]{2,}(?:[^su]s|sses|ing|ly)")  # "adjusts", "whispering", "softly"
 _SENTENCE_END = re.compile(r"(?:^|[.!?…\n])[^\w*_]*\Z")
 _LAST_WORD = re.compile(r"([\w']+)\s*\Z")
@@ -31,7 +32,7 @@ class StageDirections:
         """What to act for `source`, which has its brackets or marks, or None if it is to be said."""
         content = source.strip("*_[]() ")
         words = _WORD.findall(content.lower())
-        if not words or any(map(str.isdigit, content)) or before[-1:].isalnum():
+        if not words or _COUNT.search(content) or before[-1:].isalnum():
             return None
         first = next((i for i, word in enumerate(words) if not self._leads_in(words, i)), 0)
         listed = self._acts.at(words, first)

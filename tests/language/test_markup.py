@@ -43,6 +43,7 @@ def test_reasoning_markup_and_code_are_silent(language, text, spoken):
         ("[excited] Good day. Come in.", ["smile"]),
         ("Good day. *straightens the papers* Come in.", []),
         ("Good day. (a long pause) Come in.", []),
+        ("Good day. (pauses for 1.5 seconds) Come in.", []),
         ("Good day *shrugs*. Come in.", ["shrug"]),
         ("Good day. Come in. _smiles and points to the left_", ["smile", "point"]),
         ("Good day. *pauses, not smiling* Come in.", []),

@@ -38,6 +38,21 @@ import pytest
         ("| Pool | ✓ | ✗ |", "Pool, yes, no,"),
         ("Per head: $4.", "Per head: four dollars."),
         ("Ask Zoe\u0308-Ann.", "Ask Zo\u00eb-Ann."),
+        ("From \u20112 °C, for 5\u20116 hrs.", "From minus two degrees Celsius, for five to six hours."),
+        ("It is 12\u202f742\u202fkm.", "It is twelve thousand seven hundred forty-two kilometres."),
+        (
+            "Pay 40 000 to +61 400 000 111.",
+            "Pay forty thousand to plus six one, four zero zero, zero zero zero, one one one.",
+        ),
+        ("Over-6s wait 40s in their 20s or 30s.", "Over-sixes wait forty seconds in their twenties or thirties."),
+        ("A 42\" set is 3' wide and 2 in deep.", "A forty-two inch set is three feet wide and two inches deep."),
+        (
+            "Order 5521, or order 3250 bolts.",
+            "Order five five two one, or order three thousand two hundred fifty bolts.",
+        ),
+        ("It is K2-1088, ending in 9031.", "It is K two one zero eight eight, ending in nine zero three one."),
+        ("Add 1 lb. rice on Oak St., Bath.", "Add one pound rice on Oak street, Bath."),
+        (f"It is 0.{'7' * 90}.", f"It is zero point {' '.join(['seven'] * 90)}."),
         ("Es kostet 25 € und ist gut.", "Es kostet 25 € und ist gut."),
     ],
 )
