@@ -25,7 +25,7 @@ from agent.motion.skeleton import Motion
 from agent.people import People, Person
 from agent.performer import rehearse
 from agent.planner.base import BasePlanner
-from agent.planner.floor import Floor
+from agent.planner.floor import Floor, check_time
 from agent.planner.scene import Scene
 from agent.planner.stance import User
 from agent.sensing.model import EmotionModel
@@ -102,6 +102,7 @@ class Session:
         Every command gets one reply, now or among a later outcome's `late_replies`. What cannot be read as a command,
         and frames past the limit on subjects, raise `MessageError`.
         """
+        check_time(now)
         self._now = max(self._now, now)
         return self.apply(_to_entry(entry), self._now)
 

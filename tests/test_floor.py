@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from agent.errors import UserError
 from agent.messages.commands import decode_command, to_command
 from agent.messages.utterances import Viseme, Word
 from agent.messages.voicing import Sound
@@ -193,6 +194,13 @@ def test_a_clause_of_large_numbers_is_said_in_short_phrases_and_loses_nothing(vo
     voiced.wait(reply.words[4].end + 0.1)
     voiced.handle({"type": "cancel", "id": "u1"})
     assert voiced.finished() == [("u1", True, " ".join(text.split()[:5]))]
+
+
+@pytest.mark.parametrize("now", [float("inf"), float("nan"), "3"])
+def test_a_time_that_is_no_number_is_refused_and_spoils_nothing(talk, now):
+    with pytest.raises(UserError, match="`now`"):
+        talk.session.handle(ROUTE, now)
+    assert talk.session.handle(ROUTE, 1).reply.spoken == ROUTE
 
 
 def test_with_a_voice_there_is_one_mouth_and_a_cancel_does_not_wait_for_it(voiced):

@@ -108,7 +108,7 @@ SIGN_RULES: Rules = {
     "absolute value": (r"\|(-?\w{1,3})\|", r" the absolute value of \1 "),
     "function": (r"\b([fgh]|sin|cos|tan|log|ln)\((-?\w{1,3})\)", r"\1 of \2"),
     "product": (r"(?<![^\t(])\*(?=\t)|(?<=[\w)])\*(?=[\w(])", "\N{MULTIPLICATION SIGN}"),
-    "approximation": (r"~(?=\W?\d)", "about "),
+    "approximation": (r"~(?=\W?\d)|(?<=[a-z]{3}\t)≈(?=\d)", "about "),
     "arrow": (r"[-=]+>", "→"),
     "minus in an equation": (
         r"(?<=[²³])-|(?<![\w-])-(?=[a-z]\b)(?=.*=)|(?<==\t)-|(?<=[\d\W][b-z])-(?=\d|[a-z]\b)(?=.*=)",
@@ -124,7 +124,10 @@ SIGN_RULES: Rules = {
 }
 DIGIT_RULES: Rules = {
     "No. before a number": (r"\bNo\.(?=\t\d)", "number"),
-    "month in three letters": (r"\b(?:Jan|Mar|Jun|Jul)(?=\t\d)", lambda short: _SHORT_MONTHS[short[0]]),
+    "month in three letters": (
+        r"\b(?:Jan|Mar|Jun|Jul)(?=\t\d)|(?<=\d\t)(?:Jan|Mar|Jun|Jul)\b",
+        lambda short: _SHORT_MONTHS[short[0]],
+    ),
     "power of ten": (r"(?<=\d)e(?=-?\d{1,3}\b)", " times ten to the power of "),
     "ISO date": (r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b", lambda date: _date(*date.groups())),
     "date with slashes": (rf"\b({_DAY})([/.-])({_DAY})\2(\d{{4}})\b", _slashed_date),
@@ -169,6 +172,7 @@ DIGIT_RULES: Rules = {
         r"\b(\d\d?):([0-5]\d):([0-5]\d)\b",
         lambda time: "{} h {} min {} sec".format(*map(int, time.groups())),
     ),
+    "minutes after hours": (r"(?<=\dh)(\t?)(\d\d?)m\b", r"\1 \2min"),
     "time of day": (
         r"(?<![\d.,$€£])(?P<hours>2[0-4]|[01]?\d)"
         rf"(?:(?::|\.(?=\d\d{_AM_PM}))(?P<minutes>[0-5]\d)(?!\d)|(?={_AM_PM}))"
@@ -185,7 +189,7 @@ DIGIT_RULES: Rules = {
     "oven temperature": (r"\b([1-4]\d[05])([CF])\b", r"\1°\2"),
     "pence": (r"\b(\d\d?)p\b", r"\1 pence"),
     "decades and ages": (
-        r"(?:(?i:\b(?:the|his|her|their|my|your|our|early|late|mid|low|high|upper)[\t-]|\b(?:under|over)-)"
+        r"(?:(?i:\b(?:the|his|her|their|my|your|our|early|late|mid|low|high|upper)[\t-]|\b(?:under|over)-)|[A-Z]-?"
         r"|(?='|\b\d\d\d0|\b[78]0s|\b\d+'s))(?<!\d)'?\d{1,4}'?s\b(?:(?:-|\t(?:and|or|to)\t)'?\d{1,4}'?s\b)*",
         _plurals,
     ),

@@ -17,7 +17,8 @@ UNSPACED_STOPS = "。\uff01\uff1f\uff1b\uff0c、"  # Chinese and Japanese punctu
 WORD_S, LETTER_S = 0.09, 0.052
 IDEOGRAPH_S = 0.2
 MAX_WORD_S = 8.0
-MAX_SPOKEN = 600  # characters that are said for one written word, which is enough for 100 digits
+MAX_WRITTEN = 200  # characters of one word that are read, since synthesis takes memory by the square of its length
+MAX_SPOKEN = 600  # characters that are said for them, which is enough for 100 digits
 COMMA_S, STOP_S = 0.18, 0.4
 EMPHASIS = 0.97  # the prominence of a word in bold, italics or capitals
 NUMBER_PROMINENCE = 0.8
@@ -37,6 +38,7 @@ _ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[=<>{}\\]")  # a
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(rf"(?![()])([{''.join(_MARKS)}])[\W_]{{0,8}}$")
 _MARKDOWN = re.compile(r"^(\W*?)(?:[*_`]|~~|!?\[)+(?=[^*_])|(?<=[^*_])(?:[*_`\]]|~~)+(?=\W*$)")
+_AROUND_SHORT_FORM = "(),;:"
 _BULLET = re.compile(r"[-*+•]|\d\d?[.)]")
 
 
@@ -48,7 +50,8 @@ def bare_words(text: str) -> list[str]:
 
 def without_markdown(written: str) -> str:
     """The word as a caption shows it."""
-    return written if written.isalpha() else _MARKDOWN.sub(r"\1", URL.sub(LINK, written[:MAX_SPOKEN]))
+    written = written[:MAX_WRITTEN]
+    return written if written.isalpha() else _MARKDOWN.sub(r"\1", URL.sub(LINK, written))
 
 
 class Words(msgspec.Struct, gc=False):
@@ -116,8 +119,11 @@ class Pronouncer:
         word = text.lower()
         if word.isascii() and word.isalpha():
             return [word], 0.0
-        if INITIALS.fullmatch(text) or (word[-1:] == STOP and word[:-1] in self._abbreviations):
-            return [word[:-1]], 0.0
+        short = word.strip(_AROUND_SHORT_FORM)[:-1]
+        if INITIALS.fullmatch(text.strip(_AROUND_SHORT_FORM)) or (
+            word == short + STOP and short in self._abbreviations
+        ):
+            return ([short], 0.0) if word.endswith(STOP) else ([short, COMMA], COMMA_S)
         ending = _ENDING.search(word[-9:])
         marks = [_MARKS[ending[1]]] if ending else []
         pause_s = 0.0 if not marks else COMMA_S if marks == [COMMA] else STOP_S

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, count
+from numbers import Real
 
 from agent.errors import MessageError
 from agent.messages.gestures import MAX_TEXT, Cancelled, Gesture, Perform, Request
@@ -27,6 +28,11 @@ MAX_UNANSWERED = 2000  # pieces of one utterance that wait for the voice
 MAX_STOPPED = 10_000  # streams whose late pieces are still known for what they are
 
 LateReply = tuple[Utterance | Perform, Output]
+
+
+def check_time(now: float) -> None:
+    if not (isinstance(now, Real) and math.isfinite(now)):
+        raise MessageError(f"`now` is {now!r}: give the seconds on your clock")
 
 
 class Floor:
@@ -87,6 +93,7 @@ class Floor:
 
     def advance(self, now: float) -> None:
         """Ends what is over, starts what has waited for that, and forgets what is stale."""
+        check_time(now)
         self._planner.conversations.expire(now)
         self._previews.expire(now)
         if now < self._next_due:

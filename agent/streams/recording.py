@@ -35,7 +35,7 @@ Entry = Motion | Command | Tick | StoredLessons | Sound
 _MAGIC = pack("gesture-agent recording")
 _ROWS = np.dtype("<f8")
 _LATEST_UNIX_S = 1e11
-_MAX_ENTRY_BYTES = 4 * MAX_OUTPUT_BYTES  # the sound of a clause of the longest words fits
+_MAX_ENTRY_BYTES = 4 * MAX_OUTPUT_BYTES  # the sound of the longest phrase fits
 _decode_sound = Decoder(Sound, _MAX_ENTRY_BYTES)
 _decode_command: Decoder[Command] = Decoder(Command, MAX_OUTPUT_BYTES)  # type: ignore[arg-type]
 

@@ -53,6 +53,8 @@ import pytest
         ("It is K2-1088, ending in 9031.", "It is K two one zero eight eight, ending in nine zero three one."),
         ("Add 1 lb. rice on Oak St., Bath.", "Add one pound rice on Oak street, Bath."),
         (f"It is 0.{'7' * 90}.", f"It is zero point {' '.join(['seven'] * 90)}."),
+        ("It takes 2h 10m on 5 Jul.", "It takes two hours ten minutes on the fifth of July."),
+        ("Send W-9s and get ≈3 back.", "Send W-nines and get about three back."),
         ("Es kostet 25 € und ist gut.", "Es kostet 25 € und ist gut."),
     ],
 )
