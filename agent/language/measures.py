@@ -1,6 +1,7 @@
 """Stated sizes, such as "two metres wide" and "a 30-foot tower"."""
 
 import re
+import unicodedata
 
 import msgspec
 
@@ -26,6 +27,8 @@ _NUMBERS = {
     **{word: 10 * i for i, word in enumerate(_TENS.split(), 2)},
 }
 _FACTORS = ("hundred", "thousand")
+_PARTS = {"half": 1 / 2, "thirds": 1 / 3, "quarter": 1 / 4, "quarters": 1 / 4}
+_FRACTION = re.compile("([0-9]{1,2})[/\N{FRACTION SLASH}]([1-9][0-9]?)")
 _AND_A_HALF = ["and", "a", "half"]
 _DIGITS = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?")
 _GROUPING = re.compile(r",(?=[0-9]{3})")
@@ -69,14 +72,16 @@ def measure_at(bare: list[str], unit: int) -> Measure | None:
 def _count_before(bare: list[str], end: int) -> tuple[int, float]:
     """Where the number that ends just before `end` starts, and its value, which is 0 if there is none."""
     last = bare[end - 1]
-    if bare[end - 3 : end] == _AND_A_HALF:
-        start, whole = _count_before(bare, end - 3)
-        return (start, whole + 0.5) if whole else (end - 2, 0.5)
-    if last == "½":
-        start, whole = _count_before(bare, end - 1)
-        return start, whole + 0.5
-    if last in ("a", "an", "half"):
-        return end - 1, 0.5 if "half" in bare[end - 2 : end] else 1.0
+    if last in ("a", "an"):
+        part = end - 1 - (bare[end - 2] == "of")  # "half a metre", "a quarter of a metre"
+        return _count_before(bare, part) if bare[part - 1] in _PARTS else (end - 1, 1.0)
+    if share := _PARTS.get(last):
+        times = _NUMBERS.get(bare[end - 2], 1)
+        start, whole = _count_before(bare, end - 3) if bare[end - 3] == "and" else (end, 0.0)  # "two and a half"
+        return start if whole else end - 1 - (bare[end - 2] in _NUMBERS), whole + times * share
+    if written := _FRACTION.fullmatch(unicodedata.normalize("NFKC", last)):
+        has_whole = bool(_DIGITS.fullmatch(bare[end - 2]))
+        return end - 1 - has_whole, int(written[1]) / int(written[2]) + (float(bare[end - 2]) if has_whole else 0)
     if _DIGITS.fullmatch(digits := _GROUPING.sub("", last).replace(",", ".")):
         return end - 1, float(digits)
     start = end

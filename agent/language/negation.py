@@ -16,6 +16,7 @@ class Effect(Enum):
     DENIES = "denies"  # what follows it, as "don't" does
     DENIES_BEFORE = "denies before"  # as "is forbidden" does
     ENDS = "ends"  # the scope, as "but" does
+    REVERSES = "reverses"  # it ends a scope or else denies, as "except" does
     NONE = "none"  # it only looks like a denial, as "don't forget" does
 
 
@@ -49,6 +50,8 @@ class Scope:
         while i < len(bare) - MARGIN:
             listed = self._effects.at(bare, i) if bare[i] in self._effects.first_words else None
             end, effect = listed[0] if listed else (i + 1, None)
+            if effect is Effect.REVERSES:
+                effect = Effect.ENDS if self._open else Effect.DENIES
             if effect is Effect.DENIES_BEFORE or (effect is Effect.DENIES and self._follows_gerund(bare, segment, i)):
                 denied.update(range(segment, i))
             if bare[i] in self._is["verdict"] and bare[segment] in self._is["doing"] and bare[i - 1] != "there":
@@ -57,7 +60,7 @@ class Scope:
                 self._open = True
                 self._in_denied_list |= is_heading
                 denied.update(range(i + 1, end))
-                self._asides = 2 if bare[end] == COMMA and bare[end + 1] in self._is["preposition"] else 0
+                self._asides = 2 if self._is_interrupted(bare, i, end) else 0
             elif effect is Effect.ENDS or (bare[i] in PAUSES and not self._passes(words, i)):
                 self._open = False
                 segment = end = i + 1  # what follows "and" may deny again
@@ -66,6 +69,13 @@ class Scope:
             i = end
         self._open = self._open and not closes_sentence
         return {words.token_of[i] for i in denied if bare[i] != COMMA}
+
+    def _is_interrupted(self, bare: list[str], start: int, end: int) -> bool:
+        """As the denial is in "Never, ever press it" and "Do not, for any reason, turn left"."""
+        verb = start - (bare[start] == "not")
+        is_imperative = bare[verb] in ("never", "don't", "do") and bare[verb - 1] in self._is["before_instruction"]
+        commands = is_imperative or bare[verb] in ("must", "should")
+        return bare[end] == COMMA and (commands or bare[end + 1] in self._is["preposition"])
 
     def _follows_gerund(self, bare: list[str], segment: int, i: int) -> bool:
         """As in "Turning left won't help"."""

@@ -74,7 +74,8 @@ class Phrases:
             for end, (sense, stroke) in () if start in words.taken else self._senses.at(own_words, start):
                 in_name = words.capitalised(start) and bare[start - 1].isalpha() and bare[start] not in _I
                 applies = sense.own or (english and not (in_name and sense.cues))
-                fits = applies and sense.fits(bare[start - 1], bare[end])
+                is_quoted = any(cue.kind == "emblem" for cue in sense.cues) and senses.is_subject(bare, end)
+                fits = applies and sense.fits(bare[start - 1], bare[end]) and (sense.own or not is_quoted)
                 if fits and (not sense.objects or senses.acts_on(bare, start, end, sense.objects)):
                     words.taken.update(range(start, end))
                     words.idioms.update(() if sense.cues else range(start, end))

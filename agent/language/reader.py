@@ -30,6 +30,7 @@ LENGTHS = 12  # the table of prominence has rows `<1>` to `<12>` for words that 
 MIN_JUDGED_WORDS = 3  # a shorter clause with no function word is taken to be in the language of the one before
 MIN_FOREIGN_WORDS = 2  # one may be a name, a variable or a key, as "Los", "y" and "Del" are
 OTHER_SCRIPTS = "\u0400"  # where Unicode goes on from Latin and Greek letters
+UNSPACED_SCRIPTS = "\u0e00"  # and from where a negation may be part of a written word, as in Thai and Japanese
 ROUTE_CLAUSES = 3  # for how long a direction to go somewhere makes the text a route
 
 
@@ -165,7 +166,9 @@ class Reader:
                 token.spoken = re.sub(r"[\[\]*_]", "", token.text) or token.spoken
         self._senses.note(words)
         intents = self._in_perspective(language.phrases.intents(words, self._senses, english=False))
-        if words.taken.issuperset(words.find(language.classes["foreign_negation"])):
+        negations = language.classes["foreign_negation"]
+        has_ending = any(len(word) > 1 and word >= UNSPACED_SCRIPTS and word in clause.text for word in negations)
+        if words.taken.issuperset(words.find(negations)) and not has_ending:
             clause.intents = [*intents, *self._things.in_other_language(words)]
 
     def _in_perspective(self, intents: list[Intent]) -> list[Intent]:

@@ -55,6 +55,10 @@ class Senses:
         by_itself = ITSELF in objects and self._has_subject(bare, start, end, objects)
         return by_itself or (ALONE in objects and self._instructs(bare, start, end))
 
+    def is_subject(self, bare: list[str], end: int) -> bool:
+        """Whether the words before `end` are talked about, as in "Thumbs up is rude there"."""
+        return bare[end] in self._is["verdict"] and bare[end + 1] not in self._is["subject"]
+
     def _is_said_of_idea(self, bare: list[str], start: int) -> bool:
         """As "around" is in "the deadline is just around the corner"."""
         copula = start - 1 - (bare[start - 1] in self._is["degree"] or bare[start - 1] == "right")

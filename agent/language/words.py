@@ -33,7 +33,7 @@ _MARKS = {
     **dict.fromkeys(".!?…。\uff01\uff1f।؟", STOP),
 }
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])"
-_BARE = re.compile(rf"\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?|{_LETTER}+(?:'{_LETTER}+)*|[{_UNSPACED}{''.join(_MARKS)}]")
+_BARE = re.compile(rf"\d+(?:[.,:/]\d+)*(?:st|nd|rd|th)?|{_LETTER}+(?:'{_LETTER}+)*|[{_UNSPACED}{''.join(_MARKS)}]")
 _ADDRESS = re.compile(r"://|www\.|\w@\w|[a-z]\.[a-z]{2}|\w/\w+/|[=<>{}\\]")  # also paths and formulas
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(rf"(?![()])([{''.join(_MARKS)}])[\W_]{{0,8}}$")

@@ -43,6 +43,7 @@ def names(read, text):
         ("stop", "Stop at the gate.", "Stop by tomorrow."),
         ("around", "The shop is around the corner.", "The launch is just around the corner."),
         ("wave", "Hello, is anyone in?", "Hello is an English word."),
+        ("clap", "Congratulations, Sam!", "Congratulations would be early."),
         ("we", "It helps us.", "It is sold in the US."),
         ("me", "So do I.", "It is odd, i.e., rare."),
         ("point", "Go straight.", "Keep your arm straight."),

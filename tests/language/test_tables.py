@@ -77,6 +77,7 @@ def test_a_mistake_in_a_table_is_named(tmp_path, name, text, message):
         ("塔在左边。", True),
         ("Башня слева.", True),
         ("Der Turm ist nicht links.", False),
+        ("塔は左边ではありません。", False),
     ],
 )
 def test_a_model_folders_phrases_apply_in_any_language(tmp_path, read, text, points):

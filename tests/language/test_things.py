@@ -84,6 +84,9 @@ def test_what_is_figurative_absent_or_of_unknown_shape_is_not_drawn(read, text):
         ("The wall is one and a half metres high.", 1, 1.5),
         ("It is a four and a half metre pole.", 0, 4.5),
         ("It is a three hundred and twenty metre tower.", 1, 320),
+        ("It is a 3 1/4 metre pole.", 0, 3.25),
+        ("It is a one and three quarter metre pole.", 0, 1.75),
+        ("The table is three quarters of a metre wide.", 0, 0.75),
         ("The wall is a metre and a half high.", 1, 1.5),
     ],
 )
