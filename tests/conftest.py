@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import subprocess
@@ -20,6 +21,12 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="a skipped test fails")
+
+
+@pytest.hookimpl(optionalhook=True)  # pytest-asyncio's oldest versions lack it
+def pytest_asyncio_loop_factories():
+    """Tests get the agent's own kind of loop, since Windows' default one cannot watch sockets."""
+    return {"selector": asyncio.SelectorEventLoop}
 
 
 @pytest.hookimpl(wrapper=True)

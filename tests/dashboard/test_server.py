@@ -67,7 +67,9 @@ if sys.platform != "win32":  # where one process cannot be sent a Ctrl-C
 @pytest.mark.parametrize("stop", STOPS)
 def test_it_listens_on_loopback_and_ends_quietly(start_server, stop):
     server, url = start_server()
-    listening = [c.laddr for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"]
+    launcher = psutil.Process(server.pid)  # on Windows, a virtual environment's Python starts the real one as a child
+    connections = [c for process in (launcher, *launcher.children()) for c in process.net_connections()]
+    listening = [c.laddr for c in connections if c.status == "LISTEN"]
     assert listening == [("127.0.0.1", urlsplit(url).port)]
     stop(server)
     server.wait(30)

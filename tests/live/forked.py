@@ -23,7 +23,8 @@ def _main(arguments, folder, environment):
     config.PUBLISH = config.REQUESTS = "tcp://127.0.0.1:*"  # or the demo would take the usual ports
     os.environ.update(environment)
     for descriptor, name in ((1, "stdout"), (2, "stderr")):
-        os.dup2(os.open(Path(folder, name), os.O_WRONLY), descriptor)
+        with Path(folder, name).open("wb") as file:  # in text mode, Windows would double each carriage return
+            os.dup2(file.fileno(), descriptor)
     sys.argv[1:] = arguments
     main()
 
@@ -32,7 +33,7 @@ class ForkedProcess:
     """As much of `subprocess.Popen` as the tests use. What it prints goes to files, so it never blocks."""
 
     def __init__(self, *arguments, env=os.environ):
-        self._folder = tempfile.TemporaryDirectory()
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # its page may still hold a file
         self._outputs = [Path(self._folder.name, name) for name in ("stdout", "stderr")]
         for path in self._outputs:
             path.touch()

@@ -21,6 +21,7 @@ HOST = "127.0.0.1"
 
 def send(frames, port, host=HOST):
     with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 16)  # or macOS sends no datagram over 9 KB
         for datagrams in frames:
             for datagram in datagrams:
                 sender.sendto(datagram, (host, port))
