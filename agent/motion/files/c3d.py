@@ -6,7 +6,7 @@ that ezc3d wrote at frame 65,535.
 
 import math
 import struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,14 @@ class _Header(NamedTuple):
     data_block: int
     fps: float
 
+    @property
+    def word(self) -> np.dtype[Any]:
+        return np.dtype(_byte_order(self.processor) + ("f4" if self.scale < 0 else "i2"))
+
+    @property
+    def frame_words(self) -> int:
+        return 4 * self.points + self.analogue_words
+
 
 class _Parameter(NamedTuple):
     shape: bytes  # the length of each dimension
@@ -50,7 +58,8 @@ def parse_c3d(data: bytes, fps: float | None = None) -> Points:
         parameters = _parameters(data, header)
     except (IndexError, struct.error):
         raise UserError(_DAMAGED.format("its parameters are cut short")) from None
-    header = _with_counts_of(parameters, header)
+    readings = _as_in_parameters(parameters, header), header
+    header = next((reading for reading in readings if _fills(reading, data)), readings[0])
     samples = _samples(data, header)
     if not len(samples):
         raise UserError("it holds no points in any frame: export the markers' trajectories too")
@@ -121,23 +130,36 @@ def _parameters(data: bytes, header: _Header) -> dict[str, _Parameter]:
     return {f"{groups.get(group)}:{name}": parameter for (group, name), parameter in members.items()}
 
 
-def _with_counts_of(parameters: dict[str, _Parameter], header: _Header) -> _Header:
-    """Returns the header with the parameters' counts. It only holds copies of them, which editors fail to update."""
+def _as_in_parameters(parameters: dict[str, _Parameter], header: _Header) -> _Header:
+    """Returns the header with the parameters' values. It only holds copies of them, which editors fail to update."""
     order = _byte_order(header.processor)
 
     def count(name: str) -> int | None:
         data = parameters[name].data if name in parameters else b""
         return struct.unpack(f"{order}H", data)[0] if len(data) == 2 else None
 
-    def rate(name: str) -> float:
+    def real(name: str) -> float:
         data = parameters[name].data if name in parameters else b""
-        return float(_floats(np.frombuffer(data, f"{order}f4"), header.processor)[0]) if len(data) == 4 else math.nan
+        value = float(_floats(np.frombuffer(data, f"{order}f4"), header.processor)[0]) if len(data) == 4 else 0
+        return value if math.isfinite(value) else 0
 
-    header = header._replace(points=count("POINT:USED") or header.points)
-    channels, samples = count("ANALOG:USED"), rate("ANALOG:RATE") / (rate("POINT:RATE") or math.nan)
+    header = header._replace(
+        points=count("POINT:USED") or header.points,
+        last=max(header.last, min(header.first + (count("POINT:FRAMES") or 0) - 1, LAST_IN_HEADER)),
+        scale=real("POINT:SCALE") or header.scale,
+        data_block=count("POINT:DATA_START") or header.data_block,
+        fps=real("POINT:RATE") or header.fps,
+    )
+    channels, samples = count("ANALOG:USED"), real("ANALOG:RATE") / (header.fps or math.nan)
     if channels == 0 or (channels and 0.99 < samples < LAST_IN_HEADER):
         return header._replace(analogue_words=channels and channels * round(samples))
     return header
+
+
+def _fills(header: _Header, data: bytes) -> bool:
+    """Says whether the frames that the header describes end in the file's last block."""
+    frames_bytes = (header.last - header.first + 1) * header.frame_words * header.word.itemsize
+    return 0 <= len(data) - (header.data_block - 1) * BLOCK_BYTES - frames_bytes <= BLOCK_BYTES
 
 
 def _texts(parameter: _Parameter | None) -> list[str]:
@@ -154,8 +176,7 @@ def _samples(data: bytes, header: _Header) -> Array:
     """Returns (T, N, 4) values: x, y, z and the residual."""
     if not header.points or not header.data_block:
         return np.empty((0, 0, 4))
-    word = np.dtype(_byte_order(header.processor) + ("f4" if header.scale < 0 else "i2"))
-    frame_words = 4 * header.points + header.analogue_words
+    word, frame_words = header.word, header.frame_words
     section = memoryview(data)[(header.data_block - 1) * BLOCK_BYTES :]
     held = len(section) // (frame_words * word.itemsize)
     words = np.frombuffer(section, word, held * frame_words).reshape(held, frame_words)

@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import struct
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -98,6 +99,25 @@ def test_a_c3ds_parameters_overrule_its_headers_count_of_analogue_samples(read, 
     data = bytearray((tmp_path / "whole.c3d").read_bytes())
     data[4:6] = words.to_bytes(2, "little")
     assert_is_the_take(read(data, ".c3d"))
+
+
+@pytest.mark.parametrize(
+    ("at", "stale"),
+    [(8, struct.pack("<H", 20)), (12, struct.pack("<f", 1)), (16, struct.pack("<H", 2)), (20, struct.pack("<f", 120))],
+    ids=["last frame", "scale", "start of the data", "rate"],
+)
+def test_a_c3ds_parameters_overrule_the_rest_of_its_header(read, tmp_path, at, stale):
+    exports.write_c3d(tmp_path / "take.c3d", MARKERS)
+    data = bytearray((tmp_path / "take.c3d").read_bytes())
+    data[at : at + len(stale)] = stale
+    assert_is_the_take(read(bytes(data), ".c3d"))
+
+
+def test_a_c3d_whose_size_fits_only_its_header_is_read_by_that(read, tmp_path):
+    exports.write_c3d(tmp_path / "take.c3d", MARKERS)
+    data = bytearray((tmp_path / "take.c3d").read_bytes())
+    data[data.index(b"DATA_START") + len(b"DATA_START") + 4] = 1
+    assert_is_the_take(read(bytes(data), ".c3d"))
 
 
 def test_c3d_longer_than_its_header_can_count(tmp_path):

@@ -60,7 +60,7 @@ def read_records(data: bytes, at: int, separator: str, columns: Columns) -> Reco
             shifted += cells.starts[short, 0].tolist()
             keep &= ~short
         odd[~keep] = False
-        _check_cells(cells, data, keep, odd, columns)
+        _check_cells(cells, data, keep, odd, columns, separator)
         unreadable += cells.starts[:, :width][odd].tolist()
         if len(kept := np.flatnonzero(keep)):
             blocks.append(cells.values[kept])
@@ -99,12 +99,15 @@ def _resolve_words(cells: Cells, data: bytes, columns: Columns, coordinates: Ind
     return odd
 
 
-def _check_cells(cells: Cells, data: bytes, keep: NDArray[np.bool_], odd: NDArray[np.bool_], columns: Columns) -> None:
+def _check_cells(
+    cells: Cells, data: bytes, keep: NDArray[np.bool_], odd: NDArray[np.bool_], columns: Columns, separator: str
+) -> None:
     """Refuses a block whose faults are no slips, but the way in which the whole file was saved."""
     width = cells.values.shape[1]
     if not columns.has_unnamed_markers and (long := keep & (cells.counts > width)).any():
         line = line_number(data, cells.starts[long][0, 0])
-        raise UserError(f"line {line} has more cells than the {width} columns: save numbers with a decimal point")
+        advice = "name every column" + (", and save numbers with a decimal point" if separator == "," else "")
+        raise UserError(f"line {line} has more cells than the {width} columns: {advice}")
     if odd.sum() > max(10, MAX_ODD_SHARE * len(XYZ) * len(columns.points) * keep.sum()):
         rows, at = np.nonzero(odd)
         line, (word,) = line_number(data, cells.starts[rows[0], 0]), cells.texts(data, rows[:1], int(at[0]))
