@@ -8,7 +8,8 @@ from agent.motion.skeleton import DEFAULT_SUBJECT
 # The names that the page and the trackers' sources make up, with or without the number that a second body gets.
 _CAMERA = "camera-[0-9a-f]{6}"
 _TRACKER = r"(axis|mocopi|natnet|rokoko|vmc|xsens)-\d+|qualisys"
-_ANONYMOUS = re.compile(rf"({DEFAULT_SUBJECT}|{_CAMERA}|{_TRACKER})(-\d+)?")
+_VENDOR = r"char\d+|skeleton[ _]?\d*|kinectmocap\d*"  # what Axis, Motive and LSL's Kinect connector call anyone
+_ANONYMOUS = re.compile(rf"({DEFAULT_SUBJECT}|{_CAMERA}|{_TRACKER}|{_VENDOR})(-\d+)?")
 
 
 def name_key(name: str) -> str:

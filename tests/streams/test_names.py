@@ -6,6 +6,7 @@ from agent.errors import MessageError
 from agent.live.feed import Feed
 from agent.live.subjects import Names
 from agent.motion.skeleton import Motion
+from agent.motion.subject_names import is_anonymous
 from agent.streams import names
 from agent.streams.names import NameRegistry
 from agent.streams.sources import Source
@@ -63,3 +64,8 @@ def test_two_spellings_of_a_name_are_one_name(first, second):
     assert [registry.holder(name, name, 0).name for name in (first, second)] == [first, f"{second}-2"]
     assert Names([first]).serves(second)
     assert all(Names([f"{n}/7"]).serves(first) == Names([f"{n}/7"]).serves(second) for n in range(1, 8))
+
+
+def test_a_trackers_default_name_is_nobodys_own():
+    assert all(map(is_anonymous, ["Char00", "Skeleton 001", "Skeleton", "Skeleton_002-2", "KinectMocap0"]))
+    assert not any(map(is_anonymous, ["Charlie", "P01", "Skeleton Ada"]))

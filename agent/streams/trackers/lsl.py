@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from agent.arrays import Array
 from agent.errors import MessageError, UserError
 from agent.motion.kinematics import Indices
 from agent.motion.rigs.mapping import Choices
@@ -96,14 +97,17 @@ class Receiver:
         self._slots = [
             (own, replace(rig, names=own.names, parents=(-1,) * len(own.names))) for own in decode_description(xml)
         ]
+        self._ids = itertools.count()
+        self._people = [(next(self._ids), np.zeros((len(own.names), 3))) for own, _ in self._slots]  # with last places
         self._has_scores = False  # LSL's OptiTrack connector sends its mean error, in metres, as the confidence
 
     def feed(self, sample: Sequence[float], t: float) -> None:
+        if any(own.columns.max() >= len(sample) for own, _ in self._slots):
+            raise MessageError(f"{self._name} describes more channels than it sends")
         values = np.array([*sample, np.nan])
-        for slot, (own, rig) in enumerate(self._slots):
-            if own.columns.max() >= len(sample):
-                raise MessageError(f"{self._name} describes more channels than it sends")
-            table = values[own.columns]
+        tables = [values[own.columns] for own, _ in self._slots]
+        self._follow([table[:, :3].copy() for table in tables])
+        for (own, rig), (person, _), table in zip(self._slots, self._people, tables, strict=True):
             if not table[:, :3].any():  # room for someone who is not there
                 continue
             confidences = table[:, -1]
@@ -111,7 +115,16 @@ class Receiver:
             if self._has_scores:
                 table[confidences <= GUESSED] = np.nan
             pose = table[:, :3].copy(), table[:, 3:7].copy()
-            self._bodies.show((self._key, slot), own.name or self._name, rig, t, pose)
+            self._bodies.show((self._key, person), own.name or self._name, rig, t, pose)
+
+    def _follow(self, places: list[Array]) -> None:
+        """Keeps track of who is in each slot. When the first person leaves, the Kinect connector moves the next up."""
+        for slot, ((own, _), (later, _)) in enumerate(itertools.pairwise(self._slots)):
+            (_, here), (_, there) = self._people[slot : slot + 2]
+            is_vacated = there.any() and not places[slot + 1].any() and own.names == later.names
+            if is_vacated and np.nansum(np.abs(places[slot] - there)) < np.nansum(np.abs(places[slot] - here)):
+                self._people[slot : slot + 2] = self._people[slot + 1], (next(self._ids), there)
+        self._people = [(person, now) for (person, _), now in zip(self._people, places, strict=True)]
 
 
 class _Captured:

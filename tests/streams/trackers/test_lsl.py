@@ -70,6 +70,16 @@ def test_the_kinect_connectors_two_skeletons_with_the_same_names_are_two_people_
     assert np.isnan(positions(sink.rows("room"))[-1, LEFT_WRIST]).all()
 
 
+@pytest.mark.parametrize(("stays", "name"), [(0, "room"), (1, "room-2")])
+def test_whoever_stays_keeps_their_name_when_they_are_moved_to_the_first_slot(stays, name):
+    sink, receiver = receiving(2 * described(packets.NATNET_NAMES["motive"], TYPES[:3]))
+    people = [packets.classic(TAKE).places, packets.classic(OTHER).places + np.array([1, 0, 0])]
+    for i in range(10):
+        slots = [own[i] for own in people] if i < 5 else [people[stays][i], 0 * people[stays][i]]
+        receiver.feed(np.ravel(slots).tolist(), i / 60)
+    assert_same_motion(sink.rows(name), (TAKE, OTHER)[stays].rows(), head=False)
+
+
 @pytest.mark.parametrize("error_m", [0, 0.0008])
 def test_a_mean_error_in_place_of_the_confidence_blanks_nothing(error_m):
     sink, receiver = receiving(described(packets.NATNET_NAMES["motive"], TYPES))
