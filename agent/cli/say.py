@@ -14,7 +14,7 @@ from agent.messages.utterances import Performance
 
 
 def command(
-    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Plain English, with any tags such as \\[wave].")],
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Plain English, with any tags such as [wave].")],
     requests: Annotated[str, typer.Option(metavar="ENDPOINT", help="Where the agent takes requests.")] = REQUESTS,
     speaker: Annotated[str | None, typer.Option(metavar="NAME", help="The gesturing style.")] = None,
     subject: Annotated[str | None, typer.Option(metavar="NAME", help="Whose emotion to answer.")] = None,

@@ -36,15 +36,15 @@ def command(
 
     from agent.messages.wire import Numbering
     from agent.sensor import Sensor
-    from agent.streams.files import read_blocks
+    from agent.streams.files import NO_OPTIONS, read_blocks
     from agent.streams.recording import is_recording
 
     sensor = Sensor(model, EMOTION_RATE if emotion_rate is None else emotion_rate)
     numbering, lines = Numbering(), msgspec.json.Encoder().encode_lines
     for file in files:  # each stands alone, even where two share a subject's name
         if is_recording(file):
-            if up:
-                log.warning("%s: --up does not apply to a recording", file)
+            if fps or mapping or up:
+                log.warning("%s: %s", file, NO_OPTIONS)
             steps = _replayed(file, model, emotion_rate)
         else:
             blocks = read_blocks(file, fps=fps, mapping=mapping, up=up)

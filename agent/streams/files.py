@@ -28,6 +28,7 @@ _TABLES = (".trc", ".csv", ".tsv", ".txt")
 _MESSAGES = (".jsonl", ".json", ".ndjson")
 SUFFIXES = (".bvh", ".c3d", *_TABLES, *_MESSAGES, ".rec")
 BLOCK_FRAMES = 1024
+NO_OPTIONS = "--fps, --mapping and --up do not apply to `frame` messages, which have their own times, names and axes"
 
 
 def read_blocks(
@@ -36,7 +37,7 @@ def read_blocks(
     """Yields the file's frames in the order in which they happened, in blocks of one subject each."""
     path = Path(path)
     if _holds_messages(path):
-        yield from _in_blocks(_read_messages(path, up))
+        yield from _in_blocks(_read_messages(path, bool(fps or mapping or up)))
     else:
         people = _read_take(path, fps, mapping, up)
         yield from people if len(people) == 1 else _interleaved(people)
@@ -50,7 +51,7 @@ def read_motion(
     if not _holds_messages(path):
         return _read_take(path, fps, mapping, up)
     blocks: dict[str, list[Motion]] = defaultdict(list)
-    for block in read_blocks(path, up=up):
+    for block in read_blocks(path, fps=fps, mapping=mapping, up=up):
         blocks[block.subject].append(block)
     return [joined(parts) for parts in blocks.values()]
 
@@ -83,7 +84,7 @@ def _interleaved(people: list[Motion]) -> Iterator[Motion]:
         yield frame
 
 
-def _read_messages(path: Path, up: str | None) -> Iterator[Motion]:
+def _read_messages(path: Path, has_options: bool) -> Iterator[Motion]:
     with naming(path, "read"):
         if is_recording(path):
             frames: Iterator[Motion] = (entry for entry in Recording(path) if isinstance(entry, Motion))
@@ -91,8 +92,8 @@ def _read_messages(path: Path, up: str | None) -> Iterator[Motion]:
             frames = _read_lines(path)
         if (first := next(frames, None)) is None:
             raise UserError(f"{path} holds no frames: record while a tracker is sending")
-        if up:
-            first.warnings += ("--up does not apply to `frame` messages, which say their own axes",)
+        if has_options:
+            first.warnings += (NO_OPTIONS,)
         yield from chain([first], frames)
 
 

@@ -17,6 +17,7 @@ def test_json_lines_as_shells_save_them(tmp_path, encoding):
     (motion,) = read_motion(tmp_path / "a.jsonl")
     assert (motion.subject, motion.warnings) == ("Zoë", ())
     assert motion.rows == pytest.approx(TAKE.rows())
+    assert "--fps, --mapping and --up do not apply" in read_motion(tmp_path / "a.jsonl", fps=30)[0].warnings[0]
 
 
 def test_bvh_that_was_saved_as_txt(tmp_path):
