@@ -47,14 +47,15 @@ def trust(tests: Sequence[Sequence[Answer]], classes: Sequence[str]) -> Figures:
     readings = [reading for test in tests for reading in test]
     weights = np.concatenate([np.full(len(test), 1 / len(test) / len(tests)) for test in tests])
     chances = np.array([reading.probabilities for reading in readings])
-    sure, right = chances.max(1), chances.argmax(1) == [reading.truth for reading in readings]
+    truths = np.array([reading.truth for reading in readings])
+    sure, right = chances.max(1), chances.argmax(1) == truths
     shown = np.array([reading.shown for reading in readings])
     bins = np.minimum((sure * BINS).astype(int), BINS - 1)
     mass, claimed, found = (np.bincount(bins, weights * values) for values in (1, sure, right))
     used = mass > 0
     counts = np.zeros((len(classes), len(classes) + 1))
     labels = np.where(shown, chances.argmax(1), len(classes))
-    np.add.at(counts, ([reading.truth for reading in readings], labels), weights)
+    np.add.at(counts, (truths, labels), weights)
     return {
         "expected_calibration_error": round(float(abs(claimed - found).sum()), 3),
         "label_shown": round(100 * float(weights @ shown), 1),

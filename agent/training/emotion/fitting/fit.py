@@ -158,7 +158,8 @@ def _calm_talk(people: Sequence[PersonExamples], pieces: Labels, neutral: int | 
 
     They differ from the emotional pieces in nothing but emotion. Other neutral motion also differs in rig and task.
     """
-    calm = (pieces.classes == neutral) & np.array([one.kind != STILL for person in people for one in person.pieces])
+    is_moving = np.array([one.kind != STILL for person in people for one in person.pieces])
+    calm: Mask = (pieces.classes == neutral) & is_moving
     for corpus in np.unique(pieces.corpora):
         own = pieces.corpora == corpus
         emotional_people = set(pieces.subjects[own & (pieces.classes != neutral)])
