@@ -36,7 +36,8 @@ def to_glb(blocks: Iterable[Frames], avatar: Avatar) -> bytes:
     animation = _Animation(document, bytes(avatar.model.binary), len(face))
     for i, node in enumerate(poser.nodes):
         animation.add(node, "rotation", _without_flips(rotations[:, i]))
-        if node == avatar.bones["hips"] or not _is_still(translations[:, i]):
+        at_rest = gltf.local_matrix(avatar.model.document.nodes[node])[:3, 3]
+        if not _is_still(np.vstack([at_rest, translations[:, i]])):
             animation.add(node, "translation", translations[:, i])
     for node in sorted({node for node, _ in poser.morphs}):
         resting = _resting_weights(avatar.model.document, node)

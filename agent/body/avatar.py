@@ -8,6 +8,7 @@ import numpy as np
 
 from agent.arrays import Array
 from agent.body import gltf, humanoid, rig
+from agent.body.geometry import lengths
 from agent.body.measuring import LIMBS, measure_body
 from agent.body.proportions import Body
 from agent.body.shapes import Shapes, find_shapes
@@ -16,6 +17,7 @@ from agent.errors import UserError
 from agent.files import naming, within
 from agent.motion import kinematics
 from agent.motion.rigs.mapping import Choices, read_mapping
+from agent.motion.rigs.names import hints
 
 MAX_AVATAR_BYTES = 128 << 20
 REQUIRED = ("hips", "spine", "head", *(side + name for side in rig.SIDES for name in LIMBS))
@@ -90,6 +92,7 @@ def _followers(model: gltf.Model, bones: dict[str, int], facing: Array) -> dict[
     loose = {joint for skin in model.document.skins for joint in skin.joints} & set(humanoid.skeleton_nodes(model))
     loose -= model.with_descendants(bones.values())
     loose -= {ancestor for node in bones.values() for ancestor in model.ancestry(node)}
+    _check_alone(model, bones, loose)
     followers = {}
     for node in sorted(loose):
         if nodes[node].name in namesakes:
@@ -98,3 +101,12 @@ def _followers(model: gltf.Model, bones: dict[str, int], facing: Array) -> dict[
             below = [bone for bone, start in starts.items() if heights[start] <= heights[node]]
             followers[node] = below[-1] if below else "hips"
     return followers
+
+
+def _check_alone(model: gltf.Model, bones: dict[str, int], loose: set[int]) -> None:
+    """Refuses a skeleton that stands beside the character's own. It would be moved as clothes are, and torn apart."""
+    places = model.world[:, :3, 3]
+    known = hints([node.name for node in model.document.nodes])
+    hips, head = places[bones["hips"]], places[bones["head"]]
+    if any(known[node].part == "hips" and lengths(places[node] - hips) > lengths(head - hips) for node in loose):
+        raise UserError("it holds more than one character: export the one that is to speak by itself")

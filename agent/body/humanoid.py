@@ -5,6 +5,8 @@ The trunk and limbs are found as those of any motion file are. This adds the spi
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from agent.body.vrm_extension import EYES
 from agent.errors import UserError
 from agent.motion import kinematics
 from agent.motion.rigs.mapping import Anatomy, Choices, find_body
-from agent.motion.rigs.names import MAX_NAME, hints
+from agent.motion.rigs.names import LEFT, MAX_NAME, RIGHT, Hint, hints
 from agent.motion.rigs.rig import Rig, check_size
 from agent.motion.skeleton import HEAD, HIPS, LEFT_SHOULDER, RIGHT_SHOULDER
 
@@ -24,6 +26,8 @@ _BIPED_FINGERS = tuple(f"finger{number}" for number in range(len(rig.FINGERS))) 
 _COUNTED_FINGERS = tuple(f"finger{number + 1}" for number in range(len(rig.FINGERS)))
 _TIP = re.compile(r"(?:end|nub|tip|leaf)(?:[\W_]*[lr\d]*)$")
 _EYE = re.compile(r"(?:left|right|(?<![a-z])[lr])?[\W_]*eye(?:ball)?(?:[\W_]*(?:left|right|[lr]))?[\W_\d]*$")
+_PIVOT = "$AssimpFbx$"  # Assimp's converter splits each FBX bone's transform into nodes with this in their names
+_LIMB_PARTS = {"wrist": ("upper_arm", "elbow"), "ankle": ("thigh", "knee")}
 
 # Rigify's deforming bones hang from its control bones, or from nothing. These are the ones that they move with.
 _DEFORMING = "def-"
@@ -74,7 +78,7 @@ def skeleton_nodes(model: gltf.Model) -> list[int]:
     deforming = [i for i in model.order if _DEFORMING in nodes[i].name.lower()]
     if any(_rigify_name(nodes[i].name) == "spine" for i in deforming):
         return deforming
-    return [i for i in model.order if nodes[i].mesh < 0 or nodes[i].children]
+    return [i for i in model.order if (nodes[i].mesh < 0 or nodes[i].children) and _PIVOT not in nodes[i].name]
 
 
 def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
@@ -84,11 +88,9 @@ def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
     for node in model.order:
         above = model.parents.get(node, -1)
         parents[node] = above if above in names else parents.get(above, -1)
-    rigify = {_rigify_name(name): node for node, name in names.items()}
-    for name, node in rigify.items():
-        if parents[node] < 0 and name[:-1] in _RIGIFY_PARENTS:
-            parent = rigify.get(_RIGIFY_PARENTS[name[:-1]].format(side=name[-1]), -1)
-            parents[node] = -1 if parent < 0 or node in model.ancestry(parent) else parent
+    for node, parent in (*_rigify_links(names, parents), *_limb_links(model, names)):
+        if parent >= 0 and node not in model.ancestry(parent):
+            parents[node] = parent
     below: dict[int, list[int]] = {}
     for node in nodes:
         below.setdefault(parents[node], []).append(node)
@@ -103,6 +105,24 @@ def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
         raise ValueError("its bones have no place")
     offsets = places[:-1] - places[list(above_each)]
     return order, Rig(tuple(names[node] for node in order), above_each, tuple(map(tuple, offsets.tolist())))
+
+
+def _rigify_links(names: dict[int, str], parents: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Yields each of Rigify's limbs that has no parent, with the bone that it moves with, or -1."""
+    nodes = {_rigify_name(name): node for node, name in names.items()}
+    for name, node in nodes.items():
+        if parents[node] < 0 and name[:-1] in _RIGIFY_PARENTS:
+            yield node, nodes.get(_RIGIFY_PARENTS[name[:-1]].format(side=name[-1]), -1)
+
+
+def _limb_links(model: gltf.Model, names: dict[int, str]) -> Iterator[tuple[int, int]]:
+    """Yields each hand or foot that hangs outside its limb, as a target for inverse kinematics, with the limb's end."""
+    known = dict(zip(names, hints(list(names.values())), strict=True))
+    for (end, parts), side in product(_LIMB_PARTS.items(), (LEFT, RIGHT)):
+        ends = [node for node in names if known[node] == Hint(end, side)]
+        limb = [node for part in parts for node in names if known[node] == Hint(part, side)]
+        if ends and limb and all(set(limb).isdisjoint(model.ancestry(node)) for node in ends):
+            yield ends[0], limb[-1]
 
 
 def _rigify_name(name: str) -> str:
@@ -167,7 +187,7 @@ def _named_fingers(skeleton: Rig, wrist: int, patterns: tuple[str, ...]) -> dict
     for finger, pattern in zip(rig.FINGERS, patterns, strict=True):
         shared = len(re.findall(pattern, hand))  # a prefix such as "Spring:" is in every name
         if named := [joint for joint, name in names.items() if len(re.findall(pattern, name)) > shared]:
-            fingers[finger] = skeleton.chain(named[0])
+            fingers[finger] = max(map(skeleton.chain, named), key=len)  # and not a prop's `AttachPoint`
     return fingers
 
 

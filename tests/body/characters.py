@@ -54,6 +54,8 @@ VARIANTS = {
     "rigify": {"naming": "rigify", "prefix": "DEF-", "droop": 30, "twists": True, "without": ("End",)},
     "rocketbox": {"naming": "rocketbox", "prefix": "Bip01 ", "droop": 40, "unit": 0.0254, "armature": Z_UP.inv()},
     "lying-giant": {"naming": "unreal", "size": 100, "turned": Z_UP * Rotation.from_euler("y", 120, degrees=True)},
+    "ik-targets": {"naming": "unreal", "loose": ("Hand", "Foot"), "droop": 20},
+    "assimp": {"naming": "mixamo", "edit": lambda document: _with_pivots(document["nodes"])},
     "numbered": {"naming": None},
 }
 
@@ -86,17 +88,19 @@ def character(
     matrices=False,
     shapes=(),
     eyes=False,
+    loose=(),
     edit=None,
     **proportions,
 ):
     """The file's bytes. Every bone has axes of its own. Its `extras` hold its name in the rig.
 
     `unit` and `armature` are a scale and a rotation that the bones undo. `size` and `turned` change the whole figure.
+    The `loose` bones hang from the armature.
     """
     bones = {name: bone for name, bone in skeleton(**proportions).items() if not any(w in name for w in without)}
     names = {bone: bone_name(bone, naming, prefix) for bone in bones}
     for side in ("left", "right"):
-        for part, parent in PARENTS.get(naming, {}).items():
+        for part, parent in (PARENTS.get(naming, {}) | dict.fromkeys(loose)).items():
             bones[side + part] = parent, bones[side + part][1]
         for upper, lower in (("UpperArm", "LowerArm"), ("LowerArm", "Hand")) if twists else ():
             twist, name = side + upper + "Twist", names[side + upper]
@@ -164,6 +168,15 @@ def character(
     if edit:
         edit(document)
     return glb(document, b"".join(array.tobytes() for array, *_ in arrays))
+
+
+def _with_pivots(nodes):
+    """Moves each bone's translation into a node of its own above it, as Assimp does with an FBX."""
+    for parent in list(nodes):
+        for place, child in enumerate(parent.get("children", ())):
+            pivot = {"name": nodes[child]["name"] + "_$AssimpFbx$_Translation", "children": [child]}
+            parent["children"][place] = len(nodes)
+            nodes.append(pivot | {"translation": nodes[child].pop("translation")})
 
 
 def _matrix(rotation, scale, place):

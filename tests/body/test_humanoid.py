@@ -78,6 +78,28 @@ def test_a_bone_within_the_palm_is_not_taken_for_a_finger():
     assert found(parse_avatar(character("unreal", edit=with_metacarpal)))["leftIndexProximal"] == "index_01_l"
 
 
+@pytest.mark.parametrize(("prop", "finger"), [("AttachPoint_l", "Index"), ("wedding_ring_l", "Ring")])
+def test_a_prop_on_the_hand_is_not_taken_for_a_finger(prop, finger):
+    def with_prop(document):
+        nodes = document["nodes"]
+        next(node for node in nodes if node["name"] == "hand_l")["children"].insert(0, len(nodes))
+        nodes.append({"name": prop, "translation": [0.03, 0.04, 0]})
+
+    assert found(parse_avatar(character("unreal", edit=with_prop)))[f"left{finger}Proximal"] == f"{finger.lower()}_01_l"
+
+
+def test_two_characters_side_by_side_are_refused():
+    def with_twin(document):
+        nodes, skin = document["nodes"], document["skins"][0]
+        count = len(nodes)
+        nodes += [node | {"children": [count + child for child in node.get("children", ())]} for node in nodes]
+        nodes[-2]["translation"] = [1.5, 0, 0]
+        document["skins"].append(skin | {"joints": [count + joint for joint in skin["joints"]]})
+
+    with pytest.raises(UserError, match="more than one character"):
+        parse_avatar(character(edit=with_twin))
+
+
 @pytest.mark.parametrize("naming", ["rocketbox", "unreal"])
 @pytest.mark.parametrize("without", [("Thumb",), ("Index", "Middle"), ("Distal", "End")])
 def test_the_fingers_that_are_left_keep_their_names(naming, without):
