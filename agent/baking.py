@@ -77,7 +77,8 @@ def whole_performance(timeline: Timeline, seconds: float) -> Performance:
     whole = parts[0] if parts else Performance(text="", duration=0, words=[], gestures=[], head=[])
     for part in parts[1:]:
         goes_on = whole.more and whole.id == part.id
-        whole = whole.joined(part if goes_on or not part.text else replace(part, text=f"\n{part.text}"))
+        starts_line = whole.text and part.text and not goes_on
+        whole = whole.joined(replace(part, text=f"\n{part.text}") if starts_line else part)
     return replace(whole, more=False)
 
 

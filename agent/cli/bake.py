@@ -1,5 +1,6 @@
 """`gesture-agent bake`."""
 
+import gc
 import json
 import logging
 import os
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 MAX_SECONDS = 2 * 3600
 LONG_CLIP_S, LONG_SCRIPT = 120, 50  # past these lengths, the work shows its progress
+COLLECT_EVERY = 200_000  # allocations; at Python's usual 700, collecting garbage takes a tenth of a short bake
 
 _FILE_NAME = re.compile(r"\S+\.(?:jsonl?|txt|md|rec|msgpack)|\S*[/\\]\S+\.\w+", re.IGNORECASE)
 _JSON_LINE = re.compile(r"^[ \t\[]*+\{", re.MULTILINE)
@@ -51,6 +53,7 @@ def command(
     force: Force = False,
 ) -> None:
     """Write an animated character, the `performance` that it plays, and with --voice its sound."""
+    gc.set_threshold(COLLECT_EVERY)
     from agent import baking
     from agent.animation import blendshapes, bvh, glb
     from agent.animation.animator import Animator
@@ -80,6 +83,7 @@ def command(
         raise UserError("there is no sound, which needs words that the agent's own voice said: leave out --voice")
 
     animator = Animator(Handshapes(model), character.body if character else STANDARD, seed)
+    gc.freeze()  # the collector need not search the modules and tables again, even at exit
     blocks = animate(animator, timeline, seconds)
     if expected_s > LONG_CLIP_S:
         blocks = _with_progress(blocks, expected_s)
@@ -96,6 +100,8 @@ def command(
     for path, content in zip(outputs, contents, strict=True):
         write_whole(path, content)
     log.info("wrote %s, of %.1f s", ", ".join(map(str, outputs)), seconds)
+    if not voiced and (sound := out.with_suffix(".wav")).exists():
+        log.warning("%s was there before, and may not match this clip: add --voice to write the clip's own", sound)
 
 
 def _check_outputs(outputs: list[Path], inputs: list[Path], avatar: Path | None, force: bool) -> None:

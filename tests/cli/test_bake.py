@@ -69,7 +69,9 @@ def test_the_utterances_of_a_file_follow_each_other_on_one_clock(cli, guide, tmp
 
 def test_plain_lines_give_a_bvh_of_the_length_asked_for(cli, tmp_path):
     (tmp_path / "talk.txt").write_text("[wave] Hello.\r\n\r\nGoodbye.\r\n", encoding="utf-16")
-    cli("bake", tmp_path / "talk.txt", "--out", tmp_path / "clip.bvh", "--seconds", 12)
+    (tmp_path / "clip.wav").touch()
+    said = cli("bake", tmp_path / "talk.txt", "--out", tmp_path / "clip.bvh", "--seconds", 12).stderr
+    assert "clip.wav was there before" in said
     assert len(pybvh.read_bvh_file(tmp_path / "clip.bvh").joint_positions()) == 12 * 60 + 1
     assert json.loads((tmp_path / "clip.json").read_text())["text"].split() == ["Hello.", "Goodbye."]
 
@@ -121,6 +123,10 @@ def test_a_cancel_cuts_the_sound_and_the_words_of_only_what_came_before_it(tmp_p
     whole = whole_performance(timeline, 5)
     assert [(word.word, word.start) for word in whole.words] == [("a", 1), ("b", 1.5), ("e", 2)]
     assert not whole.gestures
+
+
+def test_a_gesture_without_words_adds_no_line_to_the_text():
+    assert whole_performance([(0, make()), (2, say("a")), (4, make()), (6, say("b"))], 9).text == "a\nb"
 
 
 @pytest.mark.parametrize(
