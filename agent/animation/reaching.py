@@ -15,6 +15,7 @@ EASY_WRIST = np.array([0.0, -0.33, 0.21])  # from the shoulder: a gesture that i
 FURTHEST_M = 0.25  # the fits are not trusted further from there than the recorded wrists went
 STEADYING = 0.5  # how much of its sway the trunk gives up, so that a far fingertip stays within reach
 DRIFT_M = 0.005  # the most that a pinned hand strays, along each axis
+FINGERTIPS_M = 0.15  # from the wrist, between those of a flat hand and a closed one
 LONGEST_REACH_M, REACH_SLACK_M = 0.53, 0.012  # beyond the first, an arm straightens ever less, by the second at most
 WAIST_M, NECK_M = (-0.48, -0.25), (0.03, 0.15)  # the heights between which the trunk and the neck bend
 PUSHES, SOFTNESS_M = 2, 0.003  # a hand is pushed out of the body this often, and starts to give way this far off
@@ -23,7 +24,7 @@ _SWING_COST, _SWING_SOFTNESS = 0.6, 0.15  # in radians past a limit; a sharper c
 
 
 def trunk(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array) -> Array:
-    """(T, TRUNK): the trunk follows the gesturing hands, and sways less under a gesture that the speaker watches."""
+    """Returns the (T, TRUNK) that follows the gesturing hands. It sways less while the speaker watches a hand."""
     following = _reaches(poser, states).reshape(-1, 6) @ base_motion.trunk_follows
     watching = 1 - (1 - states[..., WATCHED]).prod(1, keepdims=True)
     moved: Array = following + (1 - STEADYING * watching) * channels[:, TRUNK]
@@ -31,7 +32,7 @@ def trunk(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array)
 
 
 def reach(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array, standing: StandingPose) -> Array:
-    """The (T, sides, STATE) on the chest of `standing`, for `states` that were made for a chest at rest."""
+    """Returns the (T, sides, STATE) on the chest of `standing`, for `states` that were made for a chest at rest."""
     wrists = standing.chest.unplaced(_wrists(base_motion, poser, states, channels, standing)) * MIRRORS
     solved = states.copy()
     for hand, arm in enumerate(poser.arms):
@@ -41,6 +42,9 @@ def reach(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array,
         palm, fingers = (directions @ standing.chest.rotation.mT * mirror).swapaxes(0, 1)
         swivel = state[:, SWIVEL] + _pinned(state)[:, 0] * _elbow_change(arm, wrist, state[:, SWIVEL], palm, fingers)
         aimed = arm.posture(wrist, swivel, palm, fingers)
+        # Where a limit keeps the hand from turning far enough, the wrist moves to bring the fingertips back.
+        short = _pinned(state) * FINGERTIPS_M * (fingers - arm.hand(aimed)[2])
+        wrist = _within_reach(wrist + short, wrist, arm.shoulder)
         solved[:, hand, WRIST] = wrist
         solved[:, hand, SWIVEL] = swivel
         solved[:, hand, HAND_ANGLES] += _pinned(state) * (aimed[:, HAND_ANGLES] - state[:, HAND_ANGLES])
@@ -52,14 +56,14 @@ def reach(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array,
 
 
 def _reaches(poser: Poser, states: Array) -> Array:
-    """(T, sides, 3): how far each hand that gestures is from an easy place before the waist."""
+    """Returns the (T, sides, 3) offset of each gesturing hand from an easy place before the waist."""
     away = states[..., WRIST] - [arm.shoulder for arm in poser.arms] - EASY_WRIST
     reaches: Array = FURTHEST_M * np.tanh(away / FURTHEST_M) * states[..., GESTURING, None]
     return reaches
 
 
 def _wrists(base_motion: BaseMotion, poser: Poser, states: Array, channels: Array, standing: StandingPose) -> Array:
-    """(T, sides, 3), in the world. A pinned wrist keeps its place. Another goes with its shoulder."""
+    """Returns the (T, sides, 3) wrists in the world. A pinned one keeps its place, and others follow the shoulder."""
     shoulders = np.array([arm.shoulder for arm in poser.arms])
     planned, gesturing = states[..., WRIST], states[..., GESTURING, None]
     recorded = channels[:, WRISTS].reshape(-1, 2, 3)
@@ -71,12 +75,12 @@ def _wrists(base_motion: BaseMotion, poser: Poser, states: Array, channels: Arra
 
 
 def _pinned(states: Array) -> Array:
-    """(..., 1): how far a hand keeps its place in the world. It does in a gesture, and near the other hand."""
+    """Returns the (..., 1) share by which a hand keeps its place, as it does in a gesture or near the other hand."""
     return np.maximum(states[..., GESTURING, None], states[..., NEAR, None])
 
 
 def _elbow_change(arm: Arm, wrist: Array, swivel: Array, palm: Array, fingers: Array) -> Array:
-    """(T,): the elbow swings a little where the hand could otherwise not turn far enough."""
+    """Returns the (T,) radians by which the elbow swings where the hand could otherwise not turn far enough."""
     trial = arm.try_swivels(wrist[:, None], swivel[:, None] + _SWINGS, palm[:, None], fingers[:, None])
     weights = np.exp(-(trial.excess.sum(-1) + _SWING_COST * _SWINGS**2) / _SWING_SOFTNESS)
     change: Array = weights @ _SWINGS / weights.sum(-1)

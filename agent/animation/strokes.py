@@ -29,15 +29,16 @@ class Stroke(NamedTuple):
     handshapes: list[str | None]
 
     def varied(self, rng: np.random.Generator) -> "Stroke":
-        """The stroke with small errors of place and pace, so that no two hands make it alike."""
-        path_m, seconds = lengths(np.diff(self.position, axis=0)).sum(), self.t[-1] - self.t[0]
-        lag_s = rng.uniform(-1, 1) * seconds * min(LAG_M / max(path_m, 1e-6), MAX_LAG)
+        """Returns the stroke with small errors of place and pace, so that no two hands make it alike."""
+        seconds = self.t[-1] - self.t[0]
+        speeds = lengths(np.diff(self.position, axis=0)) / np.diff(self.t).clip(min=1e-6)
+        lag_s = rng.uniform(-1, 1) * min(LAG_M / speeds.max(initial=1e-6), MAX_LAG * seconds)
         bulge = np.sin(np.pi * (self.t - self.t[0]) / max(seconds, 1e-6))  # it still starts and ends on time
         return self._replace(t=self.t + lag_s * bulge, position=self.position + rng.uniform(-ASIDE_M, ASIDE_M, 3))
 
 
 def is_repeat(message: Output | None) -> bool:
-    """The agent publishes each gesture of a performance once more, for subscribers that know only gestures."""
+    """Says whether it is a gesture of a performance, which is published again for those who follow only gestures."""
     return isinstance(message, Gesture) and (message.utterance is not None or message.word is not None)
 
 
@@ -58,7 +59,7 @@ def read_timing(gesture: Gesture) -> Timing:
 
 
 def read_strokes(gesture: Gesture) -> dict[Side, Stroke]:
-    """The hands in use. Empty when there is no gesture to make."""
+    """Returns the stroke of each hand in use. It is empty when there is no gesture to make."""
     return {side: _read_stroke(gesture, side) for side in hands_in_use(gesture)}
 
 

@@ -12,7 +12,8 @@ from agent.motion.vectors import unit
 from agent.planner.gnetic.vocabulary import step
 from agent.planner.planner import Planner
 from agent.planner.scene import load_scene, requests
-from tests.animation.samples import hand_axes, hand_gap, joints, playing
+from tests.animation.onlooker import misses
+from tests.animation.samples import hand_axes, hand_gap, joints, make, playing
 from tests.body.avatars import BUILDS, vrm
 
 PLANNER = Planner()
@@ -75,6 +76,20 @@ def test_an_avatars_fingertips_keep_to_the_path_and_its_hands_apart(avatar):
             for side in gesture.strokes:
                 assert norm(made[f"{side}IndexEnd"] - planned[f"{side}IndexEnd"], axis=1).max() < 0.03, request.text
             assert hand_gap(joints(playing(gesture, body=avatar), np.arange(0, 2.5, 0.1))) > 0.01, request.text
+
+
+def test_a_long_hand_whose_wrist_is_at_its_limit_keeps_its_fingertips_on_the_path(shared):
+    body = parse_avatar((shared / "data/avatar-cc0.vrm").read_bytes()).body
+    *_, roof = (request for request in requests(load_scene(None)) if request.referent.name == "roof")
+    evidence = {"gesture": True, "handedness": "2h", "technique": "shaping"}
+    gesture = Planner().plan(msgspec.structs.replace(roof, evidence=evidence))
+    assert max(misses(playing(gesture, body=body, seed=seed), gesture)[0] for seed in range(4)) < 0.02
+
+
+def test_the_quick_part_of_a_slow_stroke_keeps_to_its_time():
+    across = np.interp(np.arange(16), [0, 6, 9, 15], [-0.3, -0.29, -0.1, -0.09])
+    gesture = make([(x, -0.15, 0.3) for x in across])
+    assert max(misses(playing(gesture, seed=seed), gesture)[0] for seed in range(6)) < 0.02
 
 
 @pytest.mark.parametrize(
