@@ -77,11 +77,11 @@ class Activities:
         self._changes = changes
 
     def since(self, time: float) -> list[Change]:
-        """The activity at `time`, and the changes after it."""
+        """Returns the change that is in force at `time`, and those after it."""
         return self._changes[bisect_right(self._changes, time, key=lambda change: change.time) - 1 :]
 
     def weights(self, times: Array, fade_s: float = FADE_S) -> dict[Activity, Array]:
-        """How much of each activity shows at each time, as (T, 1) weights that add up to 1."""
+        """Returns how much of each activity shows at each time, as (T, 1) weights that add up to 1."""
         weights: dict[Activity, Array] = {}
         remaining = np.ones((len(times), 1))
         for time, activity in reversed(self._changes):

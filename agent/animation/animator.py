@@ -34,7 +34,7 @@ class Frames(NamedTuple):
     face: Array  # (times, FACE)
 
     def positions(self, body: Body = STANDARD) -> Array:
-        """(times, joints, 3): where the joints of `body` are, in gesture space."""
+        """Returns the (times, joints, 3) places of the joints of `body`, in gesture space."""
         return positions(self.rotations, body.offsets) + self.hips[:, None]
 
 
@@ -66,7 +66,7 @@ class Animator:
         return max([self._instructions.handovers[-1].end, *ends])
 
     def gestures(self) -> Iterator[ClockedGesture]:
-        """The gestures that are under way or still to come."""
+        """Yields the gestures that are under way or still to come."""
         owners = (owner for handover in self._instructions.handovers for owner in handover.owners if owner)
         yield from dict.fromkeys(owners)
 

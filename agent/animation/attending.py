@@ -23,7 +23,7 @@ REACTION_S, SMILE_S, GREETING_S = 0.15, 2.5, 0.35
 
 
 def moves(activity: Activity, times: Array) -> list[HeadMove]:
-    """The head's moves around `times`, which count from the activity's beginning."""
+    """Returns the head's moves around `times`, which count from the activity's beginning."""
     made = []
     side = 1 if activity.seed % 2 else -1
     if activity.name == "listening":
@@ -41,7 +41,7 @@ def moves(activity: Activity, times: Array) -> list[HeadMove]:
 
 
 def fixations(base_motion: BaseMotion, activity: Activity, times: Array) -> Array:
-    """(T, 2): the line of sight, which jumps from place to place."""
+    """Returns the (T, 2) line of sight, which jumps from place to place."""
     found = list(events(activity.seed, Stream.FIXATIONS, times, FIXATION_EVERY_S))
     starts = np.array([start for start, _ in found])
     places = FACE_SIZE * np.array([rng.uniform(-1, 1, 2) for _, rng in found])
@@ -54,7 +54,7 @@ def fixations(base_motion: BaseMotion, activity: Activity, times: Array) -> Arra
 
 
 def answer(cue: CueName) -> tuple[list[HeadMove], list[FaceMove]]:
-    """It looks at the person, and gives a nod for a nod, a smile for a smile, and raised brows for a greeting."""
+    """Returns the answer to a cue: a look at the person, with a nod, a smile or raised brows."""
     start, end = REACTION_S, REACTION_S + SMILE_S
     look = HeadMove(kind="gaze", word=None, start=0, end=end)
     smile = FaceMove(kind="smile", word=None, start=start, end=end, amount=0.85)

@@ -41,12 +41,12 @@ class BaseMotionManifest(msgspec.Struct):
 
 
 def cosines(elapsed: Array) -> Array:
-    """(T, COSINES): the basis, at seconds into an excerpt."""
+    """Returns the (T, COSINES) basis, at these seconds into an excerpt."""
     return np.cos(np.outer(elapsed, np.arange(COSINES)) * (np.pi / EXCERPT_S))
 
 
 def mirrored(channels: Array) -> Array:
-    """Left for right, along the last axis."""
+    """Swaps left and right in the channels, which lie along the last axis."""
     signs = (-1, 1, -1, -1, -1, 1, -1, -1, 1, -1)
     wrists = np.roll(channels[..., WRISTS], 3, -1)
     return np.concatenate([channels[..., : WRISTS.start] * signs, wrists], -1)
@@ -60,7 +60,7 @@ class Excerpts:
         self._run = lru_cache(16)(self._choose_run)
 
     def at(self, seed: int, times: Array) -> Array:
-        """(T, CHANNELS). Any moment can be asked for, without those before it."""
+        """Returns the (T, CHANNELS) at these times. Any moment can be asked for without those before it."""
         channels = np.zeros((len(times), CHANNELS))
         for slot in np.unique(np.floor([times / STRIDE_S, (times - OVERLAP_S) / STRIDE_S])).astype(int).tolist():
             elapsed = times - slot * STRIDE_S
@@ -106,11 +106,11 @@ class BaseMotion:
         self.free_hand_follows = self._manifest.free_hand_follows
 
     def posture(self, stance: str) -> Array:
-        """(CHANNELS,): how the stance differs from `neutral`, on average."""
+        """Returns the (CHANNELS,) by which the stance differs from `neutral` on average."""
         return np.array(self._manifest.postures[self._known(stance)])
 
     def movement(self, activity: Activity, times: Array) -> Array:
-        """(T, CHANNELS) about the stance's posture, at seconds from the activity's beginning."""
+        """Returns the (T, CHANNELS) about the stance's posture, at seconds from the activity's beginning."""
         stance = self._known(activity.stance)
         channels = self._excerpts[activity.name].at(activity.seed, times)
         if activity.name == "speaking":
@@ -118,7 +118,7 @@ class BaseMotion:
         return self._manifest.vigour[stance] * channels
 
     def _known(self, stance: str) -> str:
-        """A stance that a lab has added moves as `neutral` does."""
+        """Returns the stance to move in, which is `neutral` for one that a lab has added."""
         return stance if stance in self._manifest.stances else "neutral"
 
 

@@ -66,7 +66,7 @@ class BmlWriter:
         return {"np0": start, "np1": end}, [self._gesture(gesture, "g", sync)] if hands_in_use(gesture) else []
 
     def _performance(self, performance: Performance, text: str) -> tuple[Marks, list[Element]]:
-        """A stroke runs from the start of its word to the end of the word that is nearest to its own end."""
+        """Ties each stroke to the start of its word, and to the end of the word that is nearest to its own end."""
         spans = _word_spans(performance, text)
         ends = [word.end for word in performance.words]
         marks: Marks = {}

@@ -36,7 +36,7 @@ _SIDEWAYS_PREFERENCE = np.array([1, 2, 2, 2, 2])  # hands that mirror each other
 
 
 def avoid_collisions(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -> Array:
-    """Mend (T, sides, STATE) in place. A hand's (T, sides) `stroking` frames all move alike, to keep their shape.
+    """Mends (T, sides, STATE) in place. A hand's (T, sides) `stroking` frames all move alike, to keep their shape.
 
     The first of several frames stays as it is, because the arms are already there.
     """
@@ -62,20 +62,20 @@ def avoid_collisions(poser: Poser, states: Array, stroking: NDArray[np.bool_]) -
 
 
 def arm_balls(poser: Poser, states: Array) -> Array:
-    """(T, sides, balls, 3), with the chest at rest."""
+    """Returns the (T, sides, balls, 3) centres of the arms' balls, with the chest at rest."""
     balls: Array = _BLEND @ poser.arm_joints(states)
     return balls
 
 
 def depth_in_body(poser: Poser, balls: Array) -> Array:
-    """(T, sides): how far each hand or wrist has sunk into the trunk or the head. It is negative when clear."""
+    """Returns the (T, sides) depth of each hand or wrist in the trunk or the head. It is negative when clear."""
     depths = _RADII * poser.body.finger_radius - poser.body.clearance(balls)
     deepest: Array = depths[..., _NEAR_ELBOW:].max(-1)
     return deepest
 
 
 def outward(wrists: Array) -> Array:
-    """The way out of the body: level, and ahead for a wrist on its very axis."""
+    """Returns the level direction out of the body, which is ahead for a wrist on its very axis."""
     return units(wrists * (1, 0, 1) + (0, 0, 0.05))
 
 
@@ -85,7 +85,7 @@ def _squared_distances(left: Array, right: Array) -> Array:
 
 
 def _parting(left: Array, right: Array, radii: Array) -> tuple[Array, Array]:
-    """The direction that frees the arms soonest, and how far along it they must part in each frame."""
+    """Returns the direction that frees the arms soonest, and how far along it they must part in each frame."""
     needed, touching = np.zeros(len(left)), radii[:, None] + radii
     near = np.flatnonzero((left[..., 0] - radii).min(-1) < (right[..., 0] + radii).max(-1))
     left, right = left[near], right[near]
@@ -105,7 +105,7 @@ def _parting(left: Array, right: Array, radii: Array) -> tuple[Array, Array]:
 
 
 def _eased(push: Array, stroking: NDArray[np.bool_]) -> Array:
-    """A smooth (T, sides) push that is nowhere less than `push`, and is at its most all through a stroke."""
+    """Returns a smooth (T, sides) push that is nowhere less than `push`, and is at its most all through a stroke."""
     push = np.where(stroking, push.max(0, where=stroking, initial=0), push.clip(min=0))
     padded = np.pad(push, ((2 * EASE_FRAMES, 2 * EASE_FRAMES), (0, 0)), "edge")
     widened = sliding_window_view(padded, len(_EASE), 0).max(-1)

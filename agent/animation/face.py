@@ -34,12 +34,12 @@ _MOVES = {
 
 
 def resting(activity: Activity) -> Array:
-    """(EXPRESSIONS,)"""
+    """Returns the (EXPRESSIONS,) of a face that makes no move."""
     return np.add(_STANCES.get(activity.stance, _NEUTRAL), _ACTIVITIES.get(activity.name, 0)).clip(0, 1)
 
 
 def expressed(expressions: Array, moves: Iterable[FaceMove], times: Array) -> Array:
-    """(T, EXPRESSIONS), with these moves made on them."""
+    """Returns the (T, EXPRESSIONS) with these moves made on them."""
     first, last = float(times.min()) - LONGEST_FADE_S, float(times.max())
     for move in (move for move in moves if move.start <= last and move.end >= first):
         goal, onset_s, fade_s = _MOVES[move.kind]
@@ -49,6 +49,6 @@ def expressed(expressions: Array, moves: Iterable[FaceMove], times: Array) -> Ar
 
 
 def blinks(seed: int, times: Array) -> Array:
-    """(T,): how far the lids are shut."""
+    """Returns the (T,) share by which the lids are shut."""
     starts = np.array([start for start, _ in events(seed, Stream.BLINKS, times, BLINK_EVERY_S)])
     return smoothstep(SHUT * (1 - np.abs(times[:, None] - starts - BLINK_S).min(1) / BLINK_S))

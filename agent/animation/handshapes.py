@@ -45,7 +45,7 @@ class Handshapes:
         self._reported: set[str] = set()
 
     def __getitem__(self, name: str | None) -> Handshape:
-        """A lab's corpus may name a shape that has no row yet. That hand stays relaxed, and the log says so."""
+        """Returns a handshape. One with no row, as a lab's corpus may name, is a relaxed hand and is logged."""
         key = (name or "rest").casefold()
         if key not in self._shapes and key not in self._reported and len(self._reported) < MAX_REPORTED:
             self._reported.add(key)
@@ -86,7 +86,7 @@ def _degrees(row: Row, finger: str) -> list[float]:
 
 
 def _symbol(row: Row, column: str) -> str:
-    """A realizer parses any name, and fails only when it plays one that it lacks. A lab's own may have more."""
+    """Reads a MURML name. One that MURML lacks gets only a warning, since a lab's own realizer may have it."""
     name = row.cells[column]
     if not re.fullmatch(r"\w+", name):
         raise UserError(f"{row.place}: `{column}` is {name!r}: write one MURML name, such as ASLb")

@@ -40,24 +40,24 @@ def check(move: HeadMove | FaceMove) -> None:
 
 
 def on_stress(stress: FaceMove) -> HeadMove:
-    """The head dips a little into a stressed word."""
+    """Returns the small dip of the head into a stressed word."""
     start = stress.start - STRESS_LEAD_S
     return HeadMove(kind="nod", word=stress.word, start=start, end=start + NOD_S, amount=STRESS_NOD * stress.amount)
 
 
 def cycles(move: HeadMove) -> int:
-    """How often a nod or a shake repeats."""
+    """Returns how often a nod or a shake repeats."""
     return max(round((move.end - move.start) / (NOD_S if move.kind == "nod" else SHAKE_S)), 1)
 
 
 def gaze_angles(move: HeadMove) -> tuple[float, float]:
-    """The turn and nod of a gaze's line of sight."""
+    """Returns the turn and nod of a gaze's line of sight."""
     x, y, z = move.direction or (0.0, 0.0, 1.0)
     return math.atan2(x, z), math.atan2(-y, math.hypot(x, z))
 
 
 def moved(moves: list[HeadMove], times: Array) -> Moved:
-    """The sum of the moves, at each time."""
+    """Adds up the moves at each time."""
     head, sight, gazing = np.zeros((len(times), 3)), np.zeros((len(times), 2)), np.zeros(len(times))
     first, last = float(times.min()) - SHIFT_S, float(times.max())
     for move in (move for move in moves if move.start <= last and move.end >= first):
@@ -80,7 +80,7 @@ def moved(moves: list[HeadMove], times: Array) -> Moved:
 
 
 def glance(wrists: Array, watched: Array) -> Array:
-    """The (T, 2) line of sight of a speaker who looks part of the way towards their raised hands."""
+    """Returns the (T, 2) line of sight of a speaker who looks part of the way towards their raised hands."""
     x, y = wrists[..., 0] * (1, -1), wrists[..., 1]
     low, high = GLANCE_HEIGHTS_M
     raised = smoothstep((y - low) / (high - low)) * watched.clip(0, 1)

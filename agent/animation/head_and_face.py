@@ -17,7 +17,7 @@ STEADYING = 0.85  # how much of its own turning the head gives up while it looks
 def head_and_face(
     instructions: Instructions, base_motion: BaseMotion, times: Array, base_angles: Array, states: Array
 ) -> tuple[Array, Array]:
-    """The head's (T, 3) angles in the world, and the (T, FACE). The speaker glances at the hands in `states`."""
+    """Returns the head's (T, 3) angles in the world, and the (T, FACE). The eyes glance at the hands in `states`."""
     angles, sight, expressions, blinks = _of_activities(instructions, base_motion, times)
     glance = head.glance(states[..., WRIST], states[..., WATCHED])
     sight += glance
@@ -48,7 +48,7 @@ def head_and_face(
 
 
 def _of_activities(instructions: Instructions, base_motion: BaseMotion, times: Array) -> list[Array]:
-    """The head's (T, 3) angles, the (T, 2) line of sight, the (T, EXPRESSIONS) and the (T, 1) blinks."""
+    """Returns the head's (T, 3) angles, the (T, 2) line of sight, the (T, EXPRESSIONS) and the (T, 1) blinks."""
     angles, sight, expressions, blinks = (np.zeros((len(times), size)) for size in (3, 2, len(face.EXPRESSIONS), 1))
     eyes_weights = instructions.activities.weights(times, EYES_FADE_S)
     for activity, weight in instructions.activities.weights(times, HEAD_FADE_S).items():

@@ -42,7 +42,7 @@ class HeadSequence:
         self.end = self.origin + max((span.end for span in spans), default=-math.inf) + face.LONGEST_FADE_S
 
     def weight(self, times: Array, stop_s: float) -> Array:
-        """(T, 1): 1 until it is cancelled, and 0 from `stop_s` later."""
+        """Returns a (T, 1) weight that is 1 until the sequence is cancelled, and 0 from `stop_s` later."""
         return 1 - smoothstep((times - self.cancelled) / stop_s)[:, None]
 
 
@@ -85,7 +85,7 @@ class Instructions:
         return True
 
     def _waiting(self, now: float) -> list[ClockedGesture]:
-        """The gestures that have not set off."""
+        """Returns the gestures that have not set off."""
         later = self.handovers[schedule.current(self.handovers, now) + 1 :]
         return list(dict.fromkeys(owner for each in later for hand in each.moving if (owner := each.owners[hand])))
 
@@ -106,7 +106,7 @@ class Instructions:
         self._add_sequence(HeadSequence(now, [*performance.head, *stresses], performance.face, performance), now)
 
     def _end_pause(self, id: Id | None, end: float) -> None:
-        """Once a piece of an utterance has come, its earlier pieces need not wait beyond it for more."""
+        """Ends the wait of an utterance's earlier pieces for more text, no later than the piece that has now come."""
         for speaking in self._speaking:
             if speaking.id == id and id is not None:
                 speaking.end = min(speaking.end, end)

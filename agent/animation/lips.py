@@ -44,7 +44,7 @@ Sound = tuple[str, float, float, float]  # its shape, amount, start and end
 
 
 def lip_weights(performance: Performance, times: Array) -> Array:
-    """(T, VISEMES), at seconds from the performance's receipt. The weights add up to 1 at most."""
+    """Returns the (T, VISEMES) at seconds from the performance's receipt. The weights add up to 1 at most."""
     first, last = float(times.min()) - BLEND_S, float(times.max()) + BLEND_S
     sounds: list[Sound]
     if performance.mouth:

@@ -21,7 +21,7 @@ Values = dict[str, str]
 
 
 def to_murml(strokes: dict[Side, Stroke], handshapes: Handshapes, vocabulary: Vocabulary) -> Element:
-    """Both arms are written out, because `symmetrical` does not mirror curves."""
+    """Returns a `murmlgesture`. Both arms are written out, because `symmetrical` does not mirror curves."""
     root = Element("murmlgesture", xmlns=NAMESPACE)
     parallel = SubElement(SubElement(root, "murml-description"), "parallel")
     for side, stroke in strokes.items():

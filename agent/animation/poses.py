@@ -37,7 +37,7 @@ class Poser:
         self._is_straight = np.allclose(self._straightening, kinematics.IDENTITY)
 
     def poses(self, states: Array) -> Array:
-        """(T, joints, 4) local rotations from (T, sides, STATE). Only the arms are turned."""
+        """Returns the (T, joints, 4) local rotations for (T, sides, STATE). Only the arms are turned."""
         rotations = self._straight_poses(states)
         if self._is_straight:
             return rotations
@@ -45,12 +45,12 @@ class Poser:
         return kinematics.multiply(undo_parents, kinematics.multiply(rotations, self._straightening))
 
     def arm_joints(self, states: Array) -> Array:
-        """(T, sides, 23, 3): the positions of the joints of `rig.ARMS`."""
+        """Returns the (T, sides, 23, 3) places of the joints of `rig.ARMS`."""
         joints = positions(self._straight_poses(states), self._straight_offsets)
         return np.stack([joints[:, rig.ARMS[side]] for side in rig.SIDES], 1)
 
     def shoulder_lift(self, hand: int, shrug: Array) -> Array:
-        """(N, 3): how far raising the collar bone by these angles moves the whole arm."""
+        """Returns the (N, 3) by which raising the collar bone through these angles moves the whole arm."""
         side = rig.SIDES[hand]
         if f"{side}Shoulder" in self.body.missing:
             return np.zeros((len(shrug), 3))
@@ -70,12 +70,12 @@ class Poser:
 
 
 def positions(poses: Array, offsets: Array) -> Array:
-    """(T, joints, 3) in gesture space, for a body with these offsets."""
+    """Returns the (T, joints, 3) places in gesture space, for a body with these offsets."""
     return kinematics.forward(rig.PARENTS, np.tile(offsets, (len(poses), 1, 1)), poses)[0]
 
 
 def _arm_angles(arm: Arm, states: Array) -> Array:
-    """(T, 23, 3): the upper arm, forearm and hand, then four joints for each finger."""
+    """Returns the (T, 23, 3) angles of the upper arm, forearm and hand, and then of four joints for each finger."""
     upper, _, hinge, elbow = arm.bones(states[:, WRIST], states[:, SWIVEL])
     twist, deviation, flexion = arm.within_limits(states[:, HAND_ANGLES]).T
     angles = np.zeros((len(states), 23, 3))
@@ -94,7 +94,7 @@ def _arm_angles(arm: Arm, states: Array) -> Array:
 
 
 def straightening(body: Body) -> Array:
-    """(joints, 4): the rotation, in the world, that lays each bone of the arms as the standard body's lies."""
+    """Returns the (joints, 4) rotations, in the world, that lay each bone of the arms as the standard body's lies."""
     turns = np.tile(kinematics.IDENTITY, (len(rig.NAMES), 1))
     for side in rig.SIDES:
         index, middle, little = (rig.INDEX[f"{side}{finger}Proximal"] for finger in ("Index", "Middle", "Little"))
@@ -112,5 +112,5 @@ def straightening(body: Body) -> Array:
 
 
 def _align(rotation: Array, vector: Array, wanted: Array) -> Array:
-    """`rotation`, and then the shortest one that makes the rotated `vector` point along `wanted`."""
+    """Composes `rotation` with the shortest one that then makes the rotated `vector` point along `wanted`."""
     return kinematics.multiply(arc(kinematics.rotate(rotation, vector), wanted), rotation)

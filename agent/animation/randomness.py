@@ -19,7 +19,7 @@ class Stream(IntEnum):
 
 
 def seed_of(*values: object) -> int:
-    """A seed that is the same for the same text and numbers, in any process."""
+    """Returns a seed that is the same for the same text and numbers, in any process."""
     return zlib.crc32(ascii(values).encode())
 
 
@@ -28,7 +28,7 @@ def generator(seed: int, stream: Stream, number: int) -> np.random.Generator:
 
 
 def events(seed: int, stream: Stream, times: Array, every_s: float) -> Iterator[tuple[float, np.random.Generator]]:
-    """The irregular events around `times`, in order: when each starts, and the random numbers of its form.
+    """Yields the irregular events around `times`, in order: when each starts, and a generator for its form.
 
     One starts in the first two thirds of every `every_s` seconds. For each time, the two spans before are included.
     """

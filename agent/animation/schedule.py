@@ -63,12 +63,12 @@ AT_REST = Handover(-math.inf, (None, None), Activity(), {})
 
 
 def current(handovers: list[Handover], time: float) -> int:
-    """The index of the handover that is in force."""
+    """Returns the index of the handover that is in force."""
     return max(bisect_right(handovers, time, key=lambda handover: handover.begin) - 1, 0)
 
 
 def following(last: Handover, waiting: list[ClockedGesture], changes: list[Change], now: float) -> list[Handover]:
-    """The handovers from `now` on, for the gestures that have not begun and the changes of activity."""
+    """Returns the handovers from `now` on, for the gestures that have not begun and the changes of activity."""
     events: list[tuple[float, Activity | ClockedGesture | None]] = [*changes]
     events += [(gesture.start, gesture) for gesture in sorted(waiting, key=lambda gesture: gesture.stroke_start)]
     events += [(gesture.relax, None) for gesture in (*last.owners, *waiting) if gesture]

@@ -35,7 +35,7 @@ class Placement(NamedTuple):
     shift: Array  # (T, 1, 3)
 
     def placed(self, points: Array) -> Array:
-        """(T, N, 3)"""
+        """Moves (T, N, 3) points from the T-pose to where the part now has them."""
         return points @ self.rotation + self.shift
 
     def unplaced(self, points: Array) -> Array:
@@ -61,7 +61,7 @@ class Standing:
         self._ankles[:, 0] = FOOT_SPREAD * self._hip_joints[:, 0]
 
     def pose(self, channels: Array) -> StandingPose:
-        """The pose that has these (T, CHANNELS) of the base motion."""
+        """Returns the pose that has these (T, CHANNELS) of the base motion."""
         turns = kinematics.from_euler(np.degrees(self._angles(channels)), _TURN_LEAN_TILT)
         column = np.concatenate([turns[:, :1], _relative(turns[:, :-1], turns[:, 1:])], 1)
         hips, legs = self._legs(channels[:, HIPS], turns[:, :1])
@@ -74,7 +74,7 @@ class Standing:
         return StandingPose([*_BONES, *_LEGS.T.ravel()], np.concatenate([column, legs], 1), hips, *parts)
 
     def _angles(self, channels: Array) -> Array:
-        """(T, _COLUMN, 3), in the world. A bone that the body lacks turns with the one below it."""
+        """Returns the (T, _COLUMN, 3) angles in the world. A bone that the body lacks turns with the one below it."""
         chest, head = channels[:, CHEST], channels[:, HEAD]
         pelvis = np.insert(channels[:, PELVIS], 1, PELVIS_LEAN * chest[:, 1], 1)
         spine = chest if "chest" in self._missing else pelvis + SPINE_SHARE * (chest - pelvis)
@@ -82,7 +82,7 @@ class Standing:
         return np.stack([pelvis, spine, chest, chest, neck, head], 1)
 
     def _legs(self, sway: Array, pelvis: Array) -> tuple[Array, Array]:
-        """The hips' (T, 3) place, as high as both legs allow, and the rotations of the thighs, shins and feet."""
+        """Returns the hips' (T, 3) place, as high as both legs allow, and the rotations of the legs' bones."""
         hips = np.insert(sway, 1, 0, 1)
         lines = self._ankles - hips[:, None] - rotate(pelvis, self._hip_joints)
         longest = STRAIGHTEST * (self._thigh_m + self._shin_m)[:, 0]

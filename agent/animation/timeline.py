@@ -18,7 +18,7 @@ Timeline = Iterable[tuple[float, Output]]  # each message with the second at whi
 
 
 def one_after_another(messages: Iterable[Gesture | Performance]) -> Timeline:
-    """Each starts once the one before it has been said and its hands relax, so that they flow into each other."""
+    """Starts each message once the one before it has been said and its hands relax, so that they flow together."""
     frame = 0
     for message in messages:
         yield frame / FPS, message
@@ -26,7 +26,7 @@ def one_after_another(messages: Iterable[Gesture | Performance]) -> Timeline:
 
 
 def busy_s(message: Output) -> float:
-    """The seconds until a message has been said and its hands relax."""
+    """Returns the seconds until a message has been said and its hands relax."""
     if not isinstance(message, Gesture | Performance):
         return 0.0
     gestures = message.gestures if isinstance(message, Performance) else [message]

@@ -40,7 +40,7 @@ RETARGETED_KEYS_PER_S, MAX_RETARGETED_KEYS = 20, 100
 
 
 class Track(NamedTuple):
-    """(T, sides, STATE), a frame apart from `begin`. The arms are still before and after it."""
+    """Holds the arms' (T, sides, STATE), a frame apart from `begin`. They are still before and after it."""
 
     begin: float
     states: Array
@@ -62,7 +62,7 @@ class Tracks:
         self._made = {AT_REST: Track(0.0, avoid_collisions(self.poser, hanging, np.zeros((1, 2), bool)))}
 
     def states(self, handovers: list[Handover], times: Array) -> Array:
-        """(T, sides, STATE)"""
+        """Returns the arms' (T, sides, STATE) at these times."""
         states = np.empty((len(times), 2, STATE))
         indices = (np.searchsorted([handover.begin for handover in handovers], times, "right") - 1).clip(min=0)
         for index in np.unique(indices).tolist():
@@ -82,7 +82,7 @@ class Tracks:
         return self._made[handovers[index]]
 
     def _make(self, handover: Handover, before: Track) -> Track:
-        """The hands that move set off from wherever `before` has them, and the others go on with it."""
+        """Makes a handover's track. The hands that move set off from `before`, and the others go on with it."""
         times = handover.begin + np.arange(int((handover.end - handover.begin) * FPS) + 2) / FPS
         states = before.at(times)
         velocities = (states[1] - states[0]) * FPS
@@ -102,7 +102,7 @@ class Tracks:
         return Track(handover.begin, avoid_collisions(self.poser, states, times[:, None] >= starts))
 
     def _rest(self, hand: int, activity: Activity, state: Array, rng: np.random.Generator) -> Array:
-        """Where a hand that is now in `state` goes when it has no gesture."""
+        """Returns the state that a hand, which is now in `state`, goes to when it has no gesture."""
         if not activity.hands_raised:
             return self._resting(hand, HANGING)
         posture = THINKING if activity.name == "thinking" else WAITING
@@ -118,7 +118,7 @@ class Tracks:
         return state
 
     def _keys(self, clocked: ClockedGesture, hand: int, strokes: dict[Side, Stroke]) -> tuple[Array, Array]:
-        """The times and (N, STATE) that the hand's stroke passes through."""
+        """Returns the times and the (N, STATE) that the hand's stroke passes through."""
         stroke, other = strokes[SIDES[hand]], strokes.get(SIDES[1 - hand])
         times, keys = clocked.received + stroke.t, np.zeros((len(stroke.t), STATE))
         wrist, palm, fingers = (as_left(SIDES[hand], v) for v in (stroke.position, stroke.palm, stroke.fingers))
@@ -142,7 +142,7 @@ class Tracks:
 
 
 def _varied_strokes(clocked: ClockedGesture, rng: np.random.Generator) -> dict[Side, Stroke]:
-    """An unusable gesture has none, so that the rest of its performance goes on."""
+    """Returns a gesture's varied strokes, or none if it is unusable, so that the rest of its performance goes on."""
     try:
         return {side: stroke.varied(rng) for side, stroke in read_strokes(clocked.gesture).items()}
     except MessageError as error:
@@ -151,7 +151,7 @@ def _varied_strokes(clocked: ClockedGesture, rng: np.random.Generator) -> dict[S
 
 
 def _subdivided(times: Array, keys: Array) -> tuple[Array, Array]:
-    """More keys, evenly between these. Between distant ones, a hand of another size would turn on another curve."""
+    """Adds keys evenly between these, since between distant keys a hand of another size turns on another curve."""
     wanted = min((times[-1] - times[0]) * RETARGETED_KEYS_PER_S, MAX_RETARGETED_KEYS)
     parts = int(np.ceil(wanted / len(times))) or 1
     dense = np.interp(np.arange(parts * (len(times) - 1) + 1) / parts, np.arange(len(times)), times)
@@ -159,7 +159,7 @@ def _subdivided(times: Array, keys: Array) -> tuple[Array, Array]:
 
 
 def _stroke(times: Array, state: Array, velocity: Array, key_times: Array, keys: Array) -> Array:
-    """(T, STATE): the preparation from a moving state, the stroke, and then its hold."""
+    """Returns the (T, STATE) of the preparation from a moving state, the stroke, and then its hold."""
     preparation_s = max(key_times[0] - times[0], SHORTEST_PREPARATION_S)
     states = _transit(times - times[0], preparation_s, state, velocity, _through(times, key_times, keys))
     if not keys[:, SHRUG].any():  # both shoulders drop together, however long this hand takes
@@ -168,7 +168,7 @@ def _stroke(times: Array, state: Array, velocity: Array, key_times: Array, keys:
 
 
 def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Array) -> Array:
-    """The minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc."""
+    """Returns the minimum-jerk move from a moving state to `end`, which may itself move, with the wrist on an arc."""
     progress, braking_s = minimum_jerk(t / duration)[:, None], min(duration, BRAKING_S)
     u = (t / braking_s).clip(0, 1)[:, None]
     states: Array = start + (end - start) * progress + velocity * braking_s * u * (1 - u) ** 3 * (1 + 3 * u)
@@ -177,7 +177,7 @@ def _transit(t: Array, duration: float, start: Array, velocity: Array, end: Arra
 
 
 def _through(t: Array, times: Array, keys: Array) -> Array:
-    """A monotone cubic through the keys, still at both ends: smooth on curves, with no overshoot at corners."""
+    """Interpolates the keys with a monotone cubic that is still at both ends, so that it overshoots no corner."""
     spans = np.append(np.diff(times).clip(min=1e-6), 1)[:, None]
     steps = np.diff(keys, axis=0, append=keys[-1:])
     after = steps / spans

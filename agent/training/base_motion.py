@@ -111,7 +111,7 @@ def _centred(take: Take) -> Iterator[Array]:
 
 
 def _gestures(takes: list[Take]) -> Array:
-    """(N, frames, CHANNELS): the excerpts in which someone gestures, each about its own mean."""
+    """Returns the (N, frames, CHANNELS) excerpts in which someone gestures, each about its own mean."""
     return np.array([
         excerpt
         for take in takes
@@ -125,7 +125,7 @@ def _steps_m(take: Take, window: slice) -> float:
 
 
 def _standing(takes: list[Take], doing: str, hands_down: bool) -> Array:
-    """The excerpts in which the feet stay planted, as departures from their take's usual posture."""
+    """Returns the excerpts in which the feet stay planted, as departures from their take's usual posture."""
     found = []
     for take in (take for take in takes if take.labels["doing"] == doing):
         usual = np.median(take.channels, 0)
@@ -140,7 +140,7 @@ def _standing(takes: list[Take], doing: str, hands_down: bool) -> Array:
 
 
 def _spread_over_people(found: list[tuple[str, Array]]) -> Array:
-    """The excerpts, taken from each person in turn, so that a long recording does not fill the front of the list."""
+    """Takes an excerpt from each person in turn, so that a long recording does not fill the front of the list."""
     shuffled = [found[i] for i in np.random.default_rng(0).permutation(len(found))]
     people = [person for person, _ in shuffled]
     rounds = [people[:i].count(person) for i, person in enumerate(people)]
@@ -148,14 +148,14 @@ def _spread_over_people(found: list[tuple[str, Array]]) -> Array:
 
 
 def _trunk_follows(gestures: Array) -> Array:
-    """(WRISTS, TRUNK): the least-squares fit of the trunk to the wrists' places, the same for either hand."""
+    """Returns the (WRISTS, TRUNK) least-squares fit of the trunk to the wrists' places, the same for either hand."""
     frames = np.concatenate([gestures, base_motion.mirrored(gestures)]).reshape(-1, base_motion.CHANNELS)
     fit: Array = np.linalg.lstsq(frames[:, WRISTS], frames[:, TRUNK])[0]
     return fit
 
 
 def _free_hand_follows(gestures: Array) -> float:
-    """The mean slope of the quieter wrist on the busier one, in the gestures that are mainly made with one hand."""
+    """Returns the mean slope of the quieter wrist on the busier one, in gestures that are mainly one-handed."""
     left, right = np.split(gestures[..., WRISTS], 2, -1)
     quieter, busier = np.sort([(left**2).sum((1, 2)), (right**2).sum((1, 2))], 0)
     slopes = (left * right).sum((1, 2)) / busier
@@ -163,7 +163,7 @@ def _free_hand_follows(gestures: Array) -> float:
 
 
 def _moods(actors: list[Take], moods: dict[str, list[Take]]) -> tuple[dict[str, Array], dict[str, float]]:
-    """Each mood's posture and the speed of its chest and wrists, both relative to each actor's own usual."""
+    """Returns each mood's posture and the speed of its chest and wrists, both relative to each actor's usual."""
 
     def described(take: Take) -> Array:
         posture = take.channels.mean(0)
