@@ -117,7 +117,6 @@ def filled(where, otherwise="", seed=0):
         ({"why_not": filled(~MADE)}, "`why_not` is no evidence for `gesture`"),
         ({"size": filled(MADE)}, "`size` is no evidence for `gesture`"),
         ({"shape": np.where(MADE, "round2d", "-")}, "`shape` is no evidence for `gesture`"),
-        ({"excuse": np.where(~MADE & (np.cumsum(~MADE) == 1), "cough", "")}, "`excuse` is no evidence for `gesture`"),
         ({"mirrored": filled(MADE & BOTH)}, "`mirrored` is no evidence for `handedness`"),
         ({f"coder_{n}": MADE ^ (np.random.default_rng(n + 1).random(ROWS) < 0.1) for n in range(5)}, "were shifted"),
         ({f"left_{n}": filled(MADE & BOTH, "no", n + 1) for n in range(4)}, ""),

@@ -38,12 +38,10 @@ def find_follow_ups(cases: Cases) -> dict[str, list[str]]:
     given = [SPEAKER] if cases.states[SPEAKER] else []  # a column may simply be annotated for only some speakers
 
     def follows(column: str, choice: str) -> bool:
-        filled = np.isin(cases.codes[column], real := _real_values(cases.states[column]))
+        filled = np.isin(cases.codes[column], _real_values(cases.states[column]))
         overall, where_filled = (_shares(cases, choice, rows) for rows in (slice(None), np.flatnonzero(filled)))
         if not where_filled.any() or np.abs(where_filled - overall).max() <= MAX_GAP:
             return False
-        if len(real) == 1:  # however few rows have it, a network would take that value for granted
-            return True
         blanks = Cases(cases.states | {column: ("blank", "filled")}, cases.codes | {column: filled.astype(np.intp)})
         return Family(blanks, choice, {}).independence(column, given).p < FOLLOW_UP_LEVEL
 
