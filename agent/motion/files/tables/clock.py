@@ -45,12 +45,18 @@ def parse_time(text: str) -> float:
 
 def seconds(columns: Columns, lines: Array, fps: float | None) -> Array:
     """Returns the times of one person's (T, C) lines. `fps` overrules the table."""
+    steps = np.diff(lines[:, columns.frames + columns.clocks], axis=0)
+    if (steps < 0).sum() > LEAST_RISES_PER_FALL * (steps > 0).sum():
+        raise UserError("the rows run from the last frame to the first: sort them by rising time")
     numbers = _frame_numbers(columns, lines)
     if fps:
         return numbers / fps
     rate = _stated_rate(columns, lines)
     clocks = {i: t for i in columns.clocks if (t := _read(lines[:, i], columns.titles[i])) is not None}
     if not clocks and rate:
+        if columns.frames and len(steps) and (step := np.median(steps[:, 0])) > MAX_FRAME_STEP:
+            title = columns.titles[columns.frames[0]]
+            raise UserError(f"`{title}` rises by {step:g} a row at {rate:g} fps: give the rows' own rate with --fps")
         return numbers / rate
     if not clocks and columns.clocks:
         title = columns.titles[columns.clocks[0]]
