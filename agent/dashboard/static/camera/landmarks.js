@@ -11,6 +11,7 @@ export class LandmarkFinder {
   #pose = new Model("pose");
   #mesh = new Model("face_mesh");
   #thumbnail = new OffscreenCanvas(...THUMBNAIL).getContext("2d", { willReadFrequently: true });
+  #crop = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   #head = []; // its landmarks in the picture before
   #meshAt = -Infinity;
 
@@ -40,7 +41,10 @@ export class LandmarkFinder {
     if (t - this.#meshAt < MESH_STEP_S) return null;
     this.#meshAt = t;
     const [left, top, width, height] = aroundHead(this.#head, bitmap);
-    const { multiFaceLandmarks } = await this.#mesh.run(await createImageBitmap(bitmap, left, top, width, height), t);
+    // It is drawn, because Firefox's WebGL takes the whole picture for a bitmap that `createImageBitmap` has cropped.
+    const canvas = Object.assign(this.#crop.canvas, { width, height });
+    this.#crop.drawImage(bitmap, -left, -top);
+    const { multiFaceLandmarks } = await this.#mesh.run(canvas.transferToImageBitmap(), t);
     const inPixels = ({ x, y, z }) => [left + x * width, top + y * height, z * width];
     return multiFaceLandmarks?.[0]?.map((point) => inPixels(point).map(toHundredths)) ?? null;
   }

@@ -23,7 +23,7 @@ function explain(gesture) {
   return [
     element("h3", "", `“${(words ?? "").replace(/^\p{P}+|\p{P}+$/gu, "")}”: ${describe(gesture)}`),
     reason && element("p", "", capital(reason)),
-    note([`The speaker is ${gesture.speaker}, and ${manner}.`, ...meaningOf(gesture)].join(" ")),
+    note([`The speaker is “${gesture.speaker}”, and ${manner}.`, ...meaningOf(gesture)].join(" ")),
     ...fixed.map((node) =>
       element("p", "fixed", `The ${node} was asked for, not chosen: ${plainValue(gesture[node])}.`),
     ),
