@@ -1,9 +1,12 @@
 """One agent, one server and one browser serve all these tests."""
 
+import asyncio
 import contextlib
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import aiohttp
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,15 +18,14 @@ expect.set_options(timeout=1000 * PATIENCE_S)
 
 OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]  # or Chromium phones home
 FLAGS = ["--disable-quic", "--disable-background-networking", "--enable-unsafe-swiftshader", *OFFLINE]
+FLAGS += ["--process-per-site", "--disable-gpu-compositing"]  # which spare the CPU
 WITHOUT_STAGE = """
 const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...more) {
   return kind === "2d" ? getContext.call(this, kind, ...more) : null;
 };"""
-DISMISS_ALL = """async () => {
-  const [{ send }, { state }] = await Promise.all(["link", "store"].map((name) => import(`/static/state/${name}.js`)));
-  for (const subject of state.takes.keys()) send({ type: "dismiss", subject });
-}"""
+# What this server remembers must not depend on how long a reload takes, or the pause between two tests.
+PATIENT_SERVER = "from agent.dashboard import __main__, hub; hub.RELOAD_S = 3600; __main__.main()"
 
 
 @pytest.fixture(scope="session")
@@ -33,10 +35,23 @@ def running_rig():
         yield rig
 
 
+async def press_next_visitor(url):
+    async with aiohttp.ClientSession() as http, http.ws_connect(url + "live") as page:
+        await page.send_json({"type": "pause", "setting": "greet", "wanted": False})  # waits for a page that is leaving
+        await page.send_json({"type": "next_visitor"})
+        await page.send_json({"type": "configure"})
+        while (await page.receive_json(timeout=PATIENCE_S))["type"] != "reply":
+            pass
+
+
 @pytest.fixture
-def rig(running_rig):
+def rig(running_rig, url):
+    """The agent and the server keep nothing of the test before: no person, file, utterance or paused setting."""
+    with ThreadPoolExecutor() as thread:  # Playwright's event loop may be running in this one
+        thread.submit(asyncio.run, press_next_visitor(url)).result()
     running_rig.afresh()
-    return running_rig
+    yield running_rig
+    running_rig.rest()
 
 
 @pytest.fixture(scope="session")
@@ -44,11 +59,11 @@ def start_server(running_rig, tmp_path_factory):
     """Starts the page's process, and gives it with the line that it printed."""
     started = []
 
-    def start(port=0, **more):
+    def start(port=0, entry=("-m", "agent.dashboard"), **more):
         values = {"port": port, "scratch": tmp_path_factory.mktemp("page"), **running_rig.endpoints, **more}
         options = [f"--{name}={value}" for name, value in values.items()]
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
-        started.append(subprocess.Popen([sys.executable, "-m", "agent.dashboard", *options], text=True, **pipes))
+        started.append(subprocess.Popen([sys.executable, *entry, *options], text=True, **pipes))
         return started[-1], started[-1].stdout.readline().strip()
 
     yield start
@@ -59,8 +74,10 @@ def start_server(running_rig, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def url(start_server):
-    return start_server()[1]
+def url(start_server, running_rig):
+    _, url = start_server(entry=("-c", PATIENT_SERVER))
+    running_rig.await_agent()
+    return url
 
 
 @pytest.fixture
@@ -87,10 +104,17 @@ def browser(launch):
 
 
 @pytest.fixture(scope="module")
-def context(browser):
+def context(browser, url):
     context = browser.new_context(reduced_motion="reduce")
     context.set_default_timeout(1000 * PATIENCE_S)
+    context.new_page().goto(url + "static/package.json")  # so that the pages' process outlives each of them
     return context
+
+
+@pytest.fixture
+def blank(context):
+    """A tab in which the page's modules can be imported one by one."""
+    return context.pages[0]
 
 
 @pytest.fixture
@@ -104,16 +128,13 @@ def visit(context, rig, url):
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         page.add_init_script(NOTE_TEXTS + ("" if stage else WITHOUT_STAGE) + script)
-        page.on("websocket", lambda socket: socket.once("framereceived", lambda _: rig.repeat_status()))
         page.goto(address)
         expect(page.locator("#link")).to_have_text(until) if until else page.wait_for_selector(".booth")
         page.locator("#notice").dispatch_event("click")
         return page
 
     yield visit
-    for page in context.pages:
-        if page.url.startswith(url) and page.locator("#dismiss").count():
-            page.evaluate(DISMISS_ALL)  # the server keeps files for a while, in case of a reload
+    for page in context.pages[1:]:
         page.close()
     context.clear_permissions()
     assert not faults  # which includes any attempt to load something from elsewhere

@@ -6,6 +6,14 @@ SPY = """
   window.sent = [];
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (data) { window.sent.push(data); send.call(this, data); };"""
+# For tests of what surrounds the models, which take seconds to load. These workers find nobody in any picture.
+WITHOUT_MODELS = """
+  window.Worker = class {
+    postMessage() { setTimeout(() => this.onmessage({ data: {} })); }
+    terminate() {}
+  };"""
+PICTURE_TIMES = [i / 12 for i in range(12)]
+NOSE = (148, 67)  # where the signer's is, in pixels
 
 
 def poses_of(sent):
@@ -13,9 +21,9 @@ def poses_of(sent):
 
 
 def signer(ffmpeg, shared, name="signer.mp4", look="null"):
-    """A second of someone who faces the camera, in 12 pictures. `look` is a filter of ffmpeg."""
-    source = ["-i", shared / "captures/webcam/book.mkv", "-t", "1", "-an"]
-    return ffmpeg(name, *source, "-vf", f"fps=12,scale=480:-2,{look}", "-pix_fmt", "yuv420p")
+    """Someone who faces the camera, with a picture at each of `PICTURE_TIMES`. `look` is a filter of ffmpeg."""
+    source = ["-i", shared / "captures/webcam/book.mkv", "-frames:v", str(len(PICTURE_TIMES)), "-an"]
+    return ffmpeg(name, *source, "-vf", f"fps=12,scale=320:-2,{look}", "-pix_fmt", "yuv420p")
 
 
 def turned(ffmpeg, video):

@@ -20,10 +20,12 @@ def expect_to_have_shown(page, id, text):
 
 
 def press(page, name):
+    page.bring_to_front()  # a click in another tab waits seconds for that tab's next frame
     page.get_by_role("button", name=name, exact=True).click()
 
 
 def open_gestures(page):
+    page.bring_to_front()
     page.locator("#show-gestures").click()
 
 

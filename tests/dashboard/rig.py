@@ -1,6 +1,5 @@
 """A real agent and the page's real server, with a tap between them, and people who move in front of it."""
 
-import contextlib
 import json
 import math
 import queue
@@ -13,13 +12,18 @@ import msgpack
 import zmq
 
 from agent.messages.wire import pack
+from agent.motion.timeouts import LEFT_S
 from agent.streams.client import Client
 from agent.streams.zeromq import bound_endpoint, free_endpoint, open_socket
 from tests.live.harness import PATIENCE_S
 
 FPS = 30
-# Its narration need not wait politely for the test before.
-AGENT = "import agent.live.unprompted as unprompted, agent.cli.main as cli; unprompted.POLITE_S = 1; cli.main()"
+# Its narration need not wait politely for the test before, nor a new page a whole second for its first `status`.
+AGENT = """
+from agent.cli.main import main
+from agent.live import status, unprompted
+status.STATUS_S, unprompted.POLITE_S = 0.15, 0.2
+main()"""
 
 
 def frame(subject, t, vigour=1.0, aside=0.0, **changed):
@@ -72,28 +76,33 @@ class Rig(threading.Thread):
         self._subscriber.subscribe("skeleton")
         self.client = Client(requests=requests, timeout_s=300)
         self._injected, self._stopped = queue.SimpleQueue(), threading.Event()
-        self._skips, self._status = queue.SimpleQueue(), None
-        self._repeats_until, self._is_status_stale = 0.0, True
+        self._skips = queue.SimpleQueue()
         self.people, self.heard, self.edit, self.t = {}, [], lambda message: message, 0.0
 
-    def afresh(self):
+    def await_agent(self):
+        wait_for(lambda: self.published("status", ready=True))
+
+    def rest(self):
         self.people, self.edit = {}, lambda message: message
-        wait_for(lambda: self._status and self._status["ready"])
+
+    def afresh(self):
         self.client.configure(narration=False, greet=False)
         self.heard = []
         self.client.reset()
         self.client.marker("afresh")
         wait_for(lambda: self.published("marker"))  # and so has all that the reset caused
-        self.heard, self._status = [], self._status | {"subjects": [], "narration": False}
-        self._is_status_stale = False
-
-    def repeat_status(self):
-        """For a page that has just opened, and would wait up to a second for the next."""
-        self._repeats_until = time.monotonic() + 0.1
+        self.heard = []
 
     def skip(self, seconds):
         """Send this much of the people's motion at once."""
         self._skips.put(seconds)
+
+    def leave(self, subject):
+        """Send frames that show nobody at once, until the subject has left."""
+        self.people[subject] = dict.fromkeys(frame(subject, 0)["joints"])
+        self.skip(LEFT_S + 1)
+        wait_for(lambda: self.published("cue", subject=subject, name="left"))
+        del self.people[subject]
 
     def inject(self, message):
         self._injected.put(message)
@@ -112,18 +121,16 @@ class Rig(threading.Thread):
         due = time.monotonic()
         with self._tap, self._tracker, self._subscriber:
             while not self._stopped.is_set():
-                if self._subscriber.poll(5):
+                if self._subscriber.poll(1000 * max(0, due - time.monotonic())):
                     self._hear(msgpack.unpackb(self._subscriber.recv_multipart()[1]))
-                with contextlib.suppress(queue.Empty):
-                    message = self._injected.get_nowait()
+                while not self._injected.empty():
+                    message = self._injected.get()
                     self._tap.send_multipart([message.type.encode(), pack(message)])
-                with contextlib.suppress(queue.Empty):
-                    self._move(round(FPS * self._skips.get_nowait()))
+                while not self._skips.empty():
+                    self._move(round(FPS * self._skips.get()))
                 if time.monotonic() > due:
                     due = max(due + 1 / FPS, time.monotonic() - 0.5)
                     self._move(1)
-                    if not self._is_status_stale and time.monotonic() < self._repeats_until:
-                        self._forward(self._status)
 
     def _move(self, frames):
         for _ in range(frames):
@@ -133,12 +140,5 @@ class Rig(threading.Thread):
 
     def _hear(self, message):
         self.heard.append(message)
-        if message["type"] == "status":
-            self._status, self._is_status_stale = message, False
-        elif message["type"] == "cue":
-            self._is_status_stale = True  # it may no longer say who is here
-        self._forward(message)
-
-    def _forward(self, message):
         if edited := self.edit(dict(message)):
             self._tap.send_multipart([edited["type"].encode(), msgpack.packb(edited)])

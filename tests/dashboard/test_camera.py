@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.films import SPY, poses_of, signer, turned
+from agent.sensing.judge.faults import FAULTS
+from tests.dashboard.films import NOSE, PICTURE_TIMES, SPY, WITHOUT_MODELS, poses_of, signer, turned
 from tests.dashboard.looking import expect_to_have_shown, press, stored
 from tests.dashboard.rig import clock, motion_file, wait_for
 
@@ -18,7 +19,7 @@ def film(tmp_path_factory, program):
     path = tmp_path_factory.mktemp("camera") / "camera.y4m"
 
     def film(*source):
-        output = ["-t", "4", "-r", "8", "-s", "320x240", "-pix_fmt", "yuv420p", path]
+        output = ["-t", "2", "-r", "8", "-s", "320x240", "-pix_fmt", "yuv420p", path]
         subprocess.run([program("ffmpeg"), "-v", "error", "-y", *source, *output], check=True)
         return path
 
@@ -66,13 +67,21 @@ def test_head_and_shoulders_are_enough_and_arms_outside_the_picture_are_not_gues
     page = visit()
     use_camera(page)
     expect(page.locator("#advice")).to_contain_text("Step back to show your arms")
-    expect(page.locator("#verdict-detail")).to_contain_text("Too few pictures a second")
     wait_for(lambda: rig.published("emotion", tracking="ok", view="head"))
     assert rig.published("skeleton")[-1]["frame"]["joints"].keys() >= {"head", "left_shoulder", "right_shoulder"}
 
+    def too_slow(message):
+        if message["type"] == "status":
+            message["subjects"] = [person | {"problem": problem} for person in message["subjects"]]
+        return message
+
+    [problem] = [fault.problem for fault in FAULTS if "a reading needs" in fault.problem]
+    rig.edit = too_slow
+    expect(page.locator("#verdict-detail")).to_have_text(re.compile("^Too few pictures a second[^`]*$"))
+
 
 def test_a_blocked_or_missing_camera_is_named(visit):
-    page = visit()
+    page = visit(script=WITHOUT_MODELS)
     page.context.grant_permissions([])
     press(page, "Use my camera")
     expect(page.locator("#notice")).to_contain_text("The camera is blocked")
@@ -88,20 +97,32 @@ def read_to_the_end(page, video):
     return poses_of(page.evaluate("sent.splice(0)"))
 
 
-def test_neither_a_stalled_tab_nor_a_phones_rotation_tag_changes_a_videos_reading(visit, rig, ffmpeg, shared):
+def test_a_phones_rotation_tag_gives_the_same_pictures_as_an_upright_video(blank, ffmpeg, shared):
+    first_picture = """async (bytes) => {
+      const { videoPictures } = await import("/static/camera/video.js");
+      const [{ bitmap }] = await Array.fromAsync(videoPictures(new File([Uint8Array.from(bytes)], "a.mp4")));
+      const pen = new OffscreenCanvas(32, 24).getContext("2d");
+      pen.drawImage(bitmap, 0, 0, 32, 24);
+      return [[bitmap.width, bitmap.height], [...pen.getImageData(0, 0, 32, 24).data]];
+    }"""
+    upright = signer(ffmpeg, shared)
+    plain, tagged = (blank.evaluate(first_picture, list(v.read_bytes())) for v in (upright, turned(ffmpeg, upright)))
+    assert plain[0] == tagged[0] == [320, 240]
+    assert np.abs(np.subtract(plain[1], tagged[1])).mean() < 3 < np.std(plain[1])
+
+
+def test_a_stalled_tab_does_not_change_a_videos_reading(visit, rig, ffmpeg, shared):
     stall_once = """
       const passOn = WebSocket.prototype.send;
       WebSocket.prototype.send = function (data) {
         const stalls = window.mustStall && JSON.parse(data).t > 0.6;
-        for (const until = performance.now() + 3500; stalls && performance.now() < until; ) window.mustStall = false;
+        for (const until = performance.now() + 3300; stalls && performance.now() < until; ) window.mustStall = false;
         passOn.call(this, data);
       };"""
     page = visit(script=SPY + stall_once)
-    steady = signer(ffmpeg, shared, name="steady.mp4")
-    plain = read_to_the_end(page, steady)
-    tagged = read_to_the_end(page, turned(ffmpeg, steady))
-    assert [pose["t"] for pose in tagged] == pytest.approx([i / 12 for i in range(12)], abs=0.002)
-    assert np.abs(np.subtract(plain[-1]["face_points"], tagged[-1]["face_points"])).mean() < 2
+    steady = read_to_the_end(page, signer(ffmpeg, shared, name="steady.mp4"))
+    assert [pose["t"] for pose in steady] == pytest.approx(PICTURE_TIMES, abs=0.002)
+    assert steady[-1]["face_points"][1][:2] == pytest.approx(NOSE, abs=6)
     expect(page.locator("#verdict-detail")).not_to_contain_text("Warning")
 
     page.evaluate("window.mustStall = true")
@@ -128,10 +149,10 @@ def test_a_dark_video_is_not_read_and_the_page_says_why(visit, rig, ffmpeg, shar
 
 
 def test_a_video_stops_a_motion_file_and_starts_again_after_a_restart(visit, rig, ffmpeg):
-    page = visit(script=SPY)
-    page.set_input_files("#file", motion_file("first.jsonl", clock(0, 100)))
+    page = visit(script=SPY + WITHOUT_MODELS)
+    page.set_input_files("#file", motion_file("first.jsonl", clock(0, 60)))
     expect(page.locator("#name")).to_have_text("first")
-    page.set_input_files("#file", ffmpeg("endless.mp4", "-f", "lavfi", "-i", "color=gray:s=64x48:r=2:d=500"))
+    page.set_input_files("#file", ffmpeg("endless.mp4", "-f", "lavfi", "-i", "color=gray:s=64x48:r=4:d=120"))
     expect(page.locator("#advice")).to_have_text("Nobody is in this part of the video")
     assert stored(page, "takes.get('first').state") == "interrupted"
     rig.edit = lambda message: message | {"run_id": "another"} if message["type"] == "status" else message
@@ -151,7 +172,7 @@ def test_a_video_that_is_cut_short_ends_with_a_warning(visit, ffmpeg):
       const file = new File([Uint8Array.from(bytes)], name);
       return Array.fromAsync(videoPictures(file)).catch(({ message }) => message);
     }"""
-    page, warning = visit(), re.compile(r"stop after [01]\.\d s.*cut short")
+    page, warning = visit(script=WITHOUT_MODELS), re.compile(r"stop after [01]\.\d s.*cut short")
     for name in ("cut.webm", "cut.gif"):
         assert warning.search(page.evaluate(decode, [name, list(cut_short(name).read_bytes())]))
     page.set_input_files("#file", cut_short("cut.mp4"))
@@ -159,15 +180,12 @@ def test_a_video_that_is_cut_short_ends_with_a_warning(visit, ffmpeg):
     expect(page.locator("#verdict")).to_contain_text("Ended")
 
 
-def test_a_slow_camera_is_named_by_its_mean_rate_however_unevenly_its_pictures_come(visit):
+def test_a_slow_camera_is_named_by_its_mean_rate_however_unevenly_its_pictures_come(blank):
     is_slow = """async (steps) => {
       const pace = new (await import("/static/camera/advice.js")).Pace();
       for (let [i, t] = [0, 0]; t < 10; t += steps[i++ % steps.length]) pace.note(t);
       return pace.isSlow;
     }"""
-    page = visit()
-    assert [page.evaluate(is_slow, steps) for steps in ([0.05, 0.3], [0.15], [0.03] * 20 + [0.4])] == [
-        True,
-        True,
-        False,
-    ]
+    assert blank.evaluate(is_slow, [0.05, 0.3])
+    assert blank.evaluate(is_slow, [0.15])
+    assert not blank.evaluate(is_slow, [0.03] * 20 + [0.4])

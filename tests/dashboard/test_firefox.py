@@ -8,7 +8,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 
-from tests.dashboard.films import SPY, poses_of, signer, turned
+from tests.dashboard.films import NOSE, PICTURE_TIMES, SPY, WITHOUT_MODELS, poses_of, signer, turned
 from tests.dashboard.rig import wait_for
 
 PREFERENCES = {
@@ -76,6 +76,7 @@ def poses(driver):
 
 
 def test_the_cameras_pictures_have_rising_times(firefox):
+    firefox.execute_script(WITHOUT_MODELS)
     firefox.find_element(By.ID, "camera").click()
     wait_for(lambda: len(poses(firefox)) >= 8 or text(firefox, "notice"))
     assert text(firefox, "notice") == ""
@@ -97,7 +98,8 @@ def test_a_video_from_a_phone_is_read_upright_at_its_own_times(firefox, rig, ffm
     wait_for(lambda: text(firefox, "verdict").startswith("Ended") or text(firefox, "notice"))
     assert text(firefox, "notice") == ""
     found = poses(firefox)
-    assert [pose["t"] for pose in found] == pytest.approx([i / 12 for i in range(12)], abs=0.002)
-    forehead, chin = (found[-1]["face_points"][i] for i in (10, 152))
+    assert [pose["t"] for pose in found] == pytest.approx(PICTURE_TIMES, abs=0.002)
+    nose, forehead, chin = (found[-1]["face_points"][i] for i in (1, 10, 152))
+    assert nose[:2] == pytest.approx(NOSE, abs=6)
     assert chin[1] - forehead[1] > 3 * abs(chin[0] - forehead[0])
     assert rig.published("emotion", tracking="ok")

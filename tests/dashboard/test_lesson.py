@@ -36,14 +36,6 @@ def begin_with_ann(visit, rig, **options):
     return page
 
 
-def test_teaching_needs_a_real_person(visit, rig):
-    rig.people = {"synthetic": {}}
-    page = visit()
-    expect(page.locator("#name")).to_have_text("A synthetic performer")
-    press(page, "Teach it me")
-    expect(page.locator("#notice")).to_contain_text("Use my camera")
-
-
 def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(visit, rig):
     rig.people = {"Ann": {}}
     page = visit()
@@ -77,13 +69,18 @@ def test_a_lesson_teaches_each_class_and_reports_only_what_later_motion_shows(vi
     assert [cue["name"] for cue in rig.published("cue") if cue["name"] in ("arrived", "left")] == ["arrived"]
 
 
-def test_only_a_clear_lead_is_a_claim(visit):
+def test_teaching_needs_a_real_person_and_only_a_clear_lead_is_a_claim(visit, rig):
+    rig.people = {"synthetic": {}}
     page = visit()
+    expect(page.locator("#name")).to_have_text("A synthetic performer")
+    press(page, "Teach it me")
+    expect(page.locator("#notice")).to_contain_text("Use my camera")
+
     show = "(lesson) => import('/static/state/store.js').then(({ set }) => set({ lesson }))"
     for taught, untaught, finding in (("abaa", "aaaa", "made no clear difference"), ("aaaa", "abcd", "did worse")):
         guesses = zip("abcd", taught, untaught, strict=True)
         scores = [dict(zip(("label", "taught", "untaught"), guess, strict=True)) for guess in guesses]
-        page.evaluate(show, {"subject": None, "steps": [], "index": 0, "scores": scores})
+        page.evaluate(show, {"subject": "synthetic", "steps": [], "index": 0, "scores": scores})
         expect_to_have_shown(page, "lesson-ask", f"In this test, it {finding}")
 
 
@@ -108,14 +105,11 @@ def test_a_step_that_fails_is_tried_again_and_half_a_lesson_is_dropped(visit, ri
 
 def test_nothing_talks_over_a_lesson_and_it_stops_when_the_visitor_leaves(visit, rig):
     rig.client.configure(greet=True)
-    rig.people = {"Ann": {}}
-    page = visit()
-    expect(page.locator("#name")).to_have_text("Ann")
-    press(page, "Teach it me")
+    page = begin_with_ann(visit, rig)
     wait_for(lambda: not rig.client.configure().greet)
     expect(page.locator("#say")).to_have_attribute("inert", "")
 
-    rig.people = {}
+    rig.leave("Ann")
     expect_to_have_shown(page, "lesson-ask", "Come back into view")
     expect_to_have_shown(page, "notice", "The lesson has stopped")
     expect(page.locator("#say")).not_to_have_attribute("inert", "")

@@ -159,9 +159,15 @@ async def test_each_page_is_its_own_subject_and_its_poses_have_limits(http, url,
         for i in range(20 * MAX_POSES_PER_S):
             await page.send_json(pose | {"t": i / 30, "points": [point] * 33})
         assert f"{MAX_POSES_PER_S} poses a second" in (await next_of(page, "error"))["message"]
+
+        def passed():
+            return rig.published("status")[-1]["sources"][-1]["frames"] - before
+
+        await page.send_json({"type": "watch", "subject": None})
+        await next_of(page, "history")  # so the server has dealt with every pose
         rig.heard.clear()
-        passed = wait_for(lambda: rig.published("status")[1:])[0]["sources"][-1]["frames"] - before
-        assert MAX_POSES_PER_S - 1 <= passed < 10 * MAX_POSES_PER_S
+        wait_for(lambda: rig.published("status")[1:] and passed() >= MAX_POSES_PER_S - 1)
+        assert passed() < 10 * MAX_POSES_PER_S
 
 
 async def test_a_video_is_marked_as_recorded_until_the_frame_that_ends_it(http, start_server):

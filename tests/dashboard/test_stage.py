@@ -8,17 +8,25 @@ from playwright.sync_api import expect
 
 from agent.messages.gestures import Cancelled
 from agent.messages.utterances import Speech
-from tests.dashboard.looking import choose, lit_landmark, open_gestures, pixels, press, type_and_send
+from tests.dashboard.looking import choose, lit_landmark, open_gestures, pixels, press, stored, type_and_send
 from tests.dashboard.rig import wait_for
 
 SMALL = (820, 520)
 TRACE, PURPLE, SUIT = (0xFF, 0xC2, 0x4D), (170, 55, 180), (40, 80, 150)
+# The stage is laid out as ever, but no pixel is drawn, which is what takes the time.
+WITHOUT_PIXELS = "Object.assign(WebGL2RenderingContext.prototype, { drawElements() {}, drawArrays() {} });"
 
 
 def on_stage(page, question):
     """`question` is JavaScript about the live `booth`, with three.js as `three`."""
     modules = "[import('/static/stage/live.js'), import('/static/vendor/three.js')]"
     return page.evaluate(f"Promise.all({modules}).then(([{{ renderer: {{ booths: [booth] }} }}, three]) => {question})")
+
+
+def is_below(page, lower, upper):
+    """Whether the first element of one kind lies wholly below the first of another, and so covers none of it."""
+    lower, upper = (page.locator(selector).first.bounding_box() for selector in (lower, upper))
+    return lower["y"] >= upper["y"] + upper["height"] - 1
 
 
 def test_typed_words_are_lit_in_turn_and_a_mark_gives_its_reasons(visit, rig):
@@ -55,17 +63,16 @@ def test_the_samples_show_every_kind_of_gesture(visit, rig):
     assert kinds == {"iconic", "deictic", "beat", "metaphoric", "emblem"}
 
 
-@pytest.mark.parametrize("text", ["[wave]", "[wave] [point left] [shrug] Hi", "你好 🙂 — 3.5%, isn't it?"])
-def test_odd_texts_keep_a_mark_for_every_gesture(visit, rig, text):
+def test_odd_texts_keep_a_mark_for_every_gesture_and_a_streamed_one_grows(visit, rig):
     page = visit()
-    type_and_send(page, text)
-    [performance] = wait_for(lambda: rig.published("performance"))
-    expect(page.locator(".word.said").first).to_be_visible()
-    expect(page.locator(".mark")).to_have_count(len(performance["gestures"]))
+    for text in ("[wave]", "[wave] [point left] [shrug] Hi", "你好 🙂 — 3.5%, isn't it?"):
+        rig.heard.clear()
+        type_and_send(page, text)
+        [performance] = wait_for(lambda: rig.published("performance"))
+        wait_for(lambda id=performance["id"]: stored(page, "playing?.id") == id)
+        expect(page.locator(".word.said").first).to_be_visible()
+        expect(page.locator(".mark")).to_have_count(len(performance["gestures"]))
 
-
-def test_streamed_text_grows_on_the_page(visit, rig):
-    page = visit()
     rig.client.say("First this. ", id="s", more=True)
     rig.client.say("Then that.", id="s")
     expect(page.locator("#words")).to_contain_text(re.compile("First.*that"))
@@ -123,7 +130,7 @@ def test_each_roof_has_its_own_button_and_every_page_follows(visit, rig):
 
 
 def test_compared_speakers_differ_and_afterwards_stage_button_and_reasons_agree(visit, rig):
-    page = visit()
+    page = visit(size=(844, 390))
     open_gestures(page)
     press(page, "window")
     press(page, "Compare speakers")
@@ -134,9 +141,10 @@ def test_compared_speakers_differ_and_afterwards_stage_button_and_reasons_agree(
         forms = page.locator(".speaker span:first-of-type").all_inner_texts()
         assert (len(forms), len(set(forms)) >= 5) == (6, True), forms
     assert len(rig.published("gesture")) == 1  # the others were previews
+    assert is_below(page, ".speaker", ".booth .view")
 
     page.locator(".speaker").nth(2).click()
-    expect(page.locator("#why")).to_contain_text(f"The speaker is {page.locator('.speaker b').nth(2).inner_text()}")
+    expect(page.locator("#why")).to_contain_text(f"The speaker is “{page.locator('.speaker b').nth(2).inner_text()}”")
     page.keyboard.press("Escape")
     expect(page.locator("#compare")).to_be_focused()
     for part in ("#words", ".referent", "#why h3"):
@@ -162,12 +170,22 @@ def test_on_a_tablet_the_stage_stays_in_view_while_tabbing_through_the_menus(vis
     expect(page.locator("#stage")).to_be_in_viewport(ratio=1)
 
 
+def test_on_a_phone_no_button_is_cut_off_and_neither_buttons_nor_notices_cover_the_stage(visit, rig):
+    rig.edit = lambda message: message | {"voice": True} if message["type"] == "status" else message
+    page = visit(size=(390, 844))
+    page.evaluate("import('/static/state/store.js').then(({ set }) => set({ avatar: {}, notice: 'Wearing a.glb.' }))")
+    for part in ("#sound", "#narration", "#framing", "#undress", "#open", "#reset", "#notice"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert is_below(page, "#tools", "#stage")
+    assert is_below(page, "#notice", "#stage")
+
+
 def test_a_round_window_is_drawn_as_a_circle(visit):
     page = visit(size=SMALL, stage=True)
     open_gestures(page)
     press(page, "window")
     choose(page, speaker="sketcher", stance="lively")
-    expect(page.locator("#why")).to_contain_text("The speaker is sketcher, and you chose the stance lively")
+    expect(page.locator("#why")).to_contain_text("The speaker is “sketcher”, and you chose the stance lively")
     expect(page.locator("#why .chosen").nth(1)).to_contain_text("drawing")
     page.locator(".referent, #captions").evaluate_all("nodes => nodes.map(node => node.style.visibility = 'hidden')")
 
@@ -180,7 +198,7 @@ def test_a_round_window_is_drawn_as_a_circle(visit):
 
 
 def test_it_points_at_the_model_and_not_at_the_viewer(visit, rig):
-    page = visit(size=SMALL, stage=True)
+    page = visit(size=SMALL, stage=True, script=WITHOUT_PIXELS)
     open_gestures(page)
     choose(page, technique="indexing")
     press(page, "town hall")
@@ -197,7 +215,7 @@ def test_it_points_at_the_model_and_not_at_the_viewer(visit, rig):
 
 
 def test_an_outstretched_hand_stays_on_a_narrow_stage(visit, rig):
-    page = visit(size=(390, 700), stage=True)
+    page = visit(size=(390, 700), stage=True, script=WITHOUT_PIXELS)
     type_and_send(page, "[point left] Over there.")
     [gesture, *_] = wait_for(lambda: rig.published("performance"))[0]["gestures"]
     [hand] = [stroke[-1] for stroke in gesture["strokes"].values()]

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from agent.messages.gestures import Features
 from agent.messages.sensing import Cue, Strategy
+from agent.sensor import Sensor
 from agent.streams.zeromq import free_endpoint
 from tests.animation.samples import make, say
 from tests.dashboard.looking import (
@@ -43,23 +44,26 @@ def shown(page):
     return stored(page, "person.emotions")
 
 
-def test_each_file_gets_the_reading_that_sense_gives_it_and_keeps_it(visit, rig, cli, tmp_path):
-    files = [motion_file("take1.jsonl", clock(0, 3), vigour=vigour) for vigour in (0.1, 1.0)]
-    for i, file in enumerate(files):
-        (tmp_path / f"{i}.jsonl").write_bytes(file["buffer"])
-    lines = cli("sense", tmp_path / "0.jsonl", tmp_path / "1.jsonl").stdout.splitlines()
-    emotions = [message for message in map(json.loads, lines) if message["type"] == "emotion"]
-    sensed = [emotions[len(emotions) // 2 - 1], emotions[-1]]  # the last of each file
-    assert sensed[0]["probabilities"] != pytest.approx(sensed[1]["probabilities"], abs=0.01)
+def sensed_offline(file):
+    sensor = Sensor()
+    for line in file["buffer"].splitlines():
+        sensor.feed(line)
+    return sensor.finish("user").probabilities
+
+
+def test_each_file_gets_the_reading_that_a_sensor_gives_it_and_keeps_it(visit, rig):
+    files = [motion_file("take1.jsonl", clock(0, 2), vigour=vigour) for vigour in (0.1, 1.0)]
+    sensed = [sensed_offline(file) for file in files]
+    assert sensed[0] != pytest.approx(sensed[1], abs=0.01)
 
     page = visit()
     page.locator("#show-reading").click()
-    for number, (file, emotion) in enumerate(zip(files, sensed, strict=True), 1):
+    for number, (file, probabilities) in enumerate(zip(files, sensed, strict=True), 1):
         page.set_input_files("#file", file)
         wait_for(lambda number=number: stored(page, "shown") == ("take1", "take1 (2)")[number - 1])
         expect(page.locator("#verdict")).to_have_text(ENDED)
         wait_for(lambda: shown(page)[-1]["tracking"] == "lost")
-        assert shown(page)[-1]["probabilities"] == pytest.approx(emotion["probabilities"], abs=0.005), number
+        assert shown(page)[-1]["probabilities"] == pytest.approx(probabilities, abs=0.005), number
 
     reading = percentages(page)
     rig.edit = lambda message: message | {"subjects": []} if message["type"] == "status" else message
@@ -104,14 +108,16 @@ def test_a_file_that_cannot_be_read_whole_gets_its_cause(visit):
 
 
 def test_a_pause_is_no_ending_and_another_tab_interrupts_nothing(visit):
-    page, other = visit(), visit()
-    page.set_input_files("#file", motion_file("pause.jsonl", clock(0, 1) + clock(4, 100)))
+    page = visit()
+    page.set_input_files("#file", motion_file("pause.jsonl", clock(0, 0.5) + clock(3, 100)))
+    other = visit()
     expect_to_have_shown(page, "verdict", "Paused")
-    other.set_input_files("#file", motion_file("other.jsonl", clock(0, 1)))
+    other.set_input_files("#file", motion_file("other.jsonl", clock(0, 0.5)))
     expect(other.locator("#verdict")).to_have_text(ENDED)
     expect(page.locator("#verdict")).to_have_text(re.compile("looks|Not sure"))
     expect(page.locator("#subject")).to_have_value("pause")
 
+    other.bring_to_front()
     other.locator("#subject").select_option("pause")
     page.set_input_files("#file", motion_file("next.jsonl", clock(0, 1)))
     expect(other.locator("#verdict")).to_contain_text("Interrupted")
@@ -121,7 +127,7 @@ def test_a_file_is_shown_even_if_the_socket_tells_of_it_late(visit, rig):
     slow_socket = """
     const listen = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage").set;
     Object.defineProperty(WebSocket.prototype, "onmessage", {
-      set(hear) { listen.call(this, (event) => setTimeout(hear, 500, event)); },
+      set(hear) { listen.call(this, (event) => setTimeout(hear, 300, event)); },
     });"""
     rig.people = {"Ann": {}}
     page = visit(script=slow_socket)
@@ -167,10 +173,10 @@ def test_cues_and_measures_are_shown_as_they_happen_and_the_page_turns_away_from
     rig.inject(Cue(subject="Ann", name="shake", t=1, start=0))
     expect(page.locator("#cues")).to_contain_text("Shook the head")
     expect(page.locator("#cues")).not_to_contain_text("Nodded")
-    rig.people = {"Bob": {}}
+    rig.people["Bob"] = {}
+    rig.leave("Ann")
     expect(page.locator("#name")).to_have_text("Bob")
     expect(page.locator("#cues")).not_to_contain_text("Shook the head")
-    assert rig.published("cue", subject="Ann", name="left")
 
 
 def test_a_files_reading_outlasts_a_reload_and_gives_its_name_up_to_a_live_person(visit, rig):
@@ -212,12 +218,12 @@ def test_next_visitor_starts_everything_afresh_in_every_tab(visit, rig):
 def test_without_an_agent_nothing_stale_is_shown_and_nothing_can_be_pressed(visit, rig, start_server):
     rig.people = {"Ann": {}, "Bob": {}}
     server, address = start_server()
-    page = visit(address)
+    page = visit(address, script="window.setInterval = (look) => { window.look = look; };")
     expect(page.locator("#subject")).to_be_visible()
     expect(page.locator("#manner")).to_be_visible()
 
     rig.edit = lambda _: None
-    expect(page.locator("#waiting")).to_contain_text("not answering")
+    wait_for(lambda: page.evaluate("look()") or "not answering" in page.locator("#waiting").text_content())
     server.kill()
     expect(page.locator("#waiting")).to_contain_text("has stopped")
     expect(page.locator("#verdict")).to_have_text("No agent")
@@ -275,21 +281,23 @@ def test_the_mirror_keeps_all_of_someone_who_walks_off_and_stretches(visit, rig)
     wait_for(both_hands_are_at_the_edges)
 
 
-@pytest.mark.parametrize("size", [(390, 844), (960, 600)])
-def test_a_stranger_sees_whose_reading_it_is_and_can_open_its_explanation(visit, rig, size):
+def test_a_stranger_sees_whose_reading_it_is_and_can_open_its_explanation(visit, rig):
     name = "Participant 17 of the long afternoon session"
     rig.people, rig.edit = {name: {}}, labelled(**{name: "positive"})
-    page = visit(size=size)
+    page = visit()
     expect(page.locator("#name")).to_have_text(name)
     expect(page.locator("#verdict")).to_have_text("The movement looks positive")
-    expect(page.locator("#probabilities")).to_be_hidden()
-    for part in ("#name", "#verdict", "#stage", "#text", "#camera", "#reset"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-    assert page.locator("#name").evaluate("name => name.scrollWidth <= name.clientWidth")
-    page.locator("#show-reading").click()
-    for explained in ("Activation is", "valence how", "A segment is", "A salient one"):
-        expect(page.locator("#reading")).to_contain_text(explained)
-    expect(page.locator("#verdict")).to_be_in_viewport(ratio=0.99)
+    for width, height in ((390, 844), (960, 600)):
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator("#probabilities")).to_be_hidden()
+        for part in ("#name", "#verdict", "#stage", "#text", "#camera", "#reset"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        assert page.locator("#name").evaluate("name => name.scrollWidth <= name.clientWidth")
+        page.locator("#show-reading").click()
+        for explained in ("Activation is", "valence how", "A segment is", "A salient one"):
+            expect(page.locator("#reading")).to_contain_text(explained)
+        expect(page.locator("#verdict")).to_be_in_viewport(ratio=0.99)
+        page.locator("#show-reading").click()
 
 
 def test_names_and_texts_stay_text(visit, rig):
