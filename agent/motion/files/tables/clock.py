@@ -76,7 +76,7 @@ def is_absent(columns: Columns, lines: Array) -> bool:
     """Says whether nothing can be a rate or a clock. A column of any name may be one if it rises, except by ones."""
     steps = np.diff(lines[:, columns.others], axis=0)
     rising = (steps >= 0).all(axis=0) & ~np.isin(steps, (0, 1)).all(axis=0)
-    rising[np.isin(columns.others, columns.frames + columns.people)] = False
+    rising &= ~np.isin(columns.others, columns.frames + columns.people)
     return not (columns.fps or columns.clocks or columns.rate is not None or rising.any())
 
 
