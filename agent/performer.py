@@ -13,7 +13,7 @@ from agent.arrays import Array
 from agent.config import EMOTION_RATE
 from agent.motion.face import FACE
 from agent.motion.skeleton import HIPS, JOINTS, NECK, Motion, to_rows
-from agent.sensing.compiling import second_compiler
+from agent.sensing.compiling import fill_cache
 from agent.sensing.model import EmotionModel
 from agent.sensing.subject import Subject
 
@@ -76,6 +76,6 @@ def _row(t: float, pose: Array) -> Array:
 
 def rehearse(model: EmotionModel) -> None:
     """Loads or compiles every kernel now, so that no real frame or face waits for one."""
-    with second_compiler():
-        rows = np.concatenate([motion.rows for motion in islice(perform(), 2 * FPS)])
-        Subject(SUBJECT, model, EMOTION_RATE).feed(rows, np.zeros((len(rows), FACE)))
+    fill_cache()
+    rows = np.concatenate([motion.rows for motion in islice(perform(), 2 * FPS)])
+    Subject(SUBJECT, model, EMOTION_RATE).feed(rows, np.zeros((len(rows), FACE)))
