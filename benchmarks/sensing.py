@@ -13,7 +13,6 @@ from agent.motion.skeleton import Motion
 from agent.sensing.salient.viterbi import Viterbi
 from agent.sensor import Sensor
 from agent.training.emotion.examples.pieces import unbroken
-from agent.training.emotion.fitting.patterns import decode
 from benchmarks.timing import Result, python, race
 from tests.motion.takes import performer
 from tests.sensing.motions import shipped
@@ -75,15 +74,3 @@ def measure() -> Iterator[Result]:
             yield Result(f"{what}, per frame", seconds / frames, PEER, theirs / len(sample))
         ours, floor = race(python("-m", "agent", "sense", files[0]), python("-c", "import numba"), rounds=3)
         yield Result("`sense` on one clip", ours, "floor: importing numba", floor)
-
-    paths = []
-    for limits in ((), (len(features),) * 2):
-        decoder = Viterbi(patterns, *limits, states=True)
-        paths.append(np.concatenate([decoder.states(span) for span in decode(decoder, features)]))
-    yield Result(
-        "Frames whose state, at the default limits, is the unbounded one",
-        100 * np.mean(paths[0] == paths[1]),
-        "all",
-        100,
-        "%",
-    )
