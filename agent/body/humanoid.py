@@ -81,6 +81,16 @@ def skeleton_nodes(model: gltf.Model) -> list[int]:
     return [i for i in model.order if (nodes[i].mesh < 0 or nodes[i].children) and _PIVOT not in nodes[i].name]
 
 
+def end_nodes(model: gltf.Model, node: int) -> list[int]:
+    """Returns the node's children that have none of their own. Assimp's pivots in between do not count."""
+    nodes = model.document.nodes
+    children = list(nodes[node].children)
+    for child in children:
+        if _PIVOT in nodes[child].name:
+            children += nodes[child].children
+    return [child for child in children if not nodes[child].children]
+
+
 def _skeleton(model: gltf.Model, nodes: list[int]) -> tuple[list[int], Rig]:
     """Joins the nodes into one tree in the world's axes. Returns them in that tree's order, and the tree."""
     names = {i: model.document.nodes[i].name or f"node {i}" for i in nodes}

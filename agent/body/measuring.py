@@ -7,6 +7,7 @@ from agent.arrays import Array
 from agent.body import gltf, rig
 from agent.body.bulk import measure_bulk
 from agent.body.geometry import arc, lengths
+from agent.body.humanoid import end_nodes
 from agent.body.proportions import STANDARD, Body
 from agent.errors import UserError
 from agent.motion import kinematics
@@ -31,8 +32,7 @@ def measure_body(model: gltf.Model, nodes: dict[str, int], facing: Array) -> Bod
         raise UserError("it faces backwards, or has its left and right bones swapped: export it again")
     world = (world - origin) / scale
     # Many avatars end the fingers and head with a node that is not in the humanoid. Hair and skirts are longer chains.
-    children = [node.children for node in model.document.nodes]
-    ends = {name: [end for end in children[node] if not children[end]] for name, node in nodes.items()}
+    ends = {name: end_nodes(model, node) for name, node in nodes.items()}
     known = {name: world[node] for name, node in nodes.items()}
     places = _completed(known, {name: world[ends[name]] for name in nodes})
     points = (kinematics.rotate(facing, skin.points) - origin) / scale
