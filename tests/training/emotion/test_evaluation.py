@@ -69,7 +69,8 @@ def fed(monkeypatch):
     subjects, feed, teach, restart = {}, Subject.feed, Subject.teach, Subject.restart
 
     def noting_feed(self, rows, *faces):
-        subjects.setdefault(self, {"taught": set(), "scored": set()})["latest"] = set(rows[:, 16].tolist())
+        noted = subjects.setdefault(self, {"taught": set(), "scored": set()})
+        noted.setdefault("latest", set()).update(rows[:, 16].tolist())
         return feed(self, rows, *faces)
 
     def noting_teach(self, *arguments):
