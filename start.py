@@ -28,7 +28,8 @@ def install(extras: set[str]) -> None:
     if installed is not None and (extras <= installed or "test" in installed):
         return
     print(f"Installing into {HOME}; this happens once.", file=sys.stderr)
-    venv.create(HOME, with_pip=True)
+    if not PYTHON.with_stem("pip").exists():  # making it again would overwrite a Python that may be running
+        venv.create(HOME, with_pip=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f"{ROOT}[{','.join(extras)}]" if extras else ROOT], stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
