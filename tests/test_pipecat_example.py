@@ -63,19 +63,28 @@ async def test_it_listens_thinks_answers_is_interrupted_and_knows_what_was_heard
         async def say(self, text):
             await self.push_frame(frames.TranscriptionFrame(text, "visitor", "", finalized=True))
 
+    class NotingClient(AsyncClient):
+        has_cue = asyncio.Event()  # the example's own subscriber may get it later than the test's
+
+        async def __aiter__(self):
+            async for message in super().__aiter__():
+                yield message
+                if message.type == "cue":
+                    self.has_cue.set()
+
     def until(*what):
         return asyncio.to_thread(run.until, *what)
 
     (url, asked), visitor = model, Visitor()
     async with (
         asyncio.timeout(3 * PATIENCE_S),
-        AsyncClient(*TOPICS, publish=run.publish, requests=run.requests, timeout_s=PATIENCE_S) as agent,
+        NotingClient(*TOPICS, publish=run.publish, requests=run.requests, timeout_s=PATIENCE_S) as agent,
     ):
         conversation = asyncio.create_task(converse(agent, [visitor], url, "scripted"))
         await visitor.started.wait()
         await until("status", lambda status: status["ready"])
         run.send(frames_of(performer(60).rows()))
-        await until("cue")
+        await agent.has_cue.wait()
         await visitor.say("Where is the exit?")
         first = await until("performance", lambda performance: performance["words"])
         await asyncio.sleep(first["words"][1]["end"] + 0.2)
