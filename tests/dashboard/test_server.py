@@ -123,7 +123,9 @@ async def test_bad_orders_and_gestures_get_an_error_and_the_page_lives_on(http, 
         rig.inject(make(duration=1e6, id=None))
         assert "stroke" in (await next_of(page, "error"))["message"]
         await page.send_json({"type": "request", "referent": {"shape": "box"}})
-        assert (await next_of(page, "animation"))["cause"]["referent"]["shape"] == "box"
+        while "referent" not in (cause := (await next_of(page, "animation"))["cause"] or {}):
+            pass  # the agent also moves while it waits
+        assert cause["referent"]["shape"] == "box"
 
 
 async def test_stalled_pages_hold_up_nobody(http, url, rig):

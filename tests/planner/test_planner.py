@@ -1,7 +1,7 @@
 """Styles, stances and discourse."""
 
 import gc
-import sys
+import tracemalloc
 from collections import Counter
 from itertools import product
 
@@ -202,16 +202,20 @@ def test_past_a_limit_comes_a_refusal_until_time_makes_room(field, limit):
     assert planner.plan(requests[-1], now=1000.0).why.posteriors
 
 
-def test_memory_is_flat_over_eight_hours_of_new_names():
+def test_memory_is_flat_over_eight_hours_of_new_names(request):
     planner, blocks = Planner(), []
+    own = [tracemalloc.Filter(True, pattern) for pattern in ("*agent?planner?*", __file__)]  # and no other thread's
+    tracemalloc.start()
+    request.addfinalizer(tracemalloc.stop)
     for second in range(0, 8 * 3600, 5):
         conversation = "endless" if second % 2 else f"visitor {second // 20}"
         referent = Referent(name=f"thing {second}", shape="box", position=(second % 7 - 3, 0, 5))
-        request = Request(id=second, referent=referent, conversation=conversation, preview=second % 3 == 0)
-        planner.plan(request, now=second)
+        asked = Request(id=second, referent=referent, conversation=conversation, preview=second % 3 == 0)
+        planner.plan(asked, now=second)
         if second % 3600 == 0:
             gc.collect()
-            blocks.append(sys.getallocatedblocks())
+            blocks.append(len(tracemalloc.take_snapshot().filter_traces(own).traces))
+    assert blocks[1] > 0
     assert blocks[-1] - blocks[1] < 500
 
 
