@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 
 import msgpack
 import zmq
@@ -84,6 +85,7 @@ class Rig(threading.Thread):
 
     def rest(self):
         self.people, self.edit = {}, lambda message: message
+        self.heard = deque(maxlen=0)  # this thread runs on beside tests that measure memory
 
     def afresh(self):
         self.client.configure(narration=False, greet=False)

@@ -36,6 +36,13 @@ async def next_of(page, kind):
     return message
 
 
+async def next_animated(page, kind):
+    """Gives the next message of this kind that the page is to play. Others, such as a `cancel`, may come first."""
+    while (cause := (await next_of(page, "animation"))["cause"])["type"] != kind:
+        pass
+    return cause
+
+
 @pytest.mark.parametrize("path", ["", "live", "static/main.js", "motion", "avatar"])
 @pytest.mark.parametrize(
     "headers",
@@ -123,9 +130,7 @@ async def test_bad_orders_and_gestures_get_an_error_and_the_page_lives_on(http, 
         rig.inject(make(duration=1e6, id=None))
         assert "stroke" in (await next_of(page, "error"))["message"]
         await page.send_json({"type": "request", "referent": {"shape": "box"}})
-        while "referent" not in (cause := (await next_of(page, "animation"))["cause"] or {}):
-            pass  # the agent also moves while it waits
-        assert cause["referent"]["shape"] == "box"
+        assert (await next_animated(page, "gesture"))["referent"]["shape"] == "box"
 
 
 async def test_stalled_pages_hold_up_nobody(http, url, rig):
@@ -248,7 +253,7 @@ async def test_a_new_page_or_avatar_joins_in_mid_sentence(http, url, rig):
     async with http.ws_connect(url + "live") as page:
         await next_of(page, "status")
         rig.client.say("Go past the round window, and turn left at the tall tower. " * 30)
-        await next_of(page, "animation")
+        await next_animated(page, "performance")
         async with http.ws_connect(url + "live") as late:
             assert (await next_of(late, "motion"))["clip"]["end"] > 10
             await late.send_json({"type": "wear", "body": None})
