@@ -69,7 +69,8 @@ def test_the_dialogue_manager_answers_a_change_of_stance(endpoints):
         assert engine.receive(120)
         with subprocess.Popen([sys.executable, EXAMPLES / "dialogue_manager.py", script, requests]) as manager:
             try:
-                assert stances.poll(120_000)
+                while stances.poll(120_000) and stances.recv() != b"\x01strategy":
+                    pass  # its other subscription may arrive first
                 stances.send_multipart([b"strategy", pack(Strategy(subject="visitor", stance="calming"))])
                 heard = (engine.receive(5) for _ in range(60))
                 performance = next(message for message in heard if isinstance(message, agent.Performance))
