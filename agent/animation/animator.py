@@ -16,7 +16,7 @@ from agent.animation.handshapes import Handshapes
 from agent.animation.head_and_face import head_and_face
 from agent.animation.instructions import Instructions
 from agent.animation.poses import FPS, positions
-from agent.animation.schedule import ClockedGesture
+from agent.animation.schedule import HandStroke, strokes
 from agent.animation.standing import Standing
 from agent.animation.tracks import Tracks
 from agent.arrays import Array
@@ -65,10 +65,9 @@ class Animator:
         ends = [sequence.end for sequence in self._instructions.sequences]
         return max([self._instructions.handovers[-1].end, *ends])
 
-    def gestures(self) -> Iterator[ClockedGesture]:
-        """Yields the gestures that are under way or still to come."""
-        owners = (owner for handover in self._instructions.handovers for owner in handover.owners if owner)
-        yield from dict.fromkeys(owners)
+    def strokes(self) -> Iterator[HandStroke]:
+        """Yields the strokes that are under way or still to come."""
+        return strokes(self._instructions.handovers)
 
     def prepare(self, time: float) -> None:
         """Works out the frame of `time` now, so that asking for it is quick."""

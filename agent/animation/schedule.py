@@ -2,9 +2,11 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
+from typing import NamedTuple
 
 from agent.animation.activities import Activity, Change
 from agent.animation.strokes import hands_in_use, read_timing
@@ -59,12 +61,31 @@ class Handover:
         return max([self.begin + max(SETTLING_S), *holds, *filter(None, self.moving.values())])
 
 
+class HandStroke(NamedTuple):
+    """One hand's stroke. Its `end` is earlier than planned if the gesture is cancelled or loses the hand."""
+
+    owner: ClockedGesture
+    hand: int
+    start: float
+    end: float
+
+
 AT_REST = Handover(-math.inf, (None, None), Activity(), {})
 
 
 def current(handovers: list[Handover], time: float) -> int:
     """Returns the index of the handover that is in force."""
     return max(bisect_right(handovers, time, key=lambda handover: handover.begin) - 1, 0)
+
+
+def strokes(handovers: list[Handover]) -> Iterator[HandStroke]:
+    """Yields each hand's strokes. A gesture that loses the hand during its preparation has none."""
+    for before, after in pairwise(handovers):
+        for hand, owner in enumerate(before.owners):
+            if owner and owner is not after.owners[hand]:
+                end = min(owner.stroke_end, after.begin)
+                if owner.stroke_start < end:
+                    yield HandStroke(owner, hand, owner.stroke_start, end)
 
 
 def following(last: Handover, waiting: list[ClockedGesture], changes: list[Change], now: float) -> list[Handover]:

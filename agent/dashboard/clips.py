@@ -9,10 +9,11 @@ from agent.animation.animator import Animator
 from agent.animation.face import FACE
 from agent.animation.head import MAX_EYES
 from agent.animation.nodes import binding
-from agent.animation.schedule import ClockedGesture
+from agent.animation.schedule import HandStroke
 from agent.body import rig
 from agent.body.avatar import Avatar
 from agent.body.proportions import STANDARD
+from agent.messages.gestures import Gesture
 
 Json = dict[str, Any]
 
@@ -62,23 +63,23 @@ def clip(animator: Animator, now: float, seconds: float = AHEAD_S) -> Json:
 
 def traces(animator: Animator, now: float, seconds: float = AHEAD_S) -> list[Json]:
     """Gives the lines that the fingertips begin to draw in the next seconds."""
-    due = [timed for timed in animator.gestures() if now <= timed.stroke_start < min(now + seconds, timed.stroke_end)]
-    drawn = [timed for timed in due if timed.gesture.kind == "iconic" and timed.gesture.movement_type]
-    return [trace for timed in drawn for trace in _traces(animator, timed, now)]
+    due = [stroke for stroke in animator.strokes() if now <= stroke.start < now + seconds]
+    return [_trace(animator, stroke, now) for stroke in due if _draws(stroke.owner.gesture)]
 
 
-def _traces(animator: Animator, timed: ClockedGesture, now: float) -> list[Json]:
-    """Gives the line that each hand leaves in the air with its index fingertip."""
-    times = np.linspace(timed.stroke_start, timed.stroke_end, TRACE_POINTS)
+def _draws(gesture: Gesture) -> bool:
+    return gesture.kind == "iconic" and bool(gesture.movement_type)
+
+
+def _trace(animator: Animator, stroke: HandStroke, now: float) -> Json:
+    """Gives the line that a hand leaves in the air with its index fingertip."""
+    times = np.linspace(stroke.start, stroke.end, TRACE_POINTS)
     joints = animator.frames(times).positions(animator.body) + STANDARD.origin
-    gesture = timed.gesture
-    return [
-        {
-            "ids": [gesture.id, gesture.utterance],
-            "start": timed.stroke_start - now,
-            "end": timed.stroke_end - now,
-            "until": None if gesture.utterance is None else timed.relax + TRACE_LINGERS_S - now,
-            "points": joints[:, rig.INDEX[f"{rig.SIDES[hand]}IndexEnd"]].round(4).tolist(),
-        }
-        for hand in timed.hands
-    ]
+    gesture = stroke.owner.gesture
+    return {
+        "ids": [gesture.id, gesture.utterance],
+        "start": stroke.start - now,
+        "end": stroke.end - now,
+        "until": None if gesture.utterance is None else stroke.owner.relax + TRACE_LINGERS_S - now,
+        "points": joints[:, rig.INDEX[f"{rig.SIDES[stroke.hand]}IndexEnd"]].round(4).tolist(),
+    }
