@@ -24,9 +24,9 @@ def test_a_long_recording_takes_no_more_memory_than_a_short_one(tmp_path):
     def write(seconds):
         write_tables(tmp_path, session, ((Moment(WINDOW, s, 1e9), each) for s in range(seconds) for each in outcomes))
 
-    short, long = (peak_bytes(partial(write, seconds)) for seconds in (300, 2400))
-    assert len((tmp_path / "emotions.csv").read_text().splitlines()) == 1 + 2400 * emotions > 8000
-    assert long < short + 1_000_000  # the interpreter's own caches vary by some 300 kB
+    short, long = (peak_bytes(partial(write, seconds)) for seconds in (300, 3300))
+    assert len((tmp_path / "emotions.csv").read_text().splitlines()) == 1 + 3300 * emotions > 11_000
+    assert long < short + 1_000_000  # a peak varies by some 300 kB with the tests that ran before
 
 
 def test_each_utterance_has_a_row_with_what_was_heard_and_each_cue_has_one(tmp_path):
